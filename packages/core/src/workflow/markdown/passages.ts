@@ -1,0 +1,100 @@
+import { linesOf } from "./lines.ts";
+
+/** A stretch of Markdown under a heading, after a `Label:` or between XML-like tags. */
+export interface Passage {
+  /** The heading, label or tag name, without emphasis. */
+  label: string;
+  /** 1 to 6 for a heading. A passage ends where one of the same or a lower level starts. */
+  level: number;
+  start: number;
+  bodyStart: number;
+  end: number;
+}
+
+const TAG_LEVEL = 0;
+const LABEL_LEVEL = 7;
+const FIELD_LEVEL = 8;
+
+const HEADING = /^ {0,3}(#{1,6})[ \t](.*)/s;
+const OPENING_TAG = /^<(\w{1,40})>/;
+const CLOSING_TAG = /<\/(\w{1,40})>/g;
+const BOLD_LABEL = /^\*\*([^*]{1,80})(?::\*\*|\*\*:|\*\*$)/;
+const FIELD = /^(?:[-*+] )?\*{0,2}([a-z][\w ]{0,40})\*{0,2}:\*{0,2}(?=\s|$)/i;
+
+/** Every passage in the order of its start. Passages nest. */
+export function passagesOf(markdown: string): Passage[] {
+  const tags = new Set(Array.from(markdown.matchAll(CLOSING_TAG), ([, name]) => name));
+  const passages: Passage[] = [];
+  const open: Passage[] = [];
+  const close = (level: number, end: number): void => {
+    for (let last = open.at(-1); last && last.level >= level; last = open.at(-1)) {
+      last.end = end;
+      open.pop();
+    }
+  };
+  let tag: Passage | undefined;
+
+  for (const { text, offset, kind } of linesOf(markdown)) {
+    if (kind !== "prose") continue;
+    const line = text.trimEnd();
+    const opening = openingOf(line, tags);
+    if (opening) {
+      const { label, level, length } = opening;
+      const passage = { label, level, start: offset, bodyStart: offset + length, end: markdown.length };
+      close(level === TAG_LEVEL ? LABEL_LEVEL : level, offset);
+      open.push(passage);
+      passages.push(passage);
+      if (level === TAG_LEVEL) tag = passage;
+    } else if (line === "---") {
+      close(LABEL_LEVEL, offset);
+    } else if (line === "") {
+      close(FIELD_LEVEL, offset);
+    }
+    if (tag && line.endsWith(`</${tag.label}>`)) {
+      close(TAG_LEVEL + 1, offset + line.length - `</${tag.label}>`.length);
+      tag.end = offset + line.length;
+      open.pop();
+      tag = undefined;
+    }
+  }
+  return passages;
+}
+
+function openingOf(
+  line: string,
+  tags: ReadonlySet<string | undefined>,
+): { label: string; level: number; length: number } | undefined {
+  const [, marks, title = ""] = HEADING.exec(line) ?? [];
+  if (marks) return { label: title.replaceAll("*", "").trim(), level: marks.length, length: line.length };
+  const [tag = "", name] = OPENING_TAG.exec(line) ?? [];
+  if (name && tags.has(name)) return { label: name, level: TAG_LEVEL, length: tag.length };
+  const bold = BOLD_LABEL.exec(line);
+  const [lead = "", label] = bold ?? FIELD.exec(line) ?? [];
+  if (!label) return undefined;
+  // "Next steps:" on a line of its own leads a list, while "Status: done" is over with its paragraph.
+  const leads = bold !== null || (lead === line && line.startsWith(label));
+  return { label, level: leads ? LABEL_LEVEL : FIELD_LEVEL, length: lead.length };
+}
+
+export function isHeading({ level }: Passage): boolean {
+  return level > TAG_LEVEL && level < LABEL_LEVEL;
+}
+
+export function contains(outer: Passage, inner: Passage): boolean {
+  return outer.start < inner.start && inner.start < outer.end;
+}
+
+/** The label in lower case, without numbering, emoji or underscores: "3. 🎯 Next_Step" is "next step". */
+export function topicOf({ label }: Passage): string {
+  return label
+    .toLowerCase()
+    .replace(/^[^a-z]+/, "")
+    .replaceAll("_", " ")
+    .replaceAll("’", "'");
+}
+
+export function bodyOf(markdown: string, { label, bodyStart, end }: Passage): string {
+  const body = markdown.slice(bodyStart, end).trim();
+  const closingTag = `</${label}>`;
+  return body.endsWith(closingTag) ? body.slice(0, -closingTag.length).trimEnd() : body;
+}
