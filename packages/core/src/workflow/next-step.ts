@@ -43,7 +43,7 @@ function isTitle(passage: Passage, passages: readonly Passage[]): boolean {
 /** In a log of dated entries, the next steps of all but the newest are history. */
 function withoutOlderEntries(passages: readonly Passage[]): Passage[] {
   const dates = passages.map((passage) => (isHeading(passage) && ENTRY_DATE.exec(passage.label)?.[1]) || "");
-  const newest = dates.reduce((latest, date) => (date > latest ? date : latest), "");
+  const newest = dates.toSorted().at(-1);
   let skipUntil = 0;
   return passages.filter(({ start, end }, index) => {
     const date = dates[index];

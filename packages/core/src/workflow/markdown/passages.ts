@@ -13,12 +13,13 @@ export interface Passage {
 
 const TAG_LEVEL = 0;
 const LABEL_LEVEL = 7;
-const FIELD_LEVEL = 8;
+const LEAD_IN_LEVEL = 8;
+const FIELD_LEVEL = 9;
 
 const HEADING = /^ {0,3}(#{1,6})[ \t](.*)/s;
 const OPENING_TAG = /^<(\w{1,40})>/;
 const CLOSING_TAG = /<\/(\w{1,40})>/g;
-const BOLD_LABEL = /^\*\*([^*]{1,80})(?::\*\*|\*\*:|\*\*$)/;
+const BOLD_LABEL = /^\*\*(?!\d)([^*]{1,80})(?::\*\*|\*\*:|\*\*$)/;
 const FIELD = /^(?:[-*+] )?\*{0,2}([a-z][\w ]{0,40})\*{0,2}:\*{0,2}(?=\s|$)/i;
 
 /** Every passage in the order of its start. Passages nest. */
@@ -32,11 +33,11 @@ export function passagesOf(markdown: string): Passage[] {
       open.pop();
     }
   };
-  let tag: Passage | undefined;
+  const openTags: Passage[] = [];
 
   for (const { text, offset, kind } of linesOf(markdown)) {
     if (kind !== "prose") continue;
-    const line = text.trimEnd();
+    const line = text.trimEnd().replaceAll("\u00A0", " ");
     const opening = openingOf(line, tags);
     if (opening) {
       const { label, level, length } = opening;
@@ -44,17 +45,18 @@ export function passagesOf(markdown: string): Passage[] {
       close(level === TAG_LEVEL ? LABEL_LEVEL : level, offset);
       open.push(passage);
       passages.push(passage);
-      if (level === TAG_LEVEL) tag = passage;
+      if (level === TAG_LEVEL) openTags.push(passage);
     } else if (line === "---") {
       close(LABEL_LEVEL, offset);
     } else if (line === "") {
       close(FIELD_LEVEL, offset);
     }
+    const tag = openTags.at(-1);
     if (tag && line.endsWith(`</${tag.label}>`)) {
       close(TAG_LEVEL + 1, offset + line.length - `</${tag.label}>`.length);
       tag.end = offset + line.length;
       open.pop();
-      tag = undefined;
+      openTags.pop();
     }
   }
   return passages;
@@ -72,8 +74,8 @@ function openingOf(
   const [lead = "", label] = bold ?? FIELD.exec(line) ?? [];
   if (!label) return undefined;
   // "Next steps:" on a line of its own leads a list, while "Status: done" is over with its paragraph.
-  const leads = bold !== null || (lead === line && line.startsWith(label));
-  return { label, level: leads ? LABEL_LEVEL : FIELD_LEVEL, length: lead.length };
+  const plainLevel = lead === line && line.startsWith(label) ? LEAD_IN_LEVEL : FIELD_LEVEL;
+  return { label, level: bold ? LABEL_LEVEL : plainLevel, length: lead.length };
 }
 
 export function isHeading({ level }: Passage): boolean {

@@ -1,0 +1,87 @@
+import { describe, expect, it } from "vitest";
+import { fixture } from "../fixtures/index.ts";
+import type { Position } from "../position.ts";
+import { readWorkflow } from "../read.ts";
+
+describe("STATE.md", () => {
+  const read = (from = "", to = ""): Position =>
+    readWorkflow("STATE.md", fixture("STATE.md").replace(from, to));
+
+  it("takes the position from the body and infers the next plan", () => {
+    expect(read()).toMatchObject({
+      status: "in progress",
+      summary: "Wrote the sync queue",
+      phase: { id: "5", name: "Sync", total: 6 },
+      nextAction: { text: "Carry out plan 05-02 (2 of 4 in phase 5).", source: "inferred" },
+      filesToRead: [".planning/PROJECT.md"],
+    });
+  });
+
+  it.each(["30 of 16", "1"])("gives no total for phase %s", (phase) => {
+    expect(read("5 of 6", phase).phase?.total).toBeNull();
+  });
+
+  it("takes a bare plan number for the plan in hand", () => {
+    expect(read("1 of 4 complete", "1 of 4").nextAction?.text).toContain("05-01");
+  });
+
+  it("prefers the front matter's phase, and says so", () => {
+    expect(read("status:", "current_phase: 5.1\nstatus:")).toMatchObject({
+      phase: { id: "5.1" },
+      status: "executing",
+      disagreements: ["The front matter says phase 5.1, but the body says 5."],
+    });
+  });
+
+  it("is finished only when the last phase is", () => {
+    expect(readWorkflow("STATE.md", "Phase: 2 of 3\nStatus: Complete").finished).toBe(false);
+    expect(readWorkflow("STATE.md", "Phase: 3 of 3\nStatus: Phase complete").finished).toBe(true);
+  });
+});
+
+describe("MASTER_PLAN.md", () => {
+  it("takes the phase in progress and its first remaining item", () => {
+    expect(readWorkflow("MASTER_PLAN.md", fixture("MASTER_PLAN.md"))).toMatchObject({
+      phase: { id: "1", name: "Seeds", total: 3 },
+      progress: [{ unit: "phases", done: 1, total: 3 }],
+      nextAction: { text: "Add sowing dates", source: "stated" },
+    });
+  });
+
+  it("looks only inside the active initiative", () => {
+    const initiative = (name: string, status: string): string =>
+      `### Initiative: ${name}\n**Status:** ${status}\n#### Phase 1: Dig the ${name}\n**Status:** planned\n`;
+    const plan = initiative("pond", "completed") + initiative("well", "active");
+    expect(readWorkflow("MASTER_PLAN.md", plan)).toMatchObject({
+      name: "well",
+      nextAction: { text: "Start Phase 1: Dig the well" },
+    });
+    expect(readWorkflow("MASTER_PLAN.md", initiative("pond", "completed")).finished).toBe(true);
+  });
+});
+
+it("finds the first open item of a WORKTRACKER.md that is not an epic", () => {
+  expect(readWorkflow("WORKTRACKER.md", fixture("WORKTRACKER.md"))).toMatchObject({
+    status: "in progress",
+    summary: "2026-05-03: Borrowing works",
+    progress: [{ unit: "items", done: 1, total: 3 }],
+    nextAction: { text: "Start FEAT-2: Renew a loan", source: "inferred" },
+  });
+});
+
+it("reads the next step, the count and the files of a continuation prompt", () => {
+  expect(readWorkflow("continue-prompt.md", fixture("continue-prompt.md"))).toMatchObject({
+    progress: [{ done: 1, total: 3 }],
+    nextAction: { text: expect.stringMatching(/^2\. Evict old tiles/), source: "stated" },
+    filesToRead: ["src/cache.ts", "docs/tiles.md"],
+  });
+});
+
+it.each(["STATE.md", "MASTER_PLAN.md", "WORKTRACKER.md"] as const)(
+  "reads %s with no-break spaces",
+  (name) => {
+    expect(readWorkflow(name, fixture(name).replaceAll(" ", "\u00A0"))).toEqual(
+      readWorkflow(name, fixture(name)),
+    );
+  },
+);

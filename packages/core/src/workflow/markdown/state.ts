@@ -1,0 +1,113 @@
+import {
+  blankPosition,
+  inferred,
+  isoTime,
+  type Phase,
+  type Position,
+  plausibleTotal,
+  stated,
+} from "../position.ts";
+import { isDone, statusOf } from "../status.ts";
+import {
+  fieldOf,
+  type Outline,
+  readingListOf,
+  sectionOf,
+  statedNextStep,
+  titleOf,
+  within,
+} from "./outline.ts";
+
+interface PhaseLine {
+  id: string;
+  total: number | undefined;
+  name: string | undefined;
+}
+
+interface Plans {
+  done: number;
+  total: number;
+}
+
+const PHASE_LINE = /^(?:phase )?0*(\d{1,6}(?:\.\d{1,6})?)(?: ?(?:of|\/) ?(\d{1,6}))?(.*)/is;
+const PLAN_LINE = /^(?:\d{1,6}-)?(\d{1,6}) ?(?:of|\/) ?(\d{1,6})(.*)/is;
+
+/** Reads `.planning/STATE.md`, as GSD and plan-build-run write it. */
+export function readState(outline: Outline): Position {
+  const section = sectionOf(outline, /^current position/);
+  const body = section ? within(outline, section) : outline;
+  const inBody = phaseLineOf(fieldOf(body, "phase"));
+  const inFront = phaseLineOf(fieldOf(outline, "current phase"));
+  // The tools keep the front matter, and the model the body, which falls behind.
+  const bodyIsBehind = inFront && inBody && inFront.id !== inBody.id;
+  const status = statusOf((bodyIsBehind ? undefined : fieldOf(body, "status")) ?? fieldOf(outline, "status"));
+  const line = bodyIsBehind ? inFront : (inBody ?? inFront);
+  const phase = line ? phaseOf(line, outline) : null;
+  const plans = (bodyIsBehind ? undefined : plansInBody(body)) ?? plansInFrontMatter(outline);
+  const phaseDone = isDone({ status }) || /^phase (?:\S+ )?complete/.test(status ?? "");
+  const finished =
+    /^(?:milestone|project) complete/.test(status ?? "") ||
+    (phaseDone && (phase === null || Number(phase.id) === phase.total));
+
+  const disagreements: string[] = [];
+  if (bodyIsBehind)
+    disagreements.push(`The front matter says phase ${inFront.id}, but the body says ${inBody.id}.`);
+  if (inBody?.total && !plausibleTotal(inBody.id, inBody.total)) {
+    disagreements.push(`The body says phase ${inBody.id} of ${inBody.total}, so its total is left out.`);
+  }
+
+  return {
+    ...blankPosition("state"),
+    name: fieldOf(outline, "milestone name") ?? titleOf(outline),
+    finished,
+    status,
+    summary: fieldOf(outline, "stopped at") ?? fieldOf(body, "last activity") ?? null,
+    phase,
+    progress: plans ? [{ unit: "plans", ...plans }] : [],
+    nextAction: finished
+      ? null
+      : (stated(statedNextStep(outline)) ?? (phase && inferred(impliedStep(phase, plans, phaseDone)))),
+    filesToRead: readingListOf(outline),
+    disagreements,
+    updatedAt: isoTime(fieldOf(outline, "last updated")),
+  };
+}
+
+function phaseLineOf(text = ""): PhaseLine | undefined {
+  const [, id, total, rest = ""] = PHASE_LINE.exec(text.replaceAll("*", "")) ?? [];
+  if (!id) return undefined;
+  const [, bracketed, dashed] = /^ \(([^)]+)\)|^ ?[-—–:]+ (.+)/.exec(rest) ?? [];
+  return { id, total: total ? Number(total) : undefined, name: bracketed ?? dashed };
+}
+
+/** GSD's `total_phases` is not used: it counts one milestone, while phase numbers run on across them. */
+function phaseOf({ id, total, name }: PhaseLine, outline: Outline): Phase {
+  return {
+    id,
+    name: name ?? fieldOf(outline, "phase name") ?? null,
+    total: plausibleTotal(id, total ?? Number(fieldOf(outline, "phases total"))),
+    status: null,
+  };
+}
+
+/** "2 of 3 complete" counts finished plans, while a bare "2 of 3" names the plan in hand. */
+function plansInBody(body: Outline): Plans | undefined {
+  const [, plan, total, rest = ""] = PLAN_LINE.exec(fieldOf(body, "plan") ?? "") ?? [];
+  if (!plan) return undefined;
+  const done = /\b(?:complete|done)/i.test(rest) ? Number(plan) : Math.max(0, Number(plan) - 1);
+  return { done, total: Number(total) };
+}
+
+function plansInFrontMatter(outline: Outline): Plans | undefined {
+  const done = Number(fieldOf(outline, "plans complete"));
+  const total = Number(fieldOf(outline, "plans total"));
+  return Number.isInteger(done) && Number.isInteger(total) && total > 0 ? { done, total } : undefined;
+}
+
+function impliedStep({ id }: Phase, plans: Plans | undefined, phaseDone: boolean): string {
+  if (phaseDone) return `Start the phase after phase ${id}.`;
+  if (!plans) return `Continue phase ${id}.`;
+  if (plans.done >= plans.total) return `Verify phase ${id}, whose plans are all done.`;
+  const plan = String(plans.done + 1);
+  return `Carry out plan ${id.padStart(2, "0")}-${plan.padStart(2, "0")} (${plan} of ${plans.total} in phase ${id}).`;
+}

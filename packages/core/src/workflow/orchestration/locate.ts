@@ -1,0 +1,89 @@
+import {
+  blankPosition,
+  isoTime,
+  type Phase,
+  type Position,
+  type Progress,
+  plausibleTotal,
+  progressOf,
+} from "../position.ts";
+import { isDone, isRejected, isRunning } from "../status.ts";
+import type { Data } from "../yaml/data.ts";
+import { agentsOf, branchesOf } from "./agents.ts";
+import { disagreementsOf } from "./disagreements.ts";
+import { type Frontier, frontierOf } from "./frontier.ts";
+import { isUnpassed, withoutPlace } from "./gates.ts";
+import { nextActionOf } from "./next-action.ts";
+import { findPhase, type Pipeline, type PipelinePhase } from "./pipelines.ts";
+import { type Workflow, workflowOf } from "./workflow.ts";
+
+/** Concludes where the workflow in an ORCHESTRATION.yaml stands. */
+export function locate(file: Data): Position {
+  const workflow = workflowOf(file);
+  const frontier = frontierOf(workflow);
+  const { resumption, gates } = workflow;
+  const status = resumption.status ?? workflow.status;
+  const reached = gates.filter(
+    (gate) =>
+      gate === frontier.gate || gate.iteration > 0 || isDone(gate) || isRunning(gate) || isRejected(gate),
+  );
+  const record: Position = {
+    ...blankPosition("orchestration"),
+    name: workflow.name ?? null,
+    pattern: workflow.pattern,
+    status,
+    summary: resumption.summary ?? null,
+    progress: progress(workflow),
+    gates: reached.map(withoutPlace),
+    filesToRead: resumption.filesToRead,
+    disagreements: disagreementsOf(workflow, frontier),
+    updatedAt: isoTime(resumption.updatedAt),
+  };
+
+  if (status ? isDone({ status }) : nothingIsLeft(workflow)) {
+    const { pipeline } = frontier;
+    const last = pipeline?.phases.findLast(isDone);
+    return { ...record, finished: true, phase: pipeline && last ? phaseIn(pipeline, last) : null };
+  }
+  const agents = agentsOf(workflow, frontier);
+  return {
+    ...record,
+    ...branchesOf(workflow, frontier),
+    phase: currentPhase(workflow, frontier),
+    agents,
+    gate: frontier.gate ? withoutPlace(frontier.gate) : null,
+    nextAction: nextActionOf(workflow, frontier, agents),
+  };
+}
+
+function nothingIsLeft({ pipelines, barriers, gates }: Workflow): boolean {
+  const phases = pipelines.flatMap((pipeline) => pipeline.phases);
+  return phases.length > 0 && [...phases, ...barriers].every(isDone) && !gates.some(isUnpassed);
+}
+
+function currentPhase({ resumption }: Workflow, { pipeline, phase }: Frontier): Phase | null {
+  // In the nested layout, phase 0 means that nothing has started.
+  const claimed = resumption.phase === "0" ? undefined : resumption.phase;
+  if (pipeline && phase && (!claimed || findPhase(pipeline, claimed))) return phaseIn(pipeline, phase);
+  const id = claimed ?? pipeline?.currentPhase;
+  if (!id) return null;
+  return {
+    id,
+    name: resumption.phaseName ?? null,
+    total: plausibleTotal(id, pipeline?.totalPhases),
+    status: null,
+  };
+}
+
+function phaseIn({ totalPhases }: Pipeline, { number, name, status }: PipelinePhase): Phase {
+  return { id: number, name: name ?? null, total: plausibleTotal(number, totalPhases), status };
+}
+
+function progress({ pipelines, barriers }: Workflow): Progress[] {
+  return [
+    ...pipelines.flatMap(({ id, phases }) =>
+      progressOf(pipelines.length > 1 ? `${id} phases` : "phases", phases, isDone),
+    ),
+    ...progressOf("barriers", barriers, isDone),
+  ];
+}
