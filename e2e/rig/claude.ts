@@ -1,0 +1,46 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { type Script, type ScriptedModel, startModel } from "./messages-api.ts";
+import { PLUGIN, type Running, type StartOptions, start } from "./process.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+const wrapper = createRequire(import.meta.url).resolve("@anthropic-ai/claude-code/package.json");
+const platform = `@anthropic-ai/claude-code-${process.platform}-${process.arch}/package.json`;
+
+/** The folder of the pinned Claude Code binary. */
+export const CLAUDE_DIR: string = dirname(createRequire(wrapper).resolve(platform));
+export const CLAUDE: string = join(CLAUDE_DIR, process.platform === "win32" ? "claude.exe" : "claude");
+
+export interface ClaudeOptions extends StartOptions {
+  model?: string;
+  /** The plugin folder to load, or null for none. */
+  plugin?: string | null;
+  args?: string[];
+}
+
+/** Starts a scripted model and points everything that later runs in the sandbox at it. */
+export async function connectModel(box: Sandbox, script: Script): Promise<ScriptedModel> {
+  const model = await startModel(script);
+  box.defer(model.close);
+  Object.assign(box.env, {
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: "dummy",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  });
+  return model;
+}
+
+export function claudeArgs(options: ClaudeOptions): string[] {
+  const { model = "claude-sonnet-4-6", plugin = PLUGIN, args = [] } = options;
+  return [
+    ...(args.includes("--allowedTools") ? [] : ["--allowedTools", "Bash"]),
+    ...["--model", model, "--permission-mode", "default"],
+    ...(plugin ? ["--plugin-dir", plugin] : []),
+    ...args,
+  ];
+}
+
+/** Runs one headless prompt on the real binary. */
+export function claude(box: Sandbox, prompt: string, options: ClaudeOptions = {}): Running {
+  return start(box, CLAUDE, ["-p", ...claudeArgs(options)], { ...options, stdin: prompt });
+}

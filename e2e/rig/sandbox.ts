@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+/** A throw-away home and git project, with an environment that inherits nothing but PATH. */
+export interface Sandbox {
+  root: string;
+  home: string;
+  project: string;
+  /** Where the guardian keeps its state under this home. */
+  state: string;
+  env: Record<string, string>;
+  /** Writes a file, relative to the project unless absolute, and returns its absolute path. */
+  write(path: string, content: string | object): string;
+  /** Registers something to stop before the folder is removed. */
+  defer(stop: () => unknown): void;
+  dispose(): Promise<void>;
+}
+
+export function createSandbox(): Sandbox {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "cg-")));
+  // The space is deliberate: it makes every test check that paths are quoted.
+  const home = join(root, "my home");
+  const project = join(root, "shop");
+  const env = { PATH: process.env.PATH ?? "", HOME: home, LANG: "C.UTF-8" };
+  const deferred: Array<() => unknown> = [];
+
+  const write: Sandbox["write"] = (path, content) => {
+    const file = path.startsWith(root) ? path : join(project, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, typeof content === "string" ? content : JSON.stringify(content, null, 2));
+    return file;
+  };
+  const git = (...args: string[]) => execFileSync("git", args, { cwd: project, env, stdio: "ignore" });
+
+  write(join(home, ".gitconfig"), "[user]\nname = test\nemail = test@example.com\n");
+  write("README.md", "# shop\n");
+  git("init", "--initial-branch=main");
+  git("add", ".");
+  git("commit", "--message=Start");
+
+  return {
+    root,
+    home,
+    project,
+    state: join(home, ".local", "state", "context-guardian"),
+    env,
+    write,
+    defer: (stop) => void deferred.push(stop),
+    async dispose() {
+      for (const stop of deferred.reverse()) await stop();
+      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CLAUDE, type ClaudeOptions, claudeArgs } from "./claude.ts";
+import { until } from "./process.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+export const HAS_TMUX: boolean = spawnSync("tmux", ["-V"]).status === 0;
+
+/** Claude Code's interactive mode, in a tmux server of its own. */
+export interface Terminal {
+  /** Types a line and presses Enter. */
+  submit(line: string): Promise<void>;
+  press(key: string): void;
+  screen(options?: { colour?: boolean }): string;
+  waitFor(text: string | RegExp): Promise<void>;
+}
+
+export async function openClaude(box: Sandbox, options: ClaudeOptions = {}): Promise<Terminal> {
+  box.write(join(box.home, ".claude.json"), {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: ["dummy"] },
+    projects: { [box.project]: { hasTrustDialogAccepted: true } },
+  });
+  const env = { ...box.env, ...options.env, TERM: "xterm-256color" };
+  const tmux = (...args: string[]) =>
+    execFileSync("tmux", ["-u", "-S", join(box.root, "tmux"), ...args], { env, encoding: "utf8" });
+
+  tmux("new-session", "-d", "-x", "150", "-y", "50", "-c", box.project, CLAUDE, ...claudeArgs(options));
+  const pid = Number(tmux("display-message", "-p", "#{pane_pid}"));
+  box.defer(() => spawnSync("kill", ["-KILL", String(pid)]));
+
+  const terminal: Terminal = {
+    async submit(line) {
+      tmux("send-keys", "-l", line);
+      // An Enter that follows the text at once is taken as part of a paste.
+      await sleep(400);
+      terminal.press("Enter");
+    },
+    press: (key) => void tmux("send-keys", key),
+    screen: ({ colour } = {}) => tmux("capture-pane", "-p", ...(colour ? ["-e"] : [])),
+    async waitFor(text) {
+      const shows = (screen: string) =>
+        typeof text === "string" ? screen.includes(text) : text.test(screen);
+      await until(`${text}`, () => shows(terminal.screen())).catch((error: Error) => {
+        throw new Error(`${error.message} on this screen:\n${terminal.screen()}`);
+      });
+    },
+  };
+  await terminal.waitFor("❯");
+  return terminal;
+}
