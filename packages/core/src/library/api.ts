@@ -1,0 +1,66 @@
+import type { Mask } from "../checkpoint/mask.ts";
+import type { ResetCause } from "../machine/events.ts";
+import type { State } from "../machine/snapshot.ts";
+import type { Config } from "../policy/config.ts";
+import type { Store } from "../store.ts";
+
+export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders"> {
+  /** The count at which the conversation must be reset. */
+  limit: number;
+  /**
+   * Once a handoff is saved: `rotate` (the default) makes a reset due at once, `continue` only at the limit,
+   * and `stop` asks the agent to finish.
+   */
+  afterHandoff?: Config["afterHandoff"];
+  /** Default: in memory. */
+  store?: Store;
+  /** Called at each change of state. */
+  onChange?: (change: Status & { id: string; from: State }) => void;
+  /** The tool that reminders tell the agent to call. Default `save_handoff`. */
+  tool?: string;
+  /** Applied to prompts before they are stored, and to a handoff before it is put back. */
+  mask?: Mask;
+}
+
+export interface Status {
+  state: State;
+  /** Counted and pending tokens together. */
+  tokens: number;
+  percent: number;
+  /** True when `tokens` rests on no count from the provider. */
+  estimated: boolean;
+  resets: number;
+  /** Time to start afresh: call `reset`, and replace the conversation with what it returns. */
+  resetDue: boolean;
+}
+
+export interface Advice extends Status {
+  /** Text to show the agent before it next answers. */
+  message: string | undefined;
+}
+
+export interface Usage {
+  /** The provider's count of the last request, cache included; null or undefined if it gave none. */
+  used: number | null | undefined;
+  /** Tokens since then: that response's output, tool results, prompts. See `estimateTokens`. */
+  pending?: number;
+  /** Reports with one id are one model step, and get one reminder between them. */
+  stepId?: string;
+  /** This conversation's limit, if it is not the guardian's. */
+  limit?: number;
+}
+
+/** Guards any number of conversations, each known by an id of the caller's choosing. */
+export interface Guardian {
+  /** Keeps the user's words, to put them back after a reset. */
+  prompt(id: string, text: string): Promise<void>;
+  /** Call after each model step that ran tools. */
+  step(id: string, usage: Usage): Promise<Advice>;
+  /** Takes a handoff. `message` says whether it counts, and makes a good tool result. */
+  save(id: string, handoff: string): Promise<Advice & { message: string }>;
+  /** Call when the conversation starts afresh. Returns the text to open it with. */
+  reset(id: string, cause?: Exclude<ResetCause, "clear">): Promise<string>;
+  status(id: string): Promise<Status>;
+  /** Drops all that is stored for a finished conversation. */
+  forget(id: string): Promise<void>;
+}

@@ -1,0 +1,98 @@
+import { openCheckpoint } from "../checkpoint/checkpoint.ts";
+import { fold } from "../checkpoint/fold.ts";
+import { maskCommonSecrets } from "../checkpoint/mask.ts";
+import { dispatch, openSnapshot } from "../dispatch.ts";
+import { flawOf } from "../handoff.ts";
+import type { GuardianEvent } from "../machine/events.ts";
+import { isResetDue, percentOf } from "../machine/rules.ts";
+import type { Snapshot } from "../machine/snapshot.ts";
+import { refusalOf, wordsFor } from "../messages.ts";
+import { policyOf } from "../policy/resolve.ts";
+import { restoreOpening } from "../restore/openings.ts";
+import { renderRecord } from "../restore/record.ts";
+import { cellOf, memoryStore, update } from "../store.ts";
+import { TAG } from "../text.ts";
+import type { Guardian, GuardianOptions, Status } from "./api.ts";
+
+/** In characters: about a fifth of the limit, so that a fresh context has room to work. */
+function roomForRecord(limit: number): number {
+  return Math.min(30_000, Math.max(2500, Math.floor(limit * 0.6)));
+}
+
+export function createGuardian(options: GuardianOptions): Guardian {
+  const { limit, thresholds, reminders, afterHandoff = "rotate", onChange } = options;
+  const { store = memoryStore(), tool = "save_handoff", mask = maskCommonSecrets } = options;
+  if (limit === undefined) {
+    throw new TypeError(
+      'context-guardian: "limit" is required: the token count at which to reset the conversation',
+    );
+  }
+  const given = policyOf({ limit, thresholds, reminders, afterHandoff, nudges: { when: "never" } });
+  // The caller rotates between two steps, so the agent is never asked to end its turn for it.
+  const policy = given.afterHandoff === "rotate" ? { ...given, afterHandoff: "continue" as const } : given;
+
+  const statusOf = (snapshot: Snapshot): Status => ({
+    state: snapshot.state,
+    tokens: snapshot.memory.tokens,
+    percent: percentOf(snapshot.memory),
+    estimated: snapshot.memory.used === null,
+    resets: snapshot.memory.resets,
+    resetDue: isResetDue(snapshot, given.afterHandoff),
+  });
+
+  async function send(id: string, event: GuardianEvent) {
+    const result = await dispatch(store, id, event, policy);
+    const { before, snapshot, effects } = result;
+    const status = statusOf(snapshot);
+    if (before.state !== snapshot.state) onChange?.({ ...status, id, from: before.state });
+    const message = effects.length ? wordsFor(result, { policy, target: { tool } }).toAgent : undefined;
+    return { before, effects, advice: { ...status, message } };
+  }
+
+  return {
+    async prompt(id, text) {
+      const masked = await mask(text);
+      await update(cellOf(store, id, "checkpoint"), (stored) => {
+        const checkpoint = openCheckpoint(stored);
+        fold(checkpoint, { type: "prompt", at: Date.now(), text: masked });
+        return JSON.stringify(checkpoint);
+      });
+    },
+
+    async step(id, usage) {
+      const reading = { used: usage.used || null, pending: usage.pending || 0, limit: usage.limit || limit };
+      if (![reading.used ?? 0, reading.pending, reading.limit].every((n) => Number.isFinite(n) && n >= 0)) {
+        throw new TypeError("context-guardian: used, pending and limit must be token counts");
+      }
+      return (await send(id, { type: "step", at: Date.now(), id: usage.stepId, reading })).advice;
+    },
+
+    async save(id, text) {
+      const at = Date.now();
+      const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
+      const kept = effects.some(({ type }) => type === "keep");
+      const verdict = kept ? "Handoff saved." : refusalOf(flawOf(text) ?? "unchanged");
+      return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };
+    },
+
+    async reset(id, cause = "rotation") {
+      const now = Date.now();
+      const { memory } = (await send(id, { type: "reset", at: now, cause })).before;
+      const [handoff, checkpoint] = await Promise.all([
+        store.read(id, "handoff"),
+        store.read(id, "checkpoint"),
+      ]);
+      const record = {
+        checkpoint: openCheckpoint(checkpoint),
+        handoff: handoff && (await mask(handoff)),
+        save: memory.lastSave,
+        ended: memory,
+        now,
+      };
+      return renderRecord(restoreOpening(cause), record, { room: roomForRecord(memory.limit || limit) });
+    },
+
+    status: async (id) => statusOf(openSnapshot(await store.read(id, "snapshot"))),
+    forget: (id) => store.remove(id),
+  };
+}

@@ -1,0 +1,132 @@
+import { assertEvent, assign, enqueueActions, setup } from "xstate";
+import type { Config } from "../policy/config.ts";
+import type { Effect, GuardianEvent, ReminderKind } from "./events.ts";
+import { type Finding, observe } from "./observe.ts";
+import {
+  afterHandoffOf,
+  type Context,
+  isStale,
+  type Level,
+  levelOf,
+  percentOf,
+  rotationOf,
+} from "./rules.ts";
+import { NEW_CLIMB } from "./snapshot.ts";
+
+/** Two reports of a reset this close together, with nothing between them, are one reset heard twice. */
+const ECHO = 3000;
+const REMEMBERED_STEPS = 32;
+
+/** The guards and actions that `machine.ts` names. Actions only change the context and emit effects. */
+export const behaviour = setup({
+  types: {
+    context: {} as Context,
+    events: {} as GuardianEvent | Finding,
+    emitted: {} as Effect,
+    input: {} as Config | undefined,
+  },
+
+  guards: {
+    at: ({ context }, level: Level) => levelOf(context) === level,
+    isStale: ({ context }) => isStale(context),
+    isEnding: ({ event }) => "ending" in event && event.ending,
+    isNewReset: ({ context: { justResetAt }, event }) =>
+      justResetAt === null || !("at" in event) || Math.abs(event.at - justResetAt) > ECHO,
+  },
+
+  actions: {
+    observe: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, ["step", "prompt", "stopping", "look"]);
+      const outcome = observe(context, event);
+      enqueue.assign(outcome.context);
+      for (const effect of outcome.effects) enqueue.emit(effect);
+      if (outcome.finding) enqueue.raise(outcome.finding);
+    }),
+
+    checkpoint: enqueueActions(({ enqueue }) => enqueue.emit({ type: "checkpoint" })),
+
+    cross: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, ["measured", "fell"]);
+      enqueue.assign({ crossing: { at: event.at, heldTurn: false }, toldToEnd: false });
+      enqueue.emit({ type: "checkpoint" });
+      if (context.policy.afterHandoff === "rotate" && !context.canRotate && !context.saidCannotRotate) {
+        enqueue.assign({ saidCannotRotate: true });
+        enqueue.emit({ type: "cannotRotate" });
+      }
+    }),
+
+    remind: enqueueActions(({ context, event, enqueue }, kind: ReminderKind) => {
+      assertEvent(event, ["measured", "fell"]);
+      const { crossing, reminded, policy } = context;
+      if (event.ending) {
+        if (!crossing || crossing.heldTurn) return;
+        enqueue.assign({ crossing: { ...crossing, heldTurn: true } });
+        enqueue.emit({ type: "remind", kind: "lastCall", flaw: event.flaw });
+      } else if (kind !== "again" || policy.reminders === "persistent") {
+        if (event.step) enqueue.assign({ reminded: [...reminded, event.step].slice(-REMEMBERED_STEPS) });
+        enqueue.emit({ type: "remind", kind, flaw: event.flaw });
+      }
+    }),
+
+    acknowledge: enqueueActions(({ context, enqueue }) => {
+      enqueue.assign({ crossing: null, toldToEnd: afterHandoffOf(context, context.policy) === "rotate" });
+      enqueue.emit({ type: "remind", kind: "saved" });
+    }),
+
+    /** The agent ends its turn for a rotation that can no longer happen: the work must go on. */
+    rescueTurn: enqueueActions(({ context, enqueue }) => {
+      if (!context.toldToEnd || afterHandoffOf(context, context.policy) !== "continue") return;
+      enqueue.assign({ toldToEnd: false });
+      enqueue.emit({ type: "remind", kind: "carryOn" });
+    }),
+
+    rotate: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, "turnEnded");
+      if (!context.toldToEnd || (event.busy && !event.interrupted && !event.report)) return;
+      enqueue.assign({ toldToEnd: false });
+      if (!event.report && !event.interrupted) enqueue.emit(rotationOf(context));
+    }),
+
+    rearm: assign(({ context }) => ({
+      crossing: null,
+      afterReset: false,
+      peak: percentOf(context),
+      toldToEnd: false,
+      lastSave: context.lastSave && {
+        ...context.lastSave,
+        beforeFall: context.lastSave.resets === context.resets,
+      },
+    })),
+
+    startOver: enqueueActions(({ context, event, enqueue }) => {
+      assertEvent(event, "reset");
+      // People also clear to change the subject, so a plain /clear only gets an offer.
+      const wanted =
+        event.cause !== "clear" ||
+        context.requested ||
+        context.refuses ||
+        context.policy.afterHandoff !== "continue";
+      enqueue.assign({
+        ...NEW_CLIMB,
+        afterReset: true,
+        resets: context.resets + 1,
+        rotations: context.rotations + (event.cause === "rotation" ? 1 : 0),
+        justResetAt: event.at,
+        lastSave: wanted ? context.lastSave : null,
+      });
+      enqueue.emit(wanted ? { type: "restore", cause: event.cause } : { type: "offer" });
+    }),
+
+    noteRequest: assign({ requested: true }),
+
+    /** A skill's cost is the growth from its start to the next skill or the end of the turn. */
+    meterSkill: enqueueActions(({ context: { skill, tokens }, event, enqueue }) => {
+      if (skill && tokens > skill.from) {
+        enqueue.emit({ type: "skillEnded", skill: skill.name, tokens: tokens - skill.from });
+      }
+      enqueue.assign({
+        skill: event.type === "skill" ? { name: event.name, from: tokens, noted: false } : null,
+      });
+    }),
+  },
+});

@@ -1,0 +1,73 @@
+/** How full a context is, and what its host can do about it. */
+export interface Reading {
+  /** The provider's count of the last request, cache included. Null when there is none. */
+  used: number | null;
+  /** That response's output, plus an estimate of everything since. */
+  pending: number;
+  /** The part of `pending` that this event brought. With no count, the machine adds these up. */
+  added?: number;
+  /** What an empty context holds on this host: where an estimate starts. */
+  overhead?: number;
+  /** The count at which the host compacts or refuses. */
+  limit: number;
+  /** Default `compacts`. */
+  atLimit?: "compacts" | "compactsWhenRefused" | "refuses";
+  /** Whether something will start a fresh context if the agent ends its turn. Default false. */
+  canRotate?: boolean;
+}
+
+/** Why a handoff does not count. */
+export type Flaw = "empty" | "placeholder" | "unchanged" | "old" | "notAFile" | "tooLarge";
+
+/** A handoff as it stands now, whether or not it is new. */
+export interface Sighting {
+  text: string;
+  modifiedAt: number;
+  /** Absent for a handoff that was handed over as text. */
+  path?: string;
+  /** Set when the text could not be read. */
+  flaw?: Flaw;
+}
+
+export type Report = "done" | "blocked";
+export type ResetCause = "compaction" | "clear" | "rotation";
+
+export interface Observation {
+  /** Epoch milliseconds. The machine has no clock of its own. */
+  at: number;
+  reading?: Reading;
+  handoff?: Sighting;
+}
+
+export type GuardianEvent =
+  /** Tools ran. Events with one `id` belong to one model step, and get one reminder between them. */
+  | (Observation & { type: "step"; id?: string })
+  /** A turn begins. `typed` is false for notifications and for our own continuations. */
+  | (Observation & { type: "prompt"; id?: string; typed: boolean })
+  /** The agent wants to end its turn. A reminder in reply continues it. */
+  | (Observation & { type: "stopping"; report?: Report })
+  /** Takes note of a reading or a save at a moment when no request can be made. */
+  | (Observation & { type: "look" })
+  /** The turn is over. `busy` means that a background agent still runs. */
+  | { type: "turnEnded"; report?: Report; interrupted?: boolean; busy?: boolean }
+  | { type: "reset"; at: number; cause: ResetCause }
+  /** The user asked for a handoff. */
+  | { type: "requested" }
+  | { type: "skill"; name: string };
+
+export type ReminderKind =
+  "headsUp" | "due" | "update" | "emergency" | "again" | "lastCall" | "saved" | "carryOn";
+
+/** What the machine wants done. It does none of it. */
+export type Effect =
+  | { type: "remind"; kind: ReminderKind; flaw?: Flaw }
+  | { type: "keep"; text: string }
+  | { type: "checkpoint" }
+  | { type: "restore"; cause: ResetCause }
+  | { type: "offer" }
+  | { type: "rotate" }
+  | { type: "halt"; why: "maxRotations" | "noProgress" }
+  | { type: "cannotRotate" }
+  | { type: "nudge"; unit: "prompts" | "minutes"; mark: number }
+  | { type: "overBudget"; skill: string; budget: number }
+  | { type: "skillEnded"; skill: string; tokens: number };

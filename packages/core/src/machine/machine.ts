@@ -1,0 +1,91 @@
+import { and } from "xstate";
+import { policyOf } from "../policy/resolve.ts";
+import { behaviour } from "./behaviour.ts";
+import type { ReminderKind } from "./events.ts";
+import type { Level } from "./rules.ts";
+import { INITIAL_SNAPSHOT } from "./snapshot.ts";
+
+const at = (level: Level) => ({ type: "at", params: level }) as const;
+const remind = (kind: ReminderKind) => ({ type: "remind", params: kind }) as const;
+
+/**
+ * Every rule about when to speak. `observe` turns what a host reports into one finding (`saved`, `fell` or
+ * `measured`), which the states answer. Effects are emitted, never carried out.
+ */
+export const machine = behaviour.createMachine({
+  id: "guardian",
+  context: ({ input }) => ({ ...INITIAL_SNAPSHOT.memory, policy: policyOf(input) }),
+  initial: "normal",
+
+  states: {
+    normal: {
+      on: {
+        measured: [
+          {
+            guard: at("emergency"),
+            target: "emergency",
+            actions: ["cross", remind("emergency")],
+          },
+          { guard: at("windDown"), target: "windDown", actions: ["cross", remind("due")] },
+          { guard: "isEnding" },
+          { guard: at("headsUp"), target: "headsUp", actions: ["checkpoint", remind("headsUp")] },
+        ],
+      },
+    },
+    headsUp: {
+      on: {
+        measured: [
+          { guard: at("emergency"), target: "emergency", actions: ["cross", remind("emergency")] },
+          { guard: at("windDown"), target: "windDown", actions: ["cross", remind("due")] },
+        ],
+      },
+    },
+    windDown: {
+      on: {
+        saved: { target: "handedOff", actions: "acknowledge" },
+        measured: [
+          { guard: at("emergency"), target: "emergency", actions: remind("emergency") },
+          { actions: remind("again") },
+        ],
+      },
+    },
+    emergency: {
+      on: {
+        saved: { target: "handedOff", actions: "acknowledge" },
+        measured: { actions: remind("again") },
+      },
+    },
+    handedOff: {
+      on: {
+        measured: [
+          {
+            guard: and(["isStale", at("emergency")]),
+            target: "emergency",
+            actions: ["cross", remind("update")],
+          },
+          { guard: "isStale", target: "windDown", actions: ["cross", remind("update")] },
+          { guard: "isEnding", actions: "rescueTurn" },
+        ],
+        turnEnded: { actions: ["meterSkill", "rotate"] },
+      },
+    },
+  },
+
+  on: {
+    fell: [
+      { guard: at("emergency"), target: ".emergency", actions: ["rearm", "cross", remind("emergency")] },
+      { guard: at("windDown"), target: ".windDown", actions: ["rearm", "cross", remind("due")] },
+      { guard: at("headsUp"), target: ".headsUp", actions: "rearm" },
+      { target: ".normal", actions: "rearm" },
+    ],
+    reset: { guard: "isNewReset", target: ".normal", actions: "startOver" },
+
+    step: { actions: "observe" },
+    prompt: { actions: "observe" },
+    stopping: { actions: "observe" },
+    look: { actions: "observe" },
+    requested: { actions: "noteRequest" },
+    skill: { actions: "meterSkill" },
+    turnEnded: { actions: "meterSkill" },
+  },
+});

@@ -1,0 +1,130 @@
+import { digestOf, flawOf } from "../handoff.ts";
+import { tokensOf } from "../policy/policy.ts";
+import type { Effect, Flaw, GuardianEvent, Reading, Sighting } from "./events.ts";
+import { afterHandoffOf, type Context, firstCountOf, hasFallen, percentOf, tokensAfter } from "./rules.ts";
+
+export type Observed = Extract<GuardianEvent, { type: "step" | "prompt" | "stopping" | "look" }>;
+
+/** What an observation amounts to. The machine raises these to itself, and its states answer them. */
+export type Finding =
+  { type: "saved" } | { type: "fell" | "measured"; at: number; step?: string; flaw?: Flaw; ending: boolean };
+
+export interface Outcome {
+  context: Context;
+  effects: Effect[];
+  finding?: Finding;
+}
+
+/** FAT stamps files in steps of two seconds, and even ext4's clock trails the process's. */
+const CLOCK_GRAIN = 2000;
+
+/** Folds an event's reading and handoff into the context, and says which finding follows. */
+export function observe(before: Context, event: Observed): Outcome {
+  const step = "id" in event ? event.id : undefined;
+  const context: Context = { ...before, justResetAt: null, startedAt: before.startedAt ?? event.at };
+  const effects: Effect[] = [];
+
+  if (event.reading) Object.assign(context, measure(before, event.reading, step));
+  const verdict = event.handoff && judge(context, event.handoff, event.at);
+  if (event.handoff && verdict?.isNew) {
+    Object.assign(context, recordSave(context, event.handoff, event.at));
+    effects.push({ type: "keep", text: event.handoff.text });
+  } else if (event.type === "step") {
+    context.worked = true;
+  }
+  if (event.type === "prompt" && event.typed) {
+    Object.assign(context, { prompts: context.prompts + 1, rotations: 0, toldToEnd: false });
+  }
+
+  const isRepeat = step !== undefined && context.reminded.includes(step);
+  if (!isRepeat && (event.type === "step" || event.type === "prompt"))
+    effects.push(...asides(context, event.at));
+
+  if (context.crossing && verdict?.isNew && !verdict.flaw)
+    return { context, effects, finding: { type: "saved" } };
+  if (isRepeat || !mayAsk(context, event)) return { context, effects };
+  const type = hasFallen(context) ? "fell" : "measured";
+  const ending = event.type === "stopping";
+  return { context, effects, finding: { type, at: event.at, step, flaw: verdict?.flaw, ending } };
+}
+
+function measure(context: Context, reading: Reading, step: string | undefined): Partial<Context> {
+  const { used, limit } = reading;
+  const tokens = tokensAfter(context, reading, step !== undefined && step === context.lastStep);
+  return {
+    tokens,
+    used,
+    limit,
+    peak: Math.max(context.peak, percentOf({ tokens, limit })),
+    firstCount: firstCountOf(context, used),
+    lastStep: step ?? null,
+    refuses: reading.atLimit === "refuses",
+    canRotate: reading.canRotate ?? false,
+  };
+}
+
+/** `isNew` means worth keeping. A new handoff with no flaw answers the crossing. */
+function judge(context: Context, handoff: Sighting, now: number): { isNew: boolean; flaw?: Flaw } {
+  const crossedAt = context.crossing?.at ?? now;
+  if (!handoff.flaw && context.seen[handoff.path ?? ""] === digestOf(handoff.text)) {
+    return { isNew: false, flaw: handoff.modifiedAt >= crossedAt ? "unchanged" : undefined };
+  }
+  const flaw = handoff.flaw ?? flawOf(handoff.text);
+  if (flaw) return { isNew: false, flaw };
+  // The text has changed since the last look, so the times need only agree as well as clocks can.
+  const clockWentBack = now < crossedAt - CLOCK_GRAIN;
+  const isOld = context.crossing && !clockWentBack && handoff.modifiedAt < crossedAt - CLOCK_GRAIN;
+  return { isNew: true, flaw: isOld ? "old" : undefined };
+}
+
+function recordSave(context: Context, { text, path, modifiedAt }: Sighting, now: number): Partial<Context> {
+  const { tokens, resets, lastSave, seen } = context;
+  const digest = digestOf(text);
+  return {
+    seen: { ...seen, [path ?? ""]: digest },
+    lastSave: {
+      at: Math.min(modifiedAt, now),
+      path: path ?? null,
+      digest,
+      tokens,
+      resets,
+      beforeFall: false,
+      repeats: lastSave?.digest === digest && lastSave.resets < resets,
+    },
+  };
+}
+
+/** Under `continue`, and once a relay has its status, a turn ends when the agent ends it. */
+function mayAsk(context: Context, event: Observed): boolean {
+  if (event.type !== "stopping") return event.type !== "look";
+  const after = afterHandoffOf(context, context.policy);
+  if (context.toldToEnd || after === "rotate") return !event.report;
+  return after === "stop";
+}
+
+/** Notes that are said once each and change no state. Marks them as said in `context`. */
+function asides(context: Context, now: number): Effect[] {
+  const { policy, skill } = context;
+  const effects: Effect[] = [];
+
+  const allowance =
+    skill && !skill.noted && Object.hasOwn(policy.budgets, skill.name) && policy.budgets[skill.name];
+  const budget = allowance && tokensOf(allowance, context.limit);
+  if (budget && context.tokens - skill.from > budget) {
+    context.skill = { ...skill, noted: true };
+    effects.push({ type: "overBudget", skill: skill.name, budget });
+  }
+
+  if (policy.nudges.when === "always" || (policy.nudges.when === "uncounted" && context.used === null)) {
+    const reached = { prompts: context.prompts, minutes: (now - (context.startedAt ?? now)) / 60_000 };
+    for (const unit of ["prompts", "minutes"] as const) {
+      const passed = policy.nudges[unit].filter(
+        (mark) => reached[unit] >= mark && !context.nudged.includes(`${mark} ${unit}`),
+      );
+      if (!passed.length) continue;
+      context.nudged = [...context.nudged, ...passed.map((mark) => `${mark} ${unit}`)];
+      effects.push({ type: "nudge", unit, mark: Math.max(...passed) });
+    }
+  }
+  return effects;
+}

@@ -1,0 +1,87 @@
+import { type AfterHandoff, marksOf, type Policy } from "../policy/policy.ts";
+import type { Effect, Reading } from "./events.ts";
+import { isDue, type Memory, type Snapshot } from "./snapshot.ts";
+
+/** The machine's context: what it remembers, and the policy of the moment, which is never stored. */
+export interface Context extends Memory {
+  policy: Policy;
+}
+
+export type Level = "normal" | "headsUp" | "windDown" | "emergency";
+
+/** A drop of this many percentage points, with no reset, is a fall. Anything less is wobble. */
+const FALL = 10;
+/** Growth since the save, as a share of the limit, past which the handoff is stale. */
+const STALE = 1 / 10;
+/** Growth that a context which starts out full is allowed before it is asked. */
+const GRACE = 1 / 20;
+
+export function percentOf({ tokens, limit }: Pick<Memory, "tokens" | "limit">): number {
+  return limit ? (100 * tokens) / limit : 0;
+}
+
+export function levelAt(tokens: number, limit: number, policy: Policy): Level {
+  const marks = marksOf(policy, limit);
+  if (tokens >= marks.emergency) return "emergency";
+  if (tokens >= marks.windDown) return "windDown";
+  return tokens >= marks.headsUp ? "headsUp" : "normal";
+}
+
+export function levelOf({ tokens, limit, firstCount, afterReset, policy }: Context): Level {
+  const floor = (afterReset && firstCount) || 0;
+  const inGrace = levelAt(floor, limit, policy) !== "normal" && tokens < floor + limit * GRACE;
+  return inGrace || !limit ? "normal" : levelAt(tokens, limit, policy);
+}
+
+/** A count is the context's first only if the context was seen to begin, by a reset or an uncounted prompt. */
+export function firstCountOf(
+  { firstCount, afterReset, prompts }: Memory,
+  used: number | null,
+): number | null {
+  return firstCount ?? (used === null || afterReset || prompts > 0 ? used : 0);
+}
+
+/** Counted and pending tokens after a reading. With no count, or within one step, the traffic adds up. */
+export function tokensAfter(memory: Memory, reading: Reading, sameStep = false): number {
+  const { used, pending, added = pending, overhead = 0 } = reading;
+  if (used === null) return Math.max(Math.max(memory.tokens, overhead) + added, pending);
+  return Math.max(used + pending, sameStep ? memory.tokens + added : 0);
+}
+
+export function hasFallen(memory: Memory): boolean {
+  // Compared in whole tokens, so that exactly ten points is not lost to rounding.
+  return Math.round(((memory.peak - FALL) * memory.limit) / 100) >= memory.tokens && memory.peak >= FALL;
+}
+
+export function isStale({ tokens, limit, lastSave }: Memory): boolean {
+  return tokens - (lastSave?.tokens ?? 0) > limit * STALE;
+}
+
+/** What follows a handoff here: the policy's wish, bent to what the host can do. */
+export function afterHandoffOf({ canRotate, refuses }: Memory, { afterHandoff }: Policy): AfterHandoff {
+  if (afterHandoff === "rotate" && canRotate) return "rotate";
+  return afterHandoff === "stop" || refuses ? "stop" : "continue";
+}
+
+export function rotationOf({ rotations, policy, worked, lastSave }: Context): Effect {
+  if (rotations >= policy.maxRotations) return { type: "halt", why: "maxRotations" };
+  return !worked || lastSave?.repeats ? { type: "halt", why: "noProgress" } : { type: "rotate" };
+}
+
+/** For a loop with no host to compact it: at the limit, or once a handoff allows an early fresh start. */
+export function isResetDue({ state, memory }: Snapshot, afterHandoff: AfterHandoff): boolean {
+  const mayRotate = state === "handedOff" && afterHandoff === "rotate" && !memory.lastSave?.repeats;
+  return mayRotate || percentOf(memory) >= 100;
+}
+
+/**
+ * Whether a better reading could change what is said, given that this one may be `doubt` tokens short.
+ * Adapters ask before they wait for a transcript or pay for an exact count.
+ */
+export function couldMatter(snapshot: Snapshot, reading: Reading, doubt: number, policy: Policy): boolean {
+  const { state, memory } = snapshot;
+  const tokens = tokensAfter(memory, reading) + doubt;
+  if (state === "handedOff") return isStale({ ...memory, tokens });
+  const level = levelAt(tokens, reading.limit, policy);
+  return isDue(state) || (level !== "normal" && level !== state);
+}

@@ -1,0 +1,166 @@
+import * as z from "zod/mini";
+import { parseStored } from "../stored.ts";
+
+export const STATES = ["normal", "headsUp", "windDown", "emergency", "handedOff"] as const;
+export type State = (typeof STATES)[number];
+
+export interface Crossing {
+  at: number;
+  /** Whether a turn has been continued once to ask for this handoff. */
+  heldTurn: boolean;
+}
+
+export interface Save {
+  at: number;
+  path: string | null;
+  digest: string;
+  /** How full the context was. */
+  tokens: number;
+  /** The value of `resets` at the time, which tells the context that wrote it. */
+  resets: number;
+  beforeFall: boolean;
+  /** The same text as the previous context's handoff. */
+  repeats: boolean;
+}
+
+/** What a reset wipes. */
+export interface Climb {
+  startedAt: number | null;
+  /** Counted and pending tokens together. */
+  tokens: number;
+  used: number | null;
+  /** The highest percent since the last fall. */
+  peak: number;
+  /** The count of the context's first response: null until there is one, zero if it was missed. */
+  firstCount: number | null;
+  /** Set from a reset until a fall. */
+  afterReset: boolean;
+  crossing: Crossing | null;
+  /** The digest of each handoff file when it was last saved. */
+  seen: Record<string, string>;
+  lastStep: string | null;
+  /** The latest steps that have had their one reminder. */
+  reminded: string[];
+  prompts: number;
+  nudged: string[];
+  skill: { name: string; from: number; noted: boolean } | null;
+  /** A tool has run that did not save a handoff. */
+  worked: boolean;
+  /** The user asked for a handoff. */
+  requested: boolean;
+  /** The agent was asked to end this turn so that the context can rotate. */
+  toldToEnd: boolean;
+}
+
+export interface Memory extends Climb {
+  resets: number;
+  /** Set from a reset until the next event. */
+  justResetAt: number | null;
+  /** Rotations since the user last typed. */
+  rotations: number;
+  lastSave: Save | null;
+  /** Zero until the first reading. */
+  limit: number;
+  refuses: boolean;
+  canRotate: boolean;
+  saidCannotRotate: boolean;
+}
+
+/** One agent's state, as plain JSON. Beyond `version` and `state`, treat it as opaque. */
+export interface Snapshot {
+  version: 1;
+  state: State;
+  memory: Memory;
+}
+
+export const NEW_CLIMB: Climb = {
+  startedAt: null,
+  tokens: 0,
+  used: null,
+  peak: 0,
+  firstCount: null,
+  afterReset: false,
+  crossing: null,
+  seen: {},
+  lastStep: null,
+  reminded: [],
+  prompts: 0,
+  nudged: [],
+  skill: null,
+  worked: false,
+  requested: false,
+  toldToEnd: false,
+};
+
+export const INITIAL_SNAPSHOT: Snapshot = {
+  version: 1,
+  state: "normal",
+  memory: {
+    ...NEW_CLIMB,
+    resets: 0,
+    justResetAt: null,
+    rotations: 0,
+    lastSave: null,
+    limit: 0,
+    refuses: false,
+    canRotate: false,
+    saidCannotRotate: false,
+  },
+};
+
+// Each zod schema costs start-up time, so the leaves are shared.
+const number = z.number();
+const string = z.string();
+const boolean = z.boolean();
+const strings = z.array(string);
+const maybeNumber = z.nullable(number);
+const maybeString = z.nullable(string);
+
+const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
+  version: z.literal(1),
+  state: z.enum(STATES),
+  memory: z.object({
+    startedAt: maybeNumber,
+    tokens: number,
+    used: maybeNumber,
+    peak: number,
+    firstCount: maybeNumber,
+    afterReset: boolean,
+    crossing: z.nullable(z.object({ at: number, heldTurn: boolean })),
+    seen: z.record(string, string),
+    lastStep: maybeString,
+    reminded: strings,
+    prompts: number,
+    nudged: strings,
+    skill: z.nullable(z.object({ name: string, from: number, noted: boolean })),
+    worked: boolean,
+    requested: boolean,
+    toldToEnd: boolean,
+    resets: number,
+    justResetAt: maybeNumber,
+    rotations: number,
+    lastSave: z.nullable(
+      z.object({
+        at: number,
+        path: maybeString,
+        digest: string,
+        tokens: number,
+        resets: number,
+        beforeFall: boolean,
+        repeats: boolean,
+      }),
+    ),
+    limit: number,
+    refuses: boolean,
+    canRotate: boolean,
+    saidCannotRotate: boolean,
+  }),
+});
+
+export function parseSnapshot(text: string): Snapshot {
+  return parseStored(snapshotSchema, text, "the snapshot");
+}
+
+export function isDue(state: State): boolean {
+  return state === "windDown" || state === "emergency";
+}

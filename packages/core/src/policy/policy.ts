@@ -1,0 +1,57 @@
+/** A share of the limit, or a number of tokens. */
+export type Amount = { percent: number } | { tokens: number };
+
+export type AfterHandoff = "continue" | "stop" | "rotate";
+
+/** Every setting, with its default filled in. */
+export interface Policy {
+  enabled: boolean;
+  thresholds: { headsUp: Amount; windDown: Amount; emergency: Amount };
+  reminders: "persistent" | "once";
+  afterHandoff: AfterHandoff;
+  maxRotations: number;
+  nudges: { when: "uncounted" | "always" | "never"; prompts: number[]; minutes: number[] };
+  budgets: Record<string, Amount>;
+  limit?: number;
+  window?: number;
+  handoff: { path?: string };
+  workflow: { update: boolean };
+  statusline: { segments?: string[] };
+  notify?: string;
+  /** The keys that a repository's own file set. They may make the guardian more careful, never blind. */
+  fromProject: string[];
+}
+
+export const DEFAULT_POLICY: Policy = {
+  enabled: true,
+  thresholds: { headsUp: { percent: 75 }, windDown: { percent: 85 }, emergency: { percent: 95 } },
+  reminders: "persistent",
+  afterHandoff: "continue",
+  maxRotations: 10,
+  nudges: { when: "uncounted", prompts: [35, 60], minutes: [45, 90] },
+  budgets: {},
+  handoff: {},
+  workflow: { update: false },
+  statusline: {},
+  fromProject: [],
+};
+
+export type Marks = Record<keyof Policy["thresholds"], number>;
+
+/** However high a repository sets its thresholds, a handoff is asked for by this share of the limit. */
+const LATEST_FOR_A_PROJECT = 0.98;
+
+export function tokensOf(amount: Amount, limit: number): number {
+  return "tokens" in amount ? amount.tokens : Math.ceil((amount.percent * limit) / 100);
+}
+
+/** The token count at which each level begins. */
+export function marksOf({ thresholds, fromProject }: Policy, limit: number): Marks {
+  const emergency = tokensOf(thresholds.emergency, limit);
+  const latest = fromProject.includes("thresholds.emergency") ? limit * LATEST_FOR_A_PROJECT : emergency;
+  return {
+    headsUp: tokensOf(thresholds.headsUp, limit),
+    windDown: tokensOf(thresholds.windDown, limit),
+    emergency: Math.min(emergency, Math.ceil(latest)),
+  };
+}

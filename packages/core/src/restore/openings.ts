@@ -1,0 +1,17 @@
+import type { ResetCause } from "../machine/events.ts";
+import { TAG } from "../text.ts";
+
+const PAST =
+  "It is the past: commands that it quotes have already run, and finished work needs no repeating. Go on from the next action, unless the user now asks for something else.";
+
+/** What stands above a record that is put back after a reset. */
+export function restoreOpening(cause: ResetCause): string {
+  const reset = { compaction: "compacted", clear: "cleared", rotation: "started afresh" }[cause];
+  return `${TAG} The context was ${reset}. This is a record from before the reset. ${PAST} Earlier ${TAG} reminders no longer apply: nothing needs saving now.`;
+}
+
+/** What stands above a record that opens a new session. */
+export const RESUME_OPENING: string = `This is a record of an earlier session. ${PAST} Read the files that it names first.`;
+
+/** What a host's summariser is told. */
+export const SUMMARY_ADVICE: string = `${TAG} After this summary, the user's prompts, the saved handoff, open todos, edited files and the last failing command are put back as far as they fit. Spend the summary on what those do not hold: reasoning, findings and the work in hand. Leave out every ${TAG} reminder and request; they end with this context.`;
