@@ -140,6 +140,9 @@ importers:
       jsonc-parser:
         specifier: 3.3.1
         version: 3.3.1
+      pathe:
+        specifier: ^2.0.3
+        version: 2.0.3
       proper-lockfile:
         specifier: 4.1.2
         version: 4.1.2
@@ -182,6 +185,9 @@ importers:
       fs-extra:
         specifier: ^11.4.1
         version: 11.4.1
+      pathe:
+        specifier: ^2.0.3
+        version: 2.0.3
       smol-toml:
         specifier: ^1.4.0
         version: 1.9.1
@@ -211,11 +217,7 @@ importers:
         specifier: ^1.6.7
         version: 1.6.7(@langchain/core@1.5.1(@opentelemetry/api@1.10.0))(@opentelemetry/api@1.10.0)
 
-  packages/skill:
-    devDependencies:
-      '@context-guardian/hooks':
-        specifier: workspace:^
-        version: link:../hooks
+  packages/skill: {}
 
 packages:
 

@@ -1,0 +1,81 @@
+import {
+  type Checkpoint,
+  CorruptError,
+  cellOf,
+  emptyCheckpoint,
+  fold,
+  maskCheckpoint,
+  openCheckpoint,
+  update,
+} from "@context-guardian/core/internal";
+import { join } from "pathe";
+import { contextOf, type Guarded } from "../guard/context.ts";
+import { hostNamed } from "../hosts.ts";
+import { writeAtomically } from "../state/files.ts";
+import { isInside, stateDir } from "../state/paths.ts";
+import { amendSession, sessionFile } from "../state/session.ts";
+import type { System } from "../system.ts";
+import { forEachRow } from "../transcript/lines.ts";
+import { gitState } from "./git.ts";
+import { maskSecrets } from "./secrets.ts";
+import { workflowPosition } from "./workflow.ts";
+
+/** Folds the part of the transcript that `checkpoint` has not seen into it. Nothing is masked yet. */
+export function catchUp(guarded: Guarded, checkpoint: Checkpoint): Checkpoint {
+  const host = hostNamed(guarded.session.host);
+  const transcript = host.transcriptOf(guarded);
+  const { activitiesOf } = host.dialect(!!guarded.agent);
+  const seen = checkpoint.cursor?.transcript === transcript ? checkpoint.cursor.offset : 0;
+  const offset = forEachRow(transcript, seen, (row) => {
+    for (const activity of activitiesOf(row)) fold(checkpoint, activity);
+  });
+  const ours = stateDir(guarded.system);
+  checkpoint.edited = checkpoint.edited.filter(({ path }) => !isInside(ours, path));
+  checkpoint.cursor = { transcript, offset };
+  return checkpoint;
+}
+
+/** Brings `checkpoint` up to date with the transcript, git and the workflow file, and masks it. Stores nothing. */
+export async function refresh(guarded: Guarded, checkpoint: Checkpoint): Promise<Checkpoint> {
+  const masked = checkpoint.prompts.length;
+  const git = guarded.session.project ? gitState(guarded.session.project) : null;
+  catchUp(guarded, checkpoint);
+  checkpoint.git = await git;
+  checkpoint.workflow = await workflowPosition(guarded, checkpoint);
+  await maskCheckpoint(checkpoint, maskSecrets, masked);
+  return checkpoint;
+}
+
+/** Changes the stored checkpoint atomically. A corrupt one is set aside, and made again from the transcript. */
+export async function changeCheckpoint(
+  { system, store, key, dir }: Guarded,
+  change: (current: Checkpoint) => Checkpoint | Promise<Checkpoint>,
+): Promise<Checkpoint> {
+  let checkpoint!: Checkpoint;
+  await update(cellOf(store, key, "checkpoint"), async (stored) => {
+    try {
+      checkpoint = openCheckpoint(stored);
+    } catch (error) {
+      if (!(error instanceof CorruptError)) throw error;
+      await system.log(error);
+      await writeAtomically(system, join(dir, "checkpoint.corrupt"), stored ?? "");
+      checkpoint = emptyCheckpoint();
+    }
+    checkpoint = await change(checkpoint);
+    return JSON.stringify(checkpoint);
+  });
+  return checkpoint;
+}
+
+export async function takeCheckpoint(guarded: Guarded): Promise<Checkpoint> {
+  const { system, session, agent } = guarded;
+  const checkpoint = await changeCheckpoint(guarded, (current) => refresh(guarded, current));
+  const workflow = checkpoint.workflow?.path;
+  if (!agent && workflow !== session.workflow) await amendSession(system, session, { workflow });
+  return checkpoint;
+}
+
+export async function checkpointAgent(system: System, id: string, agent: string | undefined): Promise<void> {
+  const session = await sessionFile(system, id).read();
+  if (session) await takeCheckpoint(await contextOf(system, session, agent));
+}

@@ -1,0 +1,51 @@
+import { readdirSync, statSync } from "node:fs";
+import { openCheckpoint } from "@context-guardian/core/internal";
+import fs from "fs-extra";
+import { basename, join } from "pathe";
+import { ENTRY_FILES } from "../state/files.ts";
+import { safeName, sessionsDir, stateDir } from "../state/paths.ts";
+import { sessionFile } from "../state/session.ts";
+import type { System } from "../system.ts";
+
+const HOUR = 60 * 60_000;
+const KEEP = { empty: 24 * HOUR, any: 30 * 24 * HOUR };
+
+/** Removes old sessions. It runs as a session starts, never at a step, and spares that session and live ones. */
+export async function cleanUp(system: System, current: string): Promise<void> {
+  for (const name of await system.list(sessionsDir(system))) {
+    const dir = join(sessionsDir(system), name);
+    const age = (path: string) => Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (name === safeName(current) || age(join(dir, "session.json")) < KEEP.empty) continue;
+
+    try {
+      const entries = readdirSync(dir, { recursive: true, withFileTypes: true });
+      const files = entries
+        .filter((entry) => entry.isFile())
+        .map((entry) => join(entry.parentPath, entry.name));
+      const idle = files.length ? Math.min(...files.map(age)) : age(dir);
+      if (idle < KEEP.empty || (idle < KEEP.any && (await isWorthKeeping(system, name, files)))) continue;
+      await fs.remove(dir);
+    } catch (error) {
+      await system.log(error);
+    }
+  }
+  for (const folder of ["limits", "claims"]) {
+    for (const name of await system.list(join(stateDir(system), folder))) {
+      const path = join(stateDir(system), folder, name);
+      if (Date.now() - ((await system.stat(path))?.modifiedAt ?? 0) > KEEP.any) await system.remove(path);
+    }
+  }
+}
+
+async function isWorthKeeping(system: System, name: string, files: string[]): Promise<boolean> {
+  if (files.some((file) => /^(handoff-\d+|saved)\.md$/.test(basename(file)))) return true;
+  try {
+    const session = await sessionFile(system, name).read();
+    if (session?.pid && !session.ended && system.processes?.isAlive(session.pid)) return true;
+    const checkpoint = await system.read(join(sessionsDir(system), name, "main", ENTRY_FILES.checkpoint));
+    return openCheckpoint(checkpoint).prompts.length > 0;
+  } catch {
+    // What we cannot read, we cannot call empty.
+    return true;
+  }
+}

@@ -1,0 +1,60 @@
+import {
+  type Checkpoint,
+  type Memory,
+  RESUME_OPENING,
+  type ResetCause,
+  renderRecord,
+  restoreOpening,
+  TAG,
+  type Words,
+  type WorkRecord,
+} from "@context-guardian/core/internal";
+import { advance } from "../guard/advance.ts";
+import { type Guarded, restoredPath } from "../guard/context.ts";
+import { hostNamed } from "../hosts.ts";
+import { writeAtomically } from "../state/files.ts";
+import { takeCheckpoint } from "./checkpoint.ts";
+import { maskSecrets } from "./secrets.ts";
+
+/** Gathers what is known of an agent's work. `ended` is its memory as its context ended. */
+export async function workRecord(
+  { store, key, agent, snapshot }: Guarded,
+  checkpoint: Checkpoint,
+  ended: Memory = snapshot.memory,
+): Promise<WorkRecord> {
+  const saved = await store.read(key, "handoff");
+  const handoff = saved ? await maskSecrets(saved) : undefined;
+  return { checkpoint, handoff, save: ended.lastSave, ended, subagent: !!agent, now: Date.now() };
+}
+
+/** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
+export async function deliver(reader: Guarded, opening: string, record: WorkRecord): Promise<string> {
+  const wholeText = restoredPath(reader);
+  const kept = await writeAtomically(reader.system, wholeText, renderRecord(opening, record)).then(
+    () => true,
+    (error) => reader.system.log(error),
+  );
+  const room = hostNamed(reader.session.host).room - 1;
+  return renderRecord(opening, record, { room, wholeText: kept ? wholeText : undefined });
+}
+
+/** One agent's work, for another to go on with. */
+export async function recordFor(reader: Guarded, author: Guarded): Promise<string> {
+  return deliver(reader, `${TAG} ${RESUME_OPENING}`, await workRecord(author, await takeCheckpoint(author)));
+}
+
+/** Reports a reset to the machine, and gives what is to be put back, if anything. */
+export async function reset(guarded: Guarded, cause: ResetCause): Promise<Words> {
+  const { justResetAt } = guarded.snapshot.memory;
+  // A handoff may have been written since the last step.
+  if (justResetAt === null) await advance(guarded, { type: "look", at: Date.now() });
+  const { before, effects } = await advance(guarded, { type: "reset", at: Date.now(), cause });
+  if (!effects.some(({ type }) => type === "restore")) return {};
+
+  const record = await workRecord(guarded, await takeCheckpoint(guarded), before.memory);
+  const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
+  return {
+    toAgent: await deliver(guarded, restoreOpening(cause), record),
+    toUser: `${TAG} ${guarded.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
+  };
+}

@@ -1,0 +1,38 @@
+import { join } from "pathe";
+import { ENTRY_FILES } from "../state/files.ts";
+import { sessionDir, sessionsDir } from "../state/paths.ts";
+import { type Session, sessionFile } from "../state/session.ts";
+import type { System } from "../system.ts";
+
+export interface ListedSession extends Session {
+  activeAt: number;
+}
+
+/** With no process to ask, a session that has been still for this long is taken to be over. */
+const IDLE = 30 * 60_000;
+
+export async function activeAt(system: System, id: string): Promise<number> {
+  const files = ["session.json", `main/${ENTRY_FILES.snapshot}`].map((name) =>
+    join(sessionDir(system, id), name),
+  );
+  const stats = await Promise.all(files.map((file) => system.stat(file)));
+  return Math.max(0, ...stats.map((stat) => stat?.modifiedAt ?? 0));
+}
+
+/** The sessions of one worktree, or of all, latest first. Those of a newer release are passed over. */
+export async function sessionsOf(system: System, project?: string): Promise<ListedSession[]> {
+  const listed: ListedSession[] = [];
+  for (const name of await system.list(sessionsDir(system))) {
+    const session = await sessionFile(system, name)
+      .read()
+      .catch(() => undefined);
+    if (!session || (project !== undefined && session.project !== project)) continue;
+    listed.push({ ...session, activeAt: session.ended?.at ?? (await activeAt(system, name)) });
+  }
+  return listed.sort((one, other) => other.activeAt - one.activeAt);
+}
+
+export function isLive({ processes }: System, { ended, pid, activeAt }: ListedSession): boolean {
+  if (ended) return false;
+  return pid && processes ? processes.isAlive(pid) : Date.now() - activeAt < IDLE;
+}

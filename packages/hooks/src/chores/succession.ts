@@ -1,0 +1,64 @@
+import {
+  carryOver,
+  cellOf,
+  type ResetCause,
+  step,
+  update,
+  type Words,
+} from "@context-guardian/core/internal";
+import { advance } from "../guard/advance.ts";
+import { contextOf, type Guarded } from "../guard/context.ts";
+import { amendSession, sessionFile } from "../state/session.ts";
+import { changeCheckpoint, takeCheckpoint } from "./checkpoint.ts";
+import { offerOf } from "./offer.ts";
+import { reset } from "./restore.ts";
+
+/** Makes an earlier session's checkpoint and handoff this one's, so that later resets restore them too. */
+export async function takeOver(earlier: Guarded, heir: Guarded): Promise<void> {
+  await advance(earlier, { type: "look", at: Date.now() });
+  const inherited = await takeCheckpoint(earlier);
+  await changeCheckpoint(heir, (own) => carryOver(inherited, earlier.session.id, own));
+  const handoff = await earlier.store.read(earlier.key, "handoff");
+  await update(cellOf(heir.store, heir.key, "handoff"), (own) => own ?? handoff);
+  await amendSession(earlier.system, earlier.session, { resumed: true });
+}
+
+/** For a prompt that `resume` printed. It may come from another machine, where there is nothing to take over. */
+export async function takeOverIfKnown(heir: Guarded, id: string): Promise<void> {
+  const earlier = id === heir.session.id ? undefined : await sessionFile(heir.system, id).read();
+  if (earlier?.project === heir.session.project) await takeOver(await contextOf(heir.system, earlier), heir);
+}
+
+/** A reset across two sessions, as /clear and rotation make it: the machine moves on with the work. */
+export async function succeed(earlier: Guarded, heir: Guarded, cause: ResetCause): Promise<Words> {
+  const { system, store, key, session, policy } = heir;
+  // Whoever has a snapshot has been through this already.
+  if ((await store.read(key, "snapshot")) !== undefined) return {};
+  await advance(earlier, { type: "look", at: Date.now() });
+  const { model, limits, statusline } = earlier.session;
+  await amendSession(system, session, {
+    model,
+    limits,
+    statusline: statusline && { ...statusline, used: undefined },
+  });
+
+  heir.snapshot = { ...earlier.snapshot, memory: { ...earlier.snapshot.memory, justResetAt: null } };
+  const { effects } = step(heir.snapshot, { type: "reset", at: Date.now(), cause }, policy);
+  if (!(await store.swap(key, "snapshot", undefined, JSON.stringify(heir.snapshot)))) return {};
+  if (effects.some(({ type }) => type === "restore")) {
+    await takeOver(earlier, heir);
+    return reset(heir, cause);
+  }
+
+  // The user may be changing the subject. Their words are carried along, and the rest waits to be asked for.
+  const checkpoint = await takeCheckpoint(earlier);
+  const prompts = checkpoint.prompts.map((prompt) => ({ ...prompt, cleared: true }));
+  await changeCheckpoint(heir, (own) => ({ ...own, prompts: [...prompts, ...own.prompts] }));
+  await reset(heir, cause);
+  return (
+    offerOf(
+      earlier,
+      checkpoint.prompts.some(({ cleared }) => !cleared),
+    ) ?? {}
+  );
+}

@@ -1,0 +1,107 @@
+import type { Words } from "@context-guardian/core/internal";
+import { takeCheckpoint } from "../chores/checkpoint.ts";
+import { cleanUp } from "../chores/clean-up.ts";
+import { recordAgentCost } from "../chores/costs.ts";
+import { offerInNewSession } from "../chores/offer.ts";
+import { recordFor, reset } from "../chores/restore.ts";
+import { sessionsOf } from "../chores/sessions.ts";
+import { succeed } from "../chores/succession.ts";
+import { advance } from "../guard/advance.ts";
+import { contextAnswer } from "../guard/answer.ts";
+import { contextOf, type Guarded, isRelayed } from "../guard/context.ts";
+import { amendSession, sessionFile } from "../state/session.ts";
+import { beforeTool, expandSkill } from "./launches.ts";
+import { measure } from "./measure.ts";
+import type { Payload } from "./payload.ts";
+import { isCompactionSwitchedOff } from "./settings.ts";
+
+const CONTINUATION_AGENT = "context-guardian:continuation";
+
+/** The events that come once in a while. */
+export async function claudeLifecycle(guarded: Guarded, payload: Payload): Promise<object | undefined> {
+  const event = payload.hook_event_name;
+  switch (event) {
+    case "SessionStart":
+      return contextAnswer(
+        event,
+        payload.source === "compact" ? await reset(guarded, "compaction") : await start(guarded, payload),
+      );
+    case "PreToolUse":
+      return contextAnswer(event, await beforeTool(guarded, payload));
+    case "UserPromptExpansion":
+      return contextAnswer(event, await expandSkill(guarded, payload));
+    case "SubagentStart":
+      return payload.agent_type === CONTINUATION_AGENT
+        ? contextAnswer(event, await handToSubagent(guarded))
+        : undefined;
+    // These take no answer. One to SubagentStop would replace the subagent's report.
+    case "PreCompact":
+      return void (await beforeCompaction(guarded, payload));
+    case "SessionEnd":
+      return void (await end(guarded, payload));
+    case "SubagentStop":
+      return void (await recordAgentCost(guarded, payload.agent_type, payload.last_assistant_message));
+    default:
+      return undefined;
+  }
+}
+
+async function beforeCompaction(guarded: Guarded, payload: Payload): Promise<void> {
+  // The transcript's last rows reach the disk up to 100 ms late.
+  await guarded.system.sleep(120);
+  const { reading, learn } = await measure(guarded, payload);
+  await advance(guarded, { type: "look", at: Date.now(), reading: { ...reading, added: 0 } });
+  if (payload.trigger === "auto" && reading.used !== null) await learn(guarded.snapshot.memory.tokens);
+  await takeCheckpoint(guarded);
+}
+
+async function start(guarded: Guarded, payload: Payload): Promise<Words> {
+  const { system, session } = guarded;
+  // A resumed session may run with other flags, so what was known of its limits is void.
+  await amendSession(system, session, ({ limits, model }) => ({
+    ended: undefined,
+    resumed: undefined,
+    model: payload.model ?? model,
+    limits: Object.fromEntries(Object.entries(limits).filter(([, { source }]) => source !== "host")),
+  }));
+  if ((await isCompactionSwitchedOff(system)) !== !!session.neverCompacts) {
+    await amendSession(system, session, { neverCompacts: !session.neverCompacts });
+  }
+
+  const words = await wayBackIn(guarded, payload.source);
+  await cleanUp(system, session.id).catch(system.log);
+  return words;
+}
+
+async function wayBackIn(guarded: Guarded, source: string | undefined): Promise<Words> {
+  const { system, session } = guarded;
+  if (isRelayed(system, session)) {
+    const relayed = system.env.CONTEXT_GUARDIAN_CONTINUES;
+    const previous = relayed && source === "startup" ? await sessionFile(system, relayed).read() : undefined;
+    return previous ? succeed(await contextOf(system, previous), guarded, "rotation") : {};
+  }
+  if (source === "clear") {
+    // /clear changes the session's id. The host's process is the link between the two.
+    const siblings = await sessionsOf(system);
+    const previous = siblings.find(
+      ({ id, pid, resumed }) => id !== session.id && pid && pid === session.pid && !resumed,
+    );
+    const isRotation = previous?.id === system.env.CONTEXT_GUARDIAN_ROTATING;
+    if (previous)
+      return succeed(await contextOf(system, previous), guarded, isRotation ? "rotation" : "clear");
+  }
+  return source === "startup" || source === "clear" ? offerInNewSession(guarded) : {};
+}
+
+async function end(guarded: Guarded, { reason = "other" }: Payload): Promise<void> {
+  // The host allows little time here, so the cheap and vital part goes first.
+  await amendSession(guarded.system, guarded.session, { ended: { at: Date.now(), reason } });
+  await advance(guarded, { type: "look", at: Date.now() });
+  await takeCheckpoint(guarded);
+}
+
+async function handToSubagent(subagent: Guarded): Promise<Words> {
+  const parent = await contextOf(subagent.system, subagent.session);
+  await advance(parent, { type: "look", at: Date.now() });
+  return { toAgent: await recordFor(subagent, parent) };
+}

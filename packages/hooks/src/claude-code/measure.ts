@@ -1,0 +1,86 @@
+import { couldMatter, estimateTokens } from "@context-guardian/core/internal";
+import { dirname, join } from "pathe";
+import type { Guarded } from "../guard/context.ts";
+import type { Measured } from "../host.ts";
+import { safeName } from "../state/paths.ts";
+import { readTail, type Tail } from "../transcript/tail.ts";
+import { canRotate, OVERHEAD } from "./events.ts";
+import { type FoundLimit, findLimit } from "./limit.ts";
+import { type Payload, usesOf } from "./payload.ts";
+import { claudeDialect } from "./rows.ts";
+import { resultTokens } from "./tools.ts";
+
+export interface StepMeasure extends Measured, FoundLimit {
+  tail: Tail;
+  /** The id of the step's first tool call, on which a batch, its single events and the mod all agree. */
+  stepId: string | undefined;
+}
+
+/** The transcript can be one response behind, and a response can be this long. */
+const UNSEEN_RESPONSE = 32_000;
+/** The host flushes its transcript every 100 ms. */
+const FLUSH = { poll: 15, patience: 450 };
+
+export function transcriptOf({ session, agent }: Guarded): string {
+  if (!agent) return session.transcript;
+  return join(
+    dirname(session.transcript),
+    safeName(session.id),
+    "subagents",
+    `agent-${safeName(agent)}.jsonl`,
+  );
+}
+
+/** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
+export async function measure(guarded: Guarded, payload?: Payload): Promise<StepMeasure> {
+  const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
+  for (let waited = 0; ; waited += FLUSH.poll) {
+    const measured = await measureNow(guarded, payload);
+    const { tail, reading } = measured;
+    const isBehind = awaited && !tail.calls.includes(awaited);
+    // With no response at all, the one that is missing may hold any count.
+    const doubt = tail.response || tail.calls.length ? UNSEEN_RESPONSE : Infinity;
+    if (
+      !isBehind ||
+      waited >= FLUSH.patience ||
+      !couldMatter(guarded.snapshot, reading, doubt, guarded.policy)
+    ) {
+      return measured;
+    }
+    await guarded.system.sleep(FLUSH.poll);
+  }
+}
+
+async function measureNow(guarded: Guarded, payload: Payload | undefined): Promise<StepMeasure> {
+  const { session, agent } = guarded;
+  const tail = readTail(transcriptOf(guarded), claudeDialect(!!agent));
+  const { response } = tail;
+  const uses = payload ? usesOf(payload) : [];
+
+  let added = estimateTokens(payload?.prompt);
+  let pending = (response?.output ?? 0) + tail.tokensSince + added;
+  for (const use of uses) {
+    const [input, result] = [estimateTokens(use.tool_input), resultTokens(use)];
+    const id = use.tool_use_id ?? "";
+    pending += (response && tail.calls.includes(id) ? 0 : input) + (tail.answered.has(id) ? 0 : result);
+    added += (response ? 0 : input) + result;
+  }
+
+  // Only payloads tell `[1m]`, so the session's model is kept as long as the transcript agrees with it.
+  const remembered = !agent && session.model?.startsWith(response?.model ?? "") ? session.model : undefined;
+  const used = response?.used ?? null;
+  const found = await findLimit(guarded, {
+    model: payload?.model || remembered || response?.model,
+    window: payload?.context_window?.context_window_size || undefined,
+    version: response?.version,
+    used,
+  });
+  const { tokens: limit, atLimit } = found.limit;
+  const first = uses[0]?.tool_use_id;
+  return {
+    ...found,
+    tail,
+    stepId: first && !payload?.tool_calls && tail.calls.includes(first) ? tail.calls[0] : first,
+    reading: { used, pending, added, overhead: OVERHEAD, limit, atLimit, canRotate: canRotate(guarded) },
+  };
+}

@@ -1,0 +1,6 @@
+// All that a quiet step does not need. The hooks reach it only through `import()`, and the build gives it a
+// bundle of its own.
+export { checkpointAgent } from "./chores/checkpoint.ts";
+export { recordSkillCosts } from "./chores/costs.ts";
+export { takeOverIfKnown } from "./chores/succession.ts";
+export { claudeLifecycle } from "./claude-code/lifecycle.ts";

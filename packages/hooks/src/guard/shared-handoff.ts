@@ -1,0 +1,74 @@
+import { digestOf, flawOf, isDue, type Sighting } from "@context-guardian/core/internal";
+import { basename, join, resolve } from "pathe";
+import * as z from "zod/mini";
+import { recordFile } from "../state/files.ts";
+import { reallyInside, stateDir } from "../state/paths.ts";
+import { type Guarded, samePath } from "./context.ts";
+import { sight } from "./sighting.ts";
+
+/** What a step's tools are known to have done. */
+export interface Writes {
+  /** Files that a tool was asked to write, whether or not it did. */
+  attempted: string[];
+  /** Files that an earlier step failed to write. */
+  failed?: string[];
+  /** Shell commands, which may write anything. */
+  commands: string[];
+}
+
+export interface SharedHandoff {
+  /** Absent once a write to it has been denied. */
+  path?: string;
+  sighting?: Sighting;
+}
+
+const watchSchema = () =>
+  z.object({ version: z.literal(1), resets: z.number(), digest: z.string(), denied: z.boolean() });
+const claimSchema = () => z.object({ version: z.literal(1), digest: z.string(), by: z.string() });
+
+/** The configured `handoff.path`, unless a repository's config would lead it out of the project. */
+export async function sharedPath({ system, session, policy }: Guarded): Promise<string | undefined> {
+  if (!policy.handoff.path) return undefined;
+  const path = resolve(
+    session.project,
+    policy.handoff.path.replace(/^~(?=[\\/])/, () => system.home),
+  );
+  const isTrusted = !policy.fromProject.includes("handoff.path");
+  return isTrusted || (await reallyInside(system, session.project, path)) ? path : undefined;
+}
+
+/**
+ * Watches a handoff file that other contexts may write too. It is reported only when its content has changed
+ * since this context last looked, and no other context has claimed that content.
+ */
+export async function watchShared(guarded: Guarded, writes?: Writes): Promise<SharedHandoff> {
+  const { system, session, key, dir, snapshot } = guarded;
+  const path = await sharedPath(guarded);
+  if (!path) return {};
+
+  const sighting = await sight(system, path);
+  const digest = sighting ? digestOf(sighting.text) : "";
+  const names = (files: string[] = []) => files.some((file) => samePath(resolve(session.cwd, file), path));
+  const wrote =
+    names(writes?.attempted) || !!writes?.commands.some((command) => command.includes(basename(path)));
+
+  const { resets } = snapshot.memory;
+  let changed = false;
+  const watch = await recordFile(system, join(dir, "shared-handoff.json"), watchSchema).change((stored) => {
+    const known = stored?.resets === resets ? stored : undefined;
+    changed = !!known && known.digest !== digest;
+    const refused = names(writes?.failed) || (!!known && !changed && names(writes?.attempted));
+    return { version: 1 as const, resets, digest, denied: !changed && (refused || !!known?.denied) };
+  });
+  const named = guarded.agent || watch.denied || sighting?.flaw ? undefined : path;
+  if (!sighting || !changed || !(wrote || isDue(snapshot.state))) return { path: named };
+
+  const claims = recordFile(system, join(stateDir(system), "claims", `${digestOf(path)}.json`), claimSchema);
+  const claim = await claims.change((current) =>
+    current?.digest === digest && !names(writes?.attempted)
+      ? current
+      : { version: 1 as const, digest, by: key },
+  );
+  const isOurs = claim.by === key && !guarded.agent;
+  return { path: named, sighting: isOurs && (wrote || !flawOf(sighting.text)) ? sighting : undefined };
+}

@@ -1,0 +1,19 @@
+import { MAX_HANDOFF, type Sighting } from "@context-guardian/core/internal";
+import type { System } from "../system.ts";
+
+/** A handoff file as it stands. A link is never followed: it could put any file into a prompt. */
+export async function sight(system: System, path: string): Promise<Sighting | undefined> {
+  const file = await system.stat(path);
+  if (!file) return undefined;
+  const flaw = file.kind !== "file" ? "notAFile" : file.size > MAX_HANDOFF ? "tooLarge" : undefined;
+  return { path, modifiedAt: file.modifiedAt, flaw, text: flaw ? "" : ((await system.read(path)) ?? "") };
+}
+
+/** How far the clock of the file system that holds `dir` is behind ours, as a network drive's may be. */
+export async function clockLag(system: System, dir: string): Promise<number> {
+  const probe = `${dir}/clock-${Math.random().toString(36).slice(2)}.tmp`;
+  await system.create(probe, "");
+  const lag = Date.now() - ((await system.stat(probe))?.modifiedAt ?? Date.now());
+  await system.remove(probe);
+  return Math.max(0, lag);
+}

@@ -1,0 +1,23 @@
+import type { Limit, Reading } from "@context-guardian/core/internal";
+import type { Guarded } from "./guard/context.ts";
+import type { Dialect } from "./transcript/tail.ts";
+
+export interface Measured {
+  reading: Reading;
+  limit: Limit;
+  window: { tokens: number; source: "host" | "config" | "model" | "assumed" | "revised" };
+  model: string | undefined;
+}
+
+/** What checkpoints, restores and reports need to know about a host. `hosts.ts` lists them. */
+export interface Host {
+  name: string;
+  /** The most characters that one hook answer can put before the model. */
+  room: number;
+  /** Whether a row could come only from this host's transcripts. */
+  recognises(row: unknown): boolean;
+  dialect(subagent: boolean): Dialect;
+  transcriptOf(guarded: Guarded): string;
+  /** How full a context is now, from its transcript and without any payload. Writes nothing. */
+  measure(guarded: Guarded): Promise<Measured>;
+}

@@ -1,0 +1,99 @@
+import type { Limit } from "@context-guardian/core/internal";
+import { join } from "pathe";
+import * as z from "zod/mini";
+import type { System } from "../system.ts";
+import { type RecordFile, recordFile } from "./files.ts";
+import { sessionDir } from "./paths.ts";
+
+/** The limit last used with one model. */
+export interface KnownLimit extends Limit {
+  window: number;
+  /** A count that disproved an earlier prediction. */
+  passed?: number;
+}
+
+/** What a session's agents have in common. */
+export interface Session {
+  version: 1;
+  id: string;
+  host: string;
+  /** The worktree. */
+  project: string;
+  /** Where the host was started. */
+  cwd: string;
+  transcript: string;
+  /** The host's process. */
+  pid?: number;
+  ended?: { at: number; reason: string };
+  /** Its work has been taken up elsewhere, so it is no longer offered. */
+  resumed?: boolean;
+  muted?: boolean;
+  /** The main agent's. */
+  model?: string;
+  limits: Record<string, KnownLimit>;
+  /** What the statusline's payloads have told. */
+  statusline?: { model: string; window: number; compactionWindow?: number; used?: number; at?: number };
+  /** The host's own settings, where they are too costly to read at each step. */
+  neverCompacts?: boolean;
+  /** The workflow file that the main agent works on. */
+  workflow?: string;
+}
+
+const [number, string] = [z.number(), z.string()];
+const [maybeNumber, maybeString, maybeFlag] = [
+  z.optional(number),
+  z.optional(string),
+  z.optional(z.boolean()),
+];
+
+const schema: z.ZodMiniType<Session> = z.object({
+  version: z.literal(1),
+  id: string,
+  host: string,
+  project: string,
+  cwd: string,
+  transcript: string,
+  pid: maybeNumber,
+  ended: z.optional(z.object({ at: number, reason: string })),
+  resumed: maybeFlag,
+  muted: maybeFlag,
+  model: maybeString,
+  limits: z.record(
+    string,
+    z.object({
+      tokens: number,
+      atLimit: z.enum(["compacts", "compactsWhenRefused", "refuses"]),
+      source: z.enum(["host", "config", "statusline", "learned", "predicted", "assumed", "revised"]),
+      window: number,
+      passed: maybeNumber,
+    }),
+  ),
+  statusline: z.optional(
+    z.object({
+      model: string,
+      window: number,
+      compactionWindow: maybeNumber,
+      used: maybeNumber,
+      at: maybeNumber,
+    }),
+  ),
+  neverCompacts: maybeFlag,
+  workflow: maybeString,
+});
+
+export function sessionFile(system: System, id: string): RecordFile<Session> {
+  return recordFile(system, join(sessionDir(system, id), "session.json"), () => schema);
+}
+
+/** Changes some fields of a stored session, and of the copy in hand. */
+export async function amendSession(
+  system: System,
+  session: Session,
+  fields: Partial<Session> | ((current: Session) => Partial<Session>),
+): Promise<void> {
+  const amended = await sessionFile(system, session.id).change((current = session) => ({
+    ...current,
+    ...(typeof fields === "function" ? fields(current) : fields),
+  }));
+  Object.assign(session, amended);
+}

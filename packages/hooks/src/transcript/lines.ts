@@ -1,0 +1,96 @@
+import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+
+const NEWLINE = 0x0a;
+const CHUNK = { backwards: 64 * 1024, forwards: 1024 * 1024 };
+/** Real rows reach several MB. One past this is skipped unread. */
+export const MAX_ROW: number = 32 * 1024 * 1024;
+
+/** A line's place in its file. Reading is put off, since a caller may not want a huge one. */
+export interface Line {
+  length: number;
+  /** The text, or its first `most` bytes. */
+  read(most?: number): string;
+}
+
+/** A row's JSON, or undefined if it is torn or holds NUL bytes. */
+export function parseRow(text: string): unknown {
+  try {
+    return JSON.parse(text.trimStart());
+  } catch {
+    return undefined;
+  }
+}
+
+/** A transcript may not exist yet, and a pipe in its place would never end. */
+function open(path: string): number | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? openSync(path, "r") : undefined;
+}
+
+function readRange(file: number, start: number, length: number): string {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.toString("utf8", 0, readSync(file, bytes, 0, length, start));
+}
+
+/** The lines of a file from the last to the first, as far back as `reach` bytes. */
+export function* linesBackwards(path: string, reach: number): Generator<Line> {
+  const file = open(path);
+  if (file === undefined) return;
+  try {
+    const line = (start: number, end: number): Line => ({
+      length: end - start,
+      read: (most = Infinity) => readRange(file, start, Math.min(most, end - start)),
+    });
+    const chunk = Buffer.allocUnsafe(CHUNK.backwards);
+    const { size } = fstatSync(file);
+    let [end, position] = [size, size];
+    while (position > 0 && size - position < reach) {
+      const length = Math.min(chunk.length, position);
+      position -= length;
+      readSync(file, chunk, 0, length, position);
+      for (let at = length; at > 0; ) {
+        at = chunk.lastIndexOf(NEWLINE, at - 1);
+        if (at < 0) break;
+        if (position + at + 1 < end) yield line(position + at + 1, end);
+        end = position + at;
+      }
+    }
+    if (position === 0 && end > 0) yield line(0, end);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/**
+ * Streams the rows from byte `offset` on, and returns the offset to go on from. A last row that is still being
+ * written is left for then. A file that has shrunk below `offset` is read from its start. `visit` may
+ * return "stop".
+ */
+export function forEachRow(path: string, offset: number, visit: (row: unknown) => unknown): number {
+  const file = open(path);
+  if (file === undefined) return offset;
+  try {
+    const chunk = Buffer.allocUnsafe(CHUNK.forwards);
+    const { size } = fstatSync(file);
+    let start = offset > size ? 0 : offset;
+    const rowUpTo = (end: number, text = () => readRange(file, start, end - start)) =>
+      end > start && end - start <= MAX_ROW ? parseRow(text()) : undefined;
+    for (let position = start; position < size; position += chunk.length) {
+      const bytes = chunk.subarray(
+        0,
+        readSync(file, chunk, 0, Math.min(chunk.length, size - position), position),
+      );
+      for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) {
+        const inChunk = start >= position ? () => bytes.toString("utf8", start - position, at) : undefined;
+        const row = rowUpTo(position + at, inChunk);
+        start = position + at + 1;
+        if (row !== undefined && visit(row) === "stop") return start;
+      }
+    }
+    const last = rowUpTo(size);
+    if (last === undefined) return start;
+    visit(last);
+    return size;
+  } finally {
+    closeSync(file);
+  }
+}
