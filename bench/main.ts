@@ -1,0 +1,22 @@
+import { parseArgs } from "node:util";
+import type { Figure } from "./figure.ts";
+import { replay } from "./replay.ts";
+
+const { values, positionals } = parseArgs({
+  options: { climbs: { type: "string" } },
+  allowPositionals: true,
+});
+
+const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
+  replay: () => replay(values.climbs),
+};
+
+for (const name of positionals.length ? positionals : Object.keys(BENCHMARKS)) {
+  const benchmark = BENCHMARKS[name];
+  if (!benchmark) throw new Error(`No benchmark "${name}". There are: ${Object.keys(BENCHMARKS).join(", ")}`);
+  console.log(`\n${name}`);
+  for (const { name, measured, baseline, target, met } of await benchmark()) {
+    console.log(`  ${met ? "met   " : "MISSED"} ${name}: ${measured}; against ${baseline}; target ${target}`);
+    if (!met) process.exitCode = 1;
+  }
+}
