@@ -72,7 +72,7 @@ export async function startModel(script: Script): Promise<ScriptedModel> {
 function describe({ messages, tools = [] }: Body, agentId: string | undefined): Request {
   const texts = messages.map(({ content }) => textOf(content));
   const latest = texts.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1).join("\n");
-  const asksForSummary = latest.includes("<summary>") && latest.includes("<analysis>");
+  const asksForSummary = latest.includes("a <summary> block");
   return {
     kind: asksForSummary ? "summary" : agentId ? "subagent" : "main",
     agentId,

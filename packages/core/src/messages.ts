@@ -32,6 +32,8 @@ export const CONTINUATION: string = `${TAG} Continue the task from the record of
 const CONTENTS =
   "It should hold: what is in progress, what is left, decisions and dead ends, files to read first, and a continuation prompt with the next action.";
 
+const READ_FIRST = "If that file exists, read it first. ";
+
 const FLAWS: Record<Flaw, string> = {
   empty: "is empty",
   placeholder: "is only a placeholder",
@@ -73,6 +75,11 @@ export function fillOf(memory: Memory): string {
   return memory.used === null ? `about ${percent} (estimated)` : percent;
 }
 
+/** The instructions for a handoff that was asked for, at any fill. */
+export function requestFor(path: string, shared: boolean): string {
+  return `${TAG} Please save the handoff to ${path}\n${shared ? READ_FIRST : ""}${CONTENTS}`;
+}
+
 export function refusalOf(flaw: Flaw): string {
   return `The handoff ${FLAWS[flaw]}, so it does not count.`;
 }
@@ -86,7 +93,7 @@ function reminder(kind: ReminderKind, flaw: Flaw | undefined, memory: Memory, se
   const why = flaw && refusalOf(flaw);
   // The path stands last on its line, so that no full stop can be taken for part of it.
   const where = "tool" in target ? `with the ${target.tool} tool.` : `to ${target.path}`;
-  const readFirst = "path" in target && target.shared ? "If that file exists, read it first. " : "";
+  const readFirst = "path" in target && target.shared ? READ_FIRST : "";
   const instructions = (opening: string, remark = "") =>
     firstThatFits(MAX_FULL, [
       ...[[remarks.always, remark], [remark], []].map(

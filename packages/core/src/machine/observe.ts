@@ -21,6 +21,11 @@ const CLOCK_GRAIN = 2000;
 /** Folds an event's reading and handoff into the context, and says which finding follows. */
 export function observe(before: Context, event: Observed): Outcome {
   const step = "id" in event ? event.id : undefined;
+  // When two hooks report one reset, the slower one is still looking at the old context's file.
+  const isEcho =
+    event.type === "look" && !event.reading && (event.handoff?.modifiedAt ?? 0) < (before.justResetAt ?? 0);
+  if (isEcho) return { context: before, effects: [] };
+
   const context: Context = { ...before, justResetAt: null, startedAt: before.startedAt ?? event.at };
   const effects: Effect[] = [];
 

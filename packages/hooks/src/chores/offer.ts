@@ -14,7 +14,7 @@ export function offerOf({ session, snapshot }: Guarded, evenWithoutHandoff: bool
   if (!unused && !evenWithoutHandoff) return undefined;
   const what = unused ? `a handoff from ${formatAge(Date.now() - unused.at)} ago` : "a checkpoint";
   const id = session.id.slice(0, SHORT_ID);
-  const line = `${TAG} Earlier work in this project left ${what}. If the user wants to go on with it, /context-guardian:resume ${id} (or \`context-guardian resume --pick ${id}\`) loads it.`;
+  const line = `${TAG} Earlier work in this project left ${what}. If the user wants to go on with it, /context-guardian:resume ${id} (or \`context-guardian resume --session ${id}\`) loads it.`;
   return { toAgent: line, toUser: line.replace("If the user wants to", "To") };
 }
 

@@ -45,9 +45,8 @@ export async function recordFor(reader: Guarded, author: Guarded): Promise<strin
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
 export async function reset(guarded: Guarded, cause: ResetCause): Promise<Words> {
-  const { justResetAt } = guarded.snapshot.memory;
   // A handoff may have been written since the last step.
-  if (justResetAt === null) await advance(guarded, { type: "look", at: Date.now() });
+  await advance(guarded, { type: "look", at: Date.now() });
   const { before, effects } = await advance(guarded, { type: "reset", at: Date.now(), cause });
   if (!effects.some(({ type }) => type === "restore")) return {};
 

@@ -1,6 +1,7 @@
 import {
   carryOver,
   cellOf,
+  openSnapshot,
   type ResetCause,
   step,
   update,
@@ -20,6 +21,13 @@ export async function takeOver(earlier: Guarded, heir: Guarded): Promise<void> {
   await changeCheckpoint(heir, (own) => carryOver(inherited, earlier.session.id, own));
   const handoff = await earlier.store.read(earlier.key, "handoff");
   await update(cellOf(heir.store, heir.key, "handoff"), (own) => own ?? handoff);
+  const save = earlier.snapshot.memory.lastSave;
+  await update(cellOf(heir.store, heir.key, "snapshot"), (stored) => {
+    const snapshot = openSnapshot(stored);
+    const lastSave = snapshot.memory.lastSave ?? (save && { ...save, resets: snapshot.memory.resets - 1 });
+    heir.snapshot = { ...snapshot, memory: { ...snapshot.memory, lastSave } };
+    return JSON.stringify(heir.snapshot);
+  });
   await amendSession(earlier.system, earlier.session, { resumed: true });
 }
 

@@ -36,7 +36,7 @@ export function windowOfModel(model: string, env: Env): number | undefined {
   return isLarge && !isOn(env.CLAUDE_CODE_DISABLE_1M_CONTEXT) ? WINDOWS.large : WINDOWS.standard;
 }
 
-export function neverCompacts({ env, settings }: Pick<Setup, "env" | "settings">): boolean {
+function neverCompacts({ env, settings }: Pick<Setup, "env" | "settings">): boolean {
   return isOn(env.DISABLE_AUTO_COMPACT) || isOn(env.DISABLE_COMPACT) || settings.autoCompactEnabled === false;
 }
 
@@ -59,9 +59,14 @@ export function thresholdFor(compactionWindow: number, setup: Setup): number {
   return withPercentOverride(inputRoom(compactionWindow, setup) - BUFFER.compaction, setup.env);
 }
 
+/** Where a host that never compacts refuses to go on. */
+export function refusalFor(window: number, setup: Pick<Setup, "env" | "release">): number {
+  return inputRoom(window, setup) - BUFFER.refusal;
+}
+
 export function predictLimit(setup: Setup): Omit<Limit, "source"> {
   const { model, window, release = Infinity, env, settings, firstCount } = setup;
-  if (neverCompacts(setup)) return { tokens: inputRoom(window, setup) - BUFFER.refusal, atLimit: "refuses" };
+  if (neverCompacts(setup)) return { tokens: refusalFor(window, setup), atLimit: "refuses" };
 
   const chosen = positive(env.CLAUDE_CODE_AUTO_COMPACT_WINDOW) ?? settings.autoCompactWindow;
   if (chosen || positive(env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE)) {

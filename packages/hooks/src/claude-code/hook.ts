@@ -3,14 +3,14 @@ import { type Advanced, advance } from "../guard/advance.ts";
 import { contextAnswer } from "../guard/answer.ts";
 import { isApproved } from "../guard/approval.ts";
 import { type Guarded, openContext } from "../guard/context.ts";
-import type { Hook } from "../node/run-hook.ts";
+import type { Answer, Hook } from "../node/run-hook.ts";
 import { eventOf } from "./events.ts";
 import { measure } from "./measure.ts";
 import { addressOf, type Payload, parsePayload, usesOf } from "./payload.ts";
 import { claudeMemRemark } from "./settings.ts";
 import { callOf, writesOf } from "./tools.ts";
 
-type Handler = (guarded: Guarded, payload: Payload) => Promise<object | undefined>;
+type Handler = (guarded: Guarded, payload: Payload) => Promise<Answer>;
 
 /** What is not needed at every step is loaded when its event comes. */
 const cold = () => import("../cold.ts");

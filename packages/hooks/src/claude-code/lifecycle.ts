@@ -1,4 +1,4 @@
-import type { Words } from "@context-guardian/core/internal";
+import { SUMMARY_ADVICE, type Words } from "@context-guardian/core/internal";
 import { takeCheckpoint } from "../chores/checkpoint.ts";
 import { cleanUp } from "../chores/clean-up.ts";
 import { recordAgentCost } from "../chores/costs.ts";
@@ -9,8 +9,10 @@ import { succeed } from "../chores/succession.ts";
 import { advance } from "../guard/advance.ts";
 import { contextAnswer } from "../guard/answer.ts";
 import { contextOf, type Guarded, isRelayed } from "../guard/context.ts";
+import type { Answer } from "../node/run-hook.ts";
 import { amendSession, sessionFile } from "../state/session.ts";
 import { beforeTool, expandSkill } from "./launches.ts";
+import { forgetHostLimits } from "./limit.ts";
 import { measure } from "./measure.ts";
 import type { Payload } from "./payload.ts";
 import { isCompactionSwitchedOff } from "./settings.ts";
@@ -18,7 +20,7 @@ import { isCompactionSwitchedOff } from "./settings.ts";
 const CONTINUATION_AGENT = "context-guardian:continuation";
 
 /** The events that come once in a while. */
-export async function claudeLifecycle(guarded: Guarded, payload: Payload): Promise<object | undefined> {
+export async function claudeLifecycle(guarded: Guarded, payload: Payload): Promise<Answer> {
   const event = payload.hook_event_name;
   switch (event) {
     case "SessionStart":
@@ -34,9 +36,11 @@ export async function claudeLifecycle(guarded: Guarded, payload: Payload): Promi
       return payload.agent_type === CONTINUATION_AGENT
         ? contextAnswer(event, await handToSubagent(guarded))
         : undefined;
-    // These take no answer. One to SubagentStop would replace the subagent's report.
     case "PreCompact":
-      return void (await beforeCompaction(guarded, payload));
+      await beforeCompaction(guarded, payload);
+      // Plain text goes to the summariser.
+      return SUMMARY_ADVICE;
+    // These take no answer. One to SubagentStop would replace the subagent's report.
     case "SessionEnd":
       return void (await end(guarded, payload));
     case "SubagentStop":
@@ -57,16 +61,11 @@ async function beforeCompaction(guarded: Guarded, payload: Payload): Promise<voi
 
 async function start(guarded: Guarded, payload: Payload): Promise<Words> {
   const { system, session } = guarded;
-  // A resumed session may run with other flags, so what was known of its limits is void.
-  await amendSession(system, session, ({ limits, model }) => ({
-    ended: undefined,
-    resumed: undefined,
-    model: payload.model ?? model,
-    limits: Object.fromEntries(Object.entries(limits).filter(([, { source }]) => source !== "host")),
-  }));
-  if ((await isCompactionSwitchedOff(system)) !== !!session.neverCompacts) {
-    await amendSession(system, session, { neverCompacts: !session.neverCompacts });
-  }
+  const neverCompacts = await isCompactionSwitchedOff(system);
+  const model = payload.model ?? session.model;
+  await amendSession(system, session, { ended: undefined, resumed: undefined, model, neverCompacts });
+  // It may run with other flags this time, or without the mod.
+  if (payload.source === "resume") await forgetHostLimits(guarded);
 
   const words = await wayBackIn(guarded, payload.source);
   await cleanUp(system, session.id).catch(system.log);

@@ -6,7 +6,7 @@ import type { Guarded } from "../guard/context.ts";
 import type { Measured } from "../host.ts";
 import { recordFile } from "../state/files.ts";
 import { stateDir } from "../state/paths.ts";
-import { amendSession, type KnownLimit } from "../state/session.ts";
+import { amendSession, type KnownLimit, type Session } from "../state/session.ts";
 import {
   inputRoom,
   predictLimit,
@@ -118,6 +118,13 @@ export async function rememberLimit(
     limits: { ...current.limits, [model]: entry },
     model: agent ? current.model : model,
   }));
+}
+
+export async function forgetHostLimits({ system, session }: Guarded): Promise<void> {
+  const others = ({ limits }: Session) =>
+    Object.entries(limits).filter(([, { source }]) => source !== "host");
+  if (others(session).length === Object.keys(session.limits).length) return;
+  await amendSession(system, session, (current) => ({ limits: Object.fromEntries(others(current)) }));
 }
 
 function windowOf(

@@ -16,8 +16,8 @@ export interface StepMeasure extends Measured, FoundLimit {
   stepId: string | undefined;
 }
 
-/** The transcript can be one response behind, and a response can be this long. */
-const UNSEEN_RESPONSE = 32_000;
+/** The transcript can be one response behind. This share of the limit is allowed for what that could add. */
+const UNSEEN = 1 / 3;
 /** The host flushes its transcript every 100 ms. */
 const FLUSH = { poll: 15, patience: 450 };
 
@@ -39,7 +39,7 @@ export async function measure(guarded: Guarded, payload?: Payload): Promise<Step
     const { tail, reading } = measured;
     const isBehind = awaited && !tail.calls.includes(awaited);
     // With no response at all, the one that is missing may hold any count.
-    const doubt = tail.response || tail.calls.length ? UNSEEN_RESPONSE : Infinity;
+    const doubt = tail.response || tail.calls.length ? reading.limit * UNSEEN : Infinity;
     if (
       !isBehind ||
       waited >= FLUSH.patience ||

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { head, TAG, workflowKind } from "@context-guardian/core/internal";
-import { dirname, join, resolve } from "pathe";
+import { join, resolve } from "pathe";
 import * as z from "zod/mini";
 import type { Guarded } from "../guard/context.ts";
 import { reallyInside } from "../state/paths.ts";
@@ -33,11 +33,11 @@ export async function runOwnSkill(
 ): Promise<string | undefined> {
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
   const { system, session, agent } = guarded;
-  const cli = join(dirname(import.meta.filename), "context-guardian.cjs");
+  const cli = join(import.meta.dirname, "context-guardian.cjs");
   const argv = [
     cli,
     COMMANDS[skill] as string,
-    `--session=${session.id}`,
+    `${skill === "resume" ? "--into" : "--session"}=${session.id}`,
     ...(agent ? [`--agent=${agent}`] : []),
     ...(await allowedArguments(guarded, skill, args)),
   ];
@@ -64,7 +64,7 @@ async function allowedArguments(
   const target = unquote(args.trim());
   if (skill !== "resume" || !target) return [];
   if (/^(--)?list$/.test(target)) return ["--list"];
-  if (/^(?:[0-9a-f]{4}[\w-]*|\d{1,3})$/.test(target)) return [`--pick=${target}`];
+  if (/^[0-9a-f]{4}[\w-]*$/.test(target)) return [`--session=${target}`];
   const path = resolve(session.cwd, target);
   const real = await system.realPath(path);
   const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);

@@ -3,15 +3,17 @@ import type { System } from "../system.ts";
 import { readPayload } from "./stdin.ts";
 import { nodeSystem } from "./system.ts";
 
-/** Turns a host's payload into its answer, or into nothing. */
-export type Hook = (system: System, payload: unknown) => Promise<object | undefined>;
+/** JSON, plain text, or nothing. */
+export type Answer = object | string | undefined;
+
+export type Hook = (system: System, payload: unknown) => Promise<Answer>;
 
 /** Runs a hook as a process. Whatever goes wrong, it prints nothing, logs the cause and exits 0. */
 export async function runHook(hook: Hook): Promise<void> {
   const system = nodeSystem();
   try {
     const answer = await hook(system, (await readPayload()).value);
-    if (answer) await print(system, JSON.stringify(answer));
+    if (answer) await print(system, typeof answer === "string" ? answer : JSON.stringify(answer));
   } catch (error) {
     await system.log(error);
   }

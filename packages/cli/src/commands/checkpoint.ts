@@ -1,0 +1,34 @@
+import { openCheckpoint, renderRecord, TAG } from "@context-guardian/core/internal";
+import {
+  advance,
+  isStandIn,
+  refresh,
+  type Subject,
+  takeCheckpoint,
+  workRecord,
+} from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import { aboutSession, command, openSubject, transcriptOption } from "../subject.ts";
+
+interface Options extends Subject {
+  quiet?: boolean;
+}
+
+export function checkpoint(): Command {
+  const examples = ["context-guardian checkpoint", "context-guardian checkpoint --transcript crashed.jsonl"];
+  return aboutSession(command("checkpoint", "Save a checkpoint now, and print it", examples))
+    .addOption(transcriptOption("print the checkpoint of any transcript, and save nothing"))
+    .option("--quiet", "save it without printing it")
+    .action(async (options: Options) => {
+      const guarded = await openSubject(options);
+      if (options.quiet && !options.transcript) return void (await takeCheckpoint(guarded));
+
+      if (!options.transcript) await advance(guarded, { type: "look", at: Date.now() });
+      const taken = options.transcript
+        ? await refresh(guarded, openCheckpoint(await guarded.store.read(guarded.key, "checkpoint")))
+        : await takeCheckpoint(guarded);
+      // This folder's git state may have nothing to do with a transcript that the guardian never saw.
+      const record = await workRecord(guarded, isStandIn(guarded) ? { ...taken, git: null } : taken);
+      console.log(renderRecord(`${TAG} Checkpoint`, record));
+    });
+}

@@ -1,0 +1,21 @@
+import { oneLine } from "@context-guardian/core/internal";
+import { amendSession, type Subject } from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import { command, hostOption, openSubject } from "../subject.ts";
+
+export const mute = (): Command => muting("mute", "Silence the guardian for one session", true);
+export const unmute = (): Command => muting("unmute", "Undo mute", false);
+
+function muting(name: string, description: string, muted: boolean): Command {
+  return command(name, description, [
+    `context-guardian ${name}`,
+    `context-guardian ${name} --session 876d1bf6`,
+  ])
+    .option("--session <id>", "a session's id, or the start of it (default: this project's current one)")
+    .addOption(hostOption("look only at this host's sessions"))
+    .action(async (subject: Subject) => {
+      const { system, session } = await openSubject(subject);
+      await amendSession(system, session, { muted });
+      console.log(`Session ${oneLine(session.id)} is ${name}d.`);
+    });
+}

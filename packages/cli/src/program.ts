@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { budget } from "./commands/budget.ts";
+import { checkpoint } from "./commands/checkpoint.ts";
+import { handoff } from "./commands/handoff.ts";
+import { hook } from "./commands/hook.ts";
+import { mute, unmute } from "./commands/mute.ts";
+import { resume } from "./commands/resume.ts";
+import { status } from "./commands/status.ts";
+
+const COMMANDS = [status, checkpoint, handoff, resume, budget, mute, unmute, hook];
+
+export function program(): Command {
+  const root = new Command("context-guardian")
+    .description(
+      "Reminds a coding agent to save a handoff before its context is compacted, and restores it afterwards.",
+    )
+    .version(manifest.version)
+    .addHelpText("after", "\nEach command has examples: context-guardian help COMMAND");
+  for (const command of COMMANDS) root.addCommand(command());
+  return root;
+}

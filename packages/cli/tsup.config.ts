@@ -1,0 +1,67 @@
+import fs from "fs-extra";
+import { defineConfig, type Options } from "tsup";
+
+type Plugin = NonNullable<Options["esbuildPlugins"]>[number];
+
+const PLUGIN = "../skill";
+const OUT = `${PLUGIN}/dist`;
+const HOOKS = "../hooks/src";
+
+/** Started at every step or render. Each holds only what it needs then, and loads `cold.cjs` for the rest. */
+const HOT = {
+  "hook-claude-code": `${HOOKS}/claude-code/main.ts`,
+};
+
+const splitCold: Plugin = {
+  name: "split-cold",
+  setup: (build) =>
+    build.onResolve({ filter: /\/cold\.ts$/ }, () => ({ path: "./cold.cjs", external: true })),
+};
+
+function bundle(entry: Record<string, string>, options: Options = {}): Options {
+  return {
+    entry,
+    outDir: OUT,
+    format: "cjs",
+    target: "node20",
+    tsconfig: "../../tsconfig.json",
+    noExternal: [/^(?!.*\/cold\.ts$)/],
+    splitting: false,
+    silent: true,
+    define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
+    esbuildOptions(esbuild) {
+      esbuild.conditions = ["source", "module"];
+      esbuild.mainFields = ["module", "main"];
+      // A real `import()` would start Node's ES module loader.
+      esbuild.supported = { "dynamic-import": false };
+    },
+    onSuccess: finish,
+    ...options,
+  };
+}
+
+const builds = [
+  bundle(HOT, { esbuildPlugins: [splitCold], minify: true }),
+  bundle({ cold: `${HOOKS}/cold.ts`, cli: "src/entries/cli.ts" }, { minify: true }),
+  bundle({ "context-guardian": "src/entries/bin.ts" }, { env: { HOT_BUNDLES: Object.keys(HOT).join(" ") } }),
+  // The host reads a mod's source, and needs its functions to stay top-level declarations.
+  bundle(
+    { mod: `${HOOKS}/claude-code/mod/register.ts` },
+    { format: "esm", platform: "neutral", target: "es2023", inject: [`${HOOKS}/claude-code/mod/console.ts`] },
+  ),
+];
+
+let unfinished = builds.length;
+
+/** The CLI's package carries the whole plugin, so that `install` has something to copy. */
+async function finish(): Promise<void> {
+  if (--unfinished > 0) return;
+  const { files } = await fs.readJson(`${PLUGIN}/package.json`);
+  for (const path of files) await fs.copy(`${PLUGIN}/${path}`, `dist/plugin/${path}`);
+  const launcher = '#!/usr/bin/env node\nrequire("./plugin/dist/context-guardian.cjs");\n';
+  await fs.writeFile("dist/context-guardian.cjs", launcher, { mode: 0o755 });
+}
+
+for (const folder of [OUT, "dist"]) fs.emptyDirSync(folder);
+
+export default defineConfig(builds);

@@ -1,0 +1,118 @@
+import { fillOf, formatCount, isDue, resumedBy, type Words } from "@context-guardian/core/internal";
+import { advance } from "../../guard/advance.ts";
+import { contextOf, type Guarded, openContext } from "../../guard/context.ts";
+import { sessionFile } from "../../state/session.ts";
+import { eventOf, HEARTBEAT } from "../events.ts";
+import { addressOf, type Payload, parsePayload, usesOf } from "../payload.ts";
+import { claudeMemRemark } from "../settings.ts";
+import { writesOf } from "../tools.ts";
+import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
+import { measureInHost, takeHostLimit } from "./measure.ts";
+import { beat, rotateIfDue } from "./rotation.ts";
+import { runOthers } from "./stand-down.ts";
+import { type Env, modSystem, readEnv } from "./system.ts";
+
+/**
+ * The mod takes the two frequent events, and does what only it can: tell the exact limit, rotate, and show
+ * the warning line. The rare events stay with the command hooks. Under managed settings the host skips the
+ * `classic` handlers, and the rest still works.
+ */
+export function register(on: On): void {
+  on("classic.PostToolBatch", handleEvent);
+  on("classic.UserPromptSubmit", handleEvent);
+  on("turn.start", startTurn);
+  on("turn.complete", endTurn);
+}
+
+let env: Env | undefined;
+let warning: string | undefined;
+let ticker: Timer | undefined;
+let inTurn = false;
+
+async function handleEvent(
+  $: Engine,
+  event: Payload,
+  next: Next<Payload, ClassicResult>,
+): Promise<ClassicResult> {
+  const words = await answer($, event);
+  const result = await runOthers($, event.session_id, !!words, () => next(event));
+  if (words?.toUser) $.ui.log(words.toUser);
+  return words?.toAgent
+    ? { ...result, additionalContext: [...(result.additionalContext ?? []), words.toAgent] }
+    : result;
+}
+
+/** Undefined leaves the event to the command hook. */
+async function answer($: Engine, event: Payload): Promise<Words | undefined> {
+  env ??= await readEnv($);
+  const system = modSystem($, env);
+  try {
+    const payload = parsePayload(event);
+    if (resumedBy(payload.prompt ?? "")) return undefined;
+    const guarded = await openContext(system, addressOf(system, payload));
+    if (!guarded.policy.enabled) return {};
+    if (!guarded.agent) await beat($, guarded);
+    const reading = await measureInHost($, guarded, payload);
+    if (!reading) return undefined;
+    const uses = usesOf(payload);
+    const words = await advance(guarded, eventOf(payload, reading, uses[0]?.tool_use_id), {
+      writes: writesOf(uses),
+      emergencyRemark: () => claudeMemRemark(system),
+    });
+    if (!guarded.agent) warn($, guarded);
+    return words;
+  } catch (error) {
+    await system.log(error);
+    return undefined;
+  }
+}
+
+async function startTurn($: Engine, turn: Turn, next: Next<Turn, unknown>): Promise<unknown> {
+  if (turn.agentId) return next(turn);
+  inTurn = true;
+  env = await readEnv($);
+  await withMainContext($, async (guarded) => {
+    await beat($, guarded);
+    if (guarded.policy.enabled) await takeHostLimit($, guarded);
+  });
+  ticker ??= $.clock.every(HEARTBEAT, () => tick($));
+  return next(turn);
+}
+
+async function endTurn($: Engine, turn: TurnEnd, next: Next<TurnEnd, unknown>): Promise<unknown> {
+  const result = await next(turn);
+  if (turn.agentId) return result;
+  inTurn = false;
+  await withMainContext($, (guarded) => rotateIfDue($, guarded, turn));
+  await tick($);
+  return result;
+}
+
+/** Keeps up with what the command hooks do, for as long as a turn runs or a warning shows. */
+async function tick($: Engine): Promise<void> {
+  await withMainContext($, async (guarded) => {
+    await beat($, guarded);
+    warn($, guarded);
+  });
+  if (inTurn || warning) return;
+  ticker?.cancel();
+  ticker = undefined;
+}
+
+async function withMainContext($: Engine, work: (guarded: Guarded) => Promise<void>): Promise<void> {
+  env ??= await readEnv($);
+  const system = modSystem($, env);
+  try {
+    const session = await sessionFile(system, await $.session.id()).read();
+    if (session) await work(await contextOf(system, session));
+  } catch (error) {
+    await system.log(error);
+  }
+}
+
+function warn($: Engine, { snapshot: { state, memory }, policy }: Guarded): void {
+  const count = `${formatCount(memory.tokens)} of ${formatCount(memory.limit)} tokens, ${fillOf(memory)}`;
+  const text = policy.enabled && isDue(state) ? `handoff due: ${count}` : undefined;
+  if (text !== warning) $.ui.status(text);
+  warning = text;
+}

@@ -1,0 +1,37 @@
+import { CONTINUATION, reportOf } from "@context-guardian/core/internal";
+import { advance } from "../../guard/advance.ts";
+import { type Guarded, isRelayed } from "../../guard/context.ts";
+import type { Engine, TurnEnd } from "./api.ts";
+
+/** The restore is a command hook's work, and a session has a `pid` only if one of them has run. */
+function isOursToRotate({ system, session, policy }: Guarded): boolean {
+  return policy.enabled && policy.afterHandoff === "rotate" && !!session.pid && !isRelayed(system, session);
+}
+
+/** Tells the command hooks, and our own steps, that the mod is alive and will rotate. */
+export async function beat($: Engine, guarded: Guarded): Promise<void> {
+  if (!isOursToRotate(guarded)) return;
+  const value = `${guarded.session.id} ${Date.now()}`;
+  guarded.system.env.CONTEXT_GUARDIAN_HEARTBEAT = value;
+  await $.env.set("CONTEXT_GUARDIAN_HEARTBEAT", value);
+}
+
+export async function rotateIfDue($: Engine, guarded: Guarded, turn: TurnEnd): Promise<void> {
+  if (!isOursToRotate(guarded) || !guarded.snapshot.memory.toldToEnd) return;
+  const { effects, toUser } = await advance(guarded, {
+    type: "turnEnded",
+    report: reportOf(turn.answer)?.report,
+    interrupted: turn.reason !== "answer",
+    busy: (await $.agent.list()).some(({ status }) => /^(pending|running|waiting)$/.test(status)),
+  });
+  if (toUser) $.ui.log(toUser);
+  if (!effects.some(({ type }) => type === "rotate")) return;
+
+  await $.env.set("CONTEXT_GUARDIAN_ROTATING", guarded.session.id);
+  try {
+    await $.command.run({ command: "clear" });
+  } finally {
+    // Even if the clear failed, the work must go on.
+    await $.prompt.submit({ text: CONTINUATION });
+  }
+}

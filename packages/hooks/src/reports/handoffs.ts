@@ -1,0 +1,93 @@
+import {
+  asResumePrompt,
+  oneLine,
+  openCheckpoint,
+  RESUME_OPENING,
+  renderRecord,
+} from "@context-guardian/core/internal";
+import { nextStepOf } from "@context-guardian/core/internal/workflow";
+import { join } from "pathe";
+import { takeCheckpoint } from "../chores/checkpoint.ts";
+import { workRecord } from "../chores/restore.ts";
+import { isLive, type ListedSession, sessionsOf } from "../chores/sessions.ts";
+import { advance } from "../guard/advance.ts";
+import { contextOf, type Guarded } from "../guard/context.ts";
+import { writeAtomically } from "../state/files.ts";
+import { safeName } from "../state/paths.ts";
+import type { System } from "../system.ts";
+
+/** Earlier work that can be resumed. */
+export interface Resumable extends ListedSession {
+  live: boolean;
+  savedAt: number | undefined;
+  /** The start of its first prompt. */
+  task: string;
+}
+
+/** What `resume --json` prints for a session. */
+export interface Continuation {
+  session: string;
+  savedAt: string | null;
+  nextAction: string | null;
+  filesToRead: string[];
+  prompt: string;
+}
+
+/** Fits one argument of a command line, on Windows too. */
+const MAX_PROMPT = 30_000;
+const MAX_FILES = 20;
+
+/** The worktree's sessions that have a handoff or a prompt, latest first. */
+export async function resumables(system: System, project: string): Promise<Resumable[]> {
+  const found: Resumable[] = [];
+  for (const session of await sessionsOf(system, project)) {
+    try {
+      const guarded = await contextOf(system, session);
+      const live = isLive(system, session);
+      // A session that died had no chance to note its last handoff and prompts.
+      if (!session.ended && !live) await advance(guarded, { type: "look", at: session.activeAt });
+      const stored = openCheckpoint(await guarded.store.read(guarded.key, "checkpoint"));
+      const { prompts } = stored.prompts.length || session.ended ? stored : await takeCheckpoint(guarded);
+      const task = prompts.find(({ cleared }) => !cleared)?.text;
+      const savedAt = guarded.snapshot.memory.lastSave?.at;
+      if (task || savedAt) found.push({ ...session, live, savedAt, task: oneLine(task ?? "", 70) });
+    } catch (error) {
+      await system.log(error);
+    }
+  }
+  return found;
+}
+
+/** The latest unused handoff, else the latest work that is over. A running session's is taken last, and only if saved. */
+export function likeliest(candidates: Resumable[]): Resumable | undefined {
+  const over = candidates.filter(({ live }) => !live);
+  return (
+    over.find(
+      ({ savedAt, resumed, ended }) => !resumed && (savedAt || ended?.reason === "clear" || !ended),
+    ) ??
+    candidates.find(({ live, savedAt, pid }) => live && savedAt && !pid) ??
+    over[0] ??
+    candidates.find(({ savedAt }) => savedAt)
+  );
+}
+
+/** A self-contained prompt that goes on with a session's work, here or on another machine. */
+export async function continuationOf(earlier: Guarded): Promise<Continuation> {
+  const { system, session } = earlier;
+  await advance(earlier, { type: "look", at: Date.now() });
+  const record = await workRecord(earlier, await takeCheckpoint(earlier));
+  const { workflow, edited } = record.checkpoint;
+  const wholeText = join(earlier.dir, "record.md");
+  await writeAtomically(system, wholeText, renderRecord(RESUME_OPENING, record));
+  const files = [...(workflow ? [workflow.path] : []), ...edited.map(({ path }) => path).reverse()];
+  return {
+    session: session.id,
+    savedAt: record.save && new Date(record.save.at).toISOString(),
+    nextAction: nextStepOf(record.handoff ?? "") ?? null,
+    filesToRead: [...new Set(files)].slice(0, MAX_FILES),
+    prompt: asResumePrompt(
+      safeName(session.id),
+      renderRecord(RESUME_OPENING, record, { room: MAX_PROMPT, wholeText }),
+    ),
+  };
+}

@@ -1,0 +1,123 @@
+import {
+  type Limit,
+  levelAt,
+  type Marks,
+  marksOf,
+  openCheckpoint,
+  type State,
+  stepsLeft,
+} from "@context-guardian/core/internal";
+import { catchUp } from "../chores/checkpoint.ts";
+import { type Guarded, ownHandoffPath } from "../guard/context.ts";
+import type { Measured } from "../host.ts";
+import { hostNamed } from "../hosts.ts";
+import { isStandIn } from "./subject.ts";
+
+export interface Fill extends Measured {
+  /** Counted and pending tokens together, or an estimate. Null when there is nothing to go on. */
+  tokens: number | null;
+}
+
+/** What `status --json` prints. Programs rely on it: add fields, and change none. */
+export interface StatusReport {
+  session: string | null;
+  host: string;
+  model: string | null;
+  enabled: boolean;
+  state: State;
+  used: number | null;
+  pending: number;
+  limit: number;
+  window: number;
+  /** Of the limit, with pending tokens. */
+  percent: number | null;
+  /** `used` as a percent of the window, as hosts show it. */
+  windowPercent: number | null;
+  sources: {
+    used: "transcript" | "unknown";
+    pending: "estimate";
+    limit: Limit["source"];
+    window: Measured["window"]["source"];
+    percent: "count" | "estimate" | "unknown";
+  };
+  atLimit: Limit["atLimit"];
+  thresholds: Marks;
+  crossedAt: string | null;
+  stepsLeft: number | null;
+  toolCalls: number;
+  tools: Array<{ name: string; calls: number; tokens: number }>;
+  handoff: { path: string | null; savedAt: string | null; ageSeconds: number | null };
+}
+
+/** How full a context is: by its transcript or, where the last step knew more, by that step. */
+export async function fillOf(guarded: Guarded): Promise<Fill> {
+  const { session, snapshot, agent } = guarded;
+  const measured = await hostNamed(session.host).measure(guarded);
+  const { used, pending } = measured.reading;
+  const { memory } = snapshot;
+
+  // The hooks see the host's environment and flags, which a command typed elsewhere does not.
+  const known = !agent && session.model !== undefined ? session.limits[session.model] : undefined;
+  if (
+    known &&
+    measured.model === session.model &&
+    measured.limit.source !== "config" &&
+    (used ?? 0) <= known.tokens
+  ) {
+    measured.limit = { tokens: known.tokens, atLimit: known.atLimit, source: known.source };
+    measured.reading.limit = known.tokens;
+  }
+  const stepped = memory.used === used ? memory.tokens : 0;
+  return { ...measured, tokens: used === null ? stepped || null : Math.max(used + pending, stepped) };
+}
+
+export async function statusOf(guarded: Guarded): Promise<StatusReport> {
+  const { session, snapshot, policy, store, key } = guarded;
+  const { reading, limit, window, model, tokens } = await fillOf(guarded);
+  const { used } = reading;
+  const { crossing, lastSave } = snapshot.memory;
+  const checkpoint = catchUp(guarded, openCheckpoint(await store.read(key, "checkpoint")));
+  const tools = Object.entries(checkpoint.tools).map(([name, sums]) => ({ name, ...sums }));
+  const share = (part: number | null, whole: number) =>
+    part === null ? null : Math.floor((1000 * part) / whole) / 10;
+  const time = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
+  const standIn = isStandIn(guarded);
+
+  return {
+    session: standIn ? null : session.id,
+    host: session.host,
+    model: model || null,
+    enabled: policy.enabled,
+    state: standIn ? levelAt(tokens ?? 0, limit.tokens, policy) : snapshot.state,
+    used,
+    pending: tokens === null ? reading.pending : tokens - (used ?? 0),
+    limit: limit.tokens,
+    window: window.tokens,
+    percent: share(tokens, limit.tokens),
+    windowPercent: share(used, window.tokens),
+    sources: {
+      used: used === null ? "unknown" : "transcript",
+      pending: "estimate",
+      limit: limit.source,
+      window: window.source,
+      percent: used !== null ? "count" : tokens === null ? "unknown" : "estimate",
+    },
+    atLimit: limit.atLimit,
+    thresholds: marksOf(policy, limit.tokens),
+    crossedAt: time(crossing?.at),
+    stepsLeft:
+      tokens === null
+        ? null
+        : stepsLeft(
+            checkpoint.counts.map((count) => count.used),
+            limit.tokens - tokens,
+          ),
+    toolCalls: tools.reduce((sum, { calls }) => sum + calls, 0),
+    tools: tools.sort((one, other) => other.tokens - one.tokens),
+    handoff: {
+      path: standIn ? null : (!crossing && lastSave?.path) || ownHandoffPath(guarded),
+      savedAt: time(lastSave?.at),
+      ageSeconds: lastSave && Math.max(0, Math.round((Date.now() - lastSave.at) / 1000)),
+    },
+  };
+}
