@@ -2,13 +2,28 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { budget } from "./commands/budget.ts";
 import { checkpoint } from "./commands/checkpoint.ts";
+import { doctor } from "./commands/doctor.ts";
 import { handoff } from "./commands/handoff.ts";
 import { hook } from "./commands/hook.ts";
+import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
 import { resume } from "./commands/resume.ts";
 import { status } from "./commands/status.ts";
+import { uninstall } from "./commands/uninstall.ts";
 
-const COMMANDS = [status, checkpoint, handoff, resume, budget, mute, unmute, hook];
+const COMMANDS = [
+  install,
+  uninstall,
+  doctor,
+  status,
+  checkpoint,
+  handoff,
+  resume,
+  budget,
+  mute,
+  unmute,
+  hook,
+];
 
 export function program(): Command {
   const root = new Command("context-guardian")

@@ -3,7 +3,7 @@ import { type StatusReport, type Subject, statusOf } from "@context-guardian/hoo
 import type { Command } from "commander";
 import { aboutSession, command, openSubject, printJson, transcriptOption } from "../subject.ts";
 
-const SOURCES: Record<StatusReport["sources"]["limit" | "window"], string> = {
+export const SOURCES: Record<StatusReport["sources"]["limit" | "window"], string> = {
   host: "reported by the host",
   config: "set in the config",
   statusline: "worked out from the statusline",

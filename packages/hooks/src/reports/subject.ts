@@ -72,8 +72,17 @@ async function transcriptContext(system: System, cwd: string, transcript: string
   const host = hostOfTranscript(transcript);
   if (!host)
     throw new Error(`${transcript}: no row in it is from ${HOSTS.map(({ name }) => name).join(" or ")}`);
+  return standIn(system, cwd, host.name, transcript);
+}
+
+export async function standIn(
+  system: System,
+  cwd: string,
+  host: string,
+  transcript: string,
+): Promise<Guarded> {
   const project = await findProject(system, cwd);
-  const session: Session = { version: 1, id: "", host: host.name, project, cwd, transcript, limits: {} };
+  const session: Session = { version: 1, id: "", host, project, cwd, transcript, limits: {} };
   const resolved = await loadPolicy(system, project);
   return {
     system,

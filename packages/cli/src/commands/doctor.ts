@@ -1,0 +1,39 @@
+import { oneLine, plural, printable } from "@context-guardian/core/internal";
+import { nodeSystem } from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import { checkErrors, checkNode, checkStateFolder } from "../setup/checks/machine.ts";
+import { checkPolicy } from "../setup/checks/policy.ts";
+import type { Finding } from "../setup/installer.ts";
+import { installerNamed, installerOption } from "../setup/installers.ts";
+import { typedCommand } from "../setup/shell.ts";
+import { command } from "../subject.ts";
+
+const MARKS: Record<Finding["verdict"], string> = { ok: "ok", warn: "warn", fail: "FAIL" };
+const COLUMNS = { mark: 6, check: 16 };
+
+export function doctor(): Command {
+  return command("doctor", "Check the set-up, and say how to mend what is wrong", ["context-guardian doctor"])
+    .addOption(installerOption())
+    .action(async ({ host }: { host: string }) => {
+      const installer = installerNamed(host);
+      const system = nodeSystem();
+      const findings = [
+        ...(await checkNode()),
+        ...(await installer.diagnose(typedCommand(installer.pluginDir()))),
+        ...(await checkStateFolder(system)),
+        ...(await checkPolicy(system, host)),
+        ...(await checkErrors(system)),
+      ];
+      for (const finding of findings) console.log(describe(finding));
+      const failed = findings.filter(({ verdict }) => verdict === "fail").length;
+      console.log(failed ? `\n${plural(failed, "check")} failed.` : "\nNo check failed.");
+      if (failed) process.exitCode = 1;
+    });
+}
+
+function describe(finding: Finding): string {
+  const { verdict, check, says } = finding;
+  const line = MARKS[verdict].padEnd(COLUMNS.mark) + check.padEnd(COLUMNS.check) + oneLine(says, 1000);
+  if (finding.verdict === "ok") return line;
+  return `${line}\n${" ".repeat(COLUMNS.mark + COLUMNS.check)}→ ${printable(finding.mend)}`;
+}

@@ -1,0 +1,26 @@
+import { printable } from "@context-guardian/core/internal";
+import type { Command } from "commander";
+import { carryOut, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
+import { installerNamed } from "../setup/installers.ts";
+import { copyPlugin } from "../setup/plugin-copy.ts";
+import { typedCommand } from "../setup/shell.ts";
+import { command } from "../subject.ts";
+
+export function install(): Command {
+  const examples = ["context-guardian install", "context-guardian install --dry-run"];
+  return withSetUpOptions(
+    command("install", "Set the guardian up in a host, or update or repair it", examples),
+  ).action(async (options: SetUpOptions, self: Command) => {
+    const installer = installerNamed(options.host);
+    const steps = [copyPlugin(installer.pluginDir()), ...(await installer.planInstall())];
+    if (!(await carryOut(steps, options))) return;
+
+    const cli = printable(typedCommand(installer.pluginDir()));
+    const host = self.getOptionValueSource("host") === "cli" ? ` --host ${installer.name}` : "";
+    console.log(`\nInstalled. It guards ${installer.title} from the next session on. To check it:`);
+    console.log(`  ${cli} doctor${host}`);
+    if (cli === "context-guardian") return;
+    console.log("There is no context-guardian on your PATH. To type just that, add to your shell's profile:");
+    console.log(`  alias context-guardian='${cli.replaceAll("'", "'\\''")}'`);
+  });
+}

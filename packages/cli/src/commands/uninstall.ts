@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { printable } from "@context-guardian/core/internal";
+import { nodeSystem, stateDir } from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import fs from "fs-extra";
+import { carryOut, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
+import type { Step } from "../setup/installer.ts";
+import { installerNamed } from "../setup/installers.ts";
+import { removeIfEmpty, removePlugin } from "../setup/plugin-copy.ts";
+import { command } from "../subject.ts";
+
+/** CONTEXT_GUARDIAN_HOME may name a folder that holds other things too, so only these are deleted. */
+const STATE = ["sessions", "projects", "limits", "claims", "errors.log"];
+
+export function uninstall(): Command {
+  const examples = ["context-guardian uninstall", "context-guardian uninstall --purge --yes"];
+  return withSetUpOptions(command("uninstall", "Undo install, and keep the handoffs", examples))
+    .option("--purge", "also delete every host's handoffs and checkpoints")
+    .action(async (options: SetUpOptions & { purge?: boolean }) => {
+      const installer = installerNamed(options.host);
+      const state = stateDir(nodeSystem());
+      const steps = [
+        ...(await installer.planUninstall()),
+        ...removePlugin(installer.pluginDir()),
+        ...(options.purge ? purge(state) : []),
+      ];
+      if (!steps.length)
+        return console.log(`It is not installed in ${installer.title}. Nothing was changed.`);
+      if (!(await carryOut(steps, options))) return;
+      console.log(`\nUninstalled. Restart any ${installer.title} session that is still running.`);
+      if (!options.purge && fs.existsSync(state))
+        console.log(`Your handoffs are kept in ${printable(state)}`);
+    });
+}
+
+function purge(state: string): Step[] {
+  const names = STATE.filter((name) => fs.existsSync(join(state, name)));
+  const run = async () => {
+    for (const name of names) await fs.remove(join(state, name));
+    await removeIfEmpty(state);
+  };
+  const says = `delete all handoffs and checkpoints, for good: ${names.join(", ")} in ${state}`;
+  return names.length ? [{ says, run }] : [];
+}

@@ -1,0 +1,14 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export const MARKETPLACE = "context-guardian";
+export const PLUGIN_ID: string = `context-guardian@${MARKETPLACE}`;
+
+// Our files stand in the host's own folder, so that each CLAUDE_CONFIG_DIR is installed and removed by itself.
+const inConfigDir = (path: string) =>
+  resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), path);
+
+export const settingsPath = (): string => inConfigDir("settings.json");
+export const pluginDir = (): string => inConfigDir("context-guardian/plugin");
+export const receiptPath = (): string => inConfigDir("context-guardian/receipt.json");
+export const hostCacheDir = (): string => inConfigDir(`plugins/cache/${MARKETPLACE}`);

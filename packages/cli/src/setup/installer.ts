@@ -1,0 +1,24 @@
+/** One change, worked out but not yet made, so that it can be shown first. */
+export interface Step {
+  says: string;
+  run(): Promise<void>;
+}
+
+/** The outcome of one of `doctor`'s checks. Only a failure changes the exit status. */
+export type Finding =
+  | { check: string; verdict: "ok"; says: string }
+  | { check: string; verdict: "warn" | "fail"; says: string; mend: string };
+
+/** What `install`, `uninstall` and `doctor` need to know about a host. `installers.ts` lists them. */
+export interface Installer {
+  /** As in `--host`. */
+  name: string;
+  title: string;
+  /** The plugin's stable folder. `install` fills it before the host's steps; `uninstall` removes it after them. */
+  pluginDir(): string;
+  /** These two only read. They throw if anything is in the way, so that nothing is left half done. */
+  planInstall(): Promise<Step[]>;
+  planUninstall(): Promise<Step[]>;
+  /** The checks that are particular to the host. `cli` is what the user types to run us. */
+  diagnose(cli: string): Promise<Finding[]>;
+}

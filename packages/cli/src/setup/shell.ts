@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { oneLine } from "@context-guardian/core/internal";
+import spawn from "cross-spawn";
+import { CLI_BUNDLE } from "./plugin-copy.ts";
+
+const DEADLINE = 120_000;
+
+/** A path as one word of a command. On Windows, forward slashes suit Git Bash, PowerShell and cmd alike. */
+export function quotePath(path: string): string {
+  const slashed = process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+  return `"${slashed.replace(/["$`\\]/g, "\\$&")}"`;
+}
+
+/** Runs a program to its end and returns its stdout. Throws, with its own words, if it fails. */
+export function runProgram(
+  program: string,
+  args: string[],
+  options: { input?: string; env?: NodeJS.ProcessEnv; cwd?: string } = {},
+): string {
+  const result = spawn.sync(program, args, { input: "", ...options, encoding: "utf8", timeout: DEADLINE });
+  if ((result.error as NodeJS.ErrnoException | null)?.code === "ENOENT")
+    throw new Error(`There is no \`${program}\` on PATH.`);
+  if (result.status === 0) return result.stdout;
+  const cause = result.stderr || result.stdout || result.error?.message || `exit status ${result.status}`;
+  throw new Error(`\`${oneLine([program, ...args].join(" "), 80)}\` failed: ${oneLine(cause, 600)}`);
+}
+
+/** What the user can type to run us. npx and npm put folders on PATH that will be gone when we exit. */
+export function typedCommand(pluginDir: string): string {
+  const lasting = (process.env.PATH ?? "").split(delimiter).filter((dir) => !/node_modules.\.bin/.test(dir));
+  if (lasting.some((dir) => existsSync(join(dir, "context-guardian")))) return "context-guardian";
+  const stable = join(pluginDir, CLI_BUNDLE);
+  return `node ${quotePath(existsSync(stable) ? stable : join(import.meta.dirname, "..", CLI_BUNDLE))}`;
+}
