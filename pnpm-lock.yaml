@@ -185,6 +185,9 @@ importers:
       fs-extra:
         specifier: ^11.4.1
         version: 11.4.1
+      get-east-asian-width:
+        specifier: ^1.7.0
+        version: 1.7.0
       pathe:
         specifier: ^2.0.3
         version: 2.0.3

@@ -10,6 +10,7 @@ const HOOKS = "../hooks/src";
 /** Started at every step or render. Each holds only what it needs then, and loads `cold.cjs` for the rest. */
 const HOT = {
   "hook-claude-code": `${HOOKS}/claude-code/main.ts`,
+  statusline: `${HOOKS}/statusline/main.ts`,
 };
 
 const splitCold: Plugin = {

@@ -9,6 +9,7 @@ import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
 import { resume } from "./commands/resume.ts";
 import { status } from "./commands/status.ts";
+import { statusline } from "./commands/statusline.ts";
 import { uninstall } from "./commands/uninstall.ts";
 
 const COMMANDS = [
@@ -22,6 +23,7 @@ const COMMANDS = [
   budget,
   mute,
   unmute,
+  statusline,
   hook,
 ];
 

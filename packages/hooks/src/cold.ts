@@ -4,3 +4,4 @@ export { checkpointAgent } from "./chores/checkpoint.ts";
 export { recordSkillCosts } from "./chores/costs.ts";
 export { takeOverIfKnown } from "./chores/succession.ts";
 export { claudeLifecycle } from "./claude-code/lifecycle.ts";
+export { refreshFacts } from "./statusline/refresh.ts";

@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 
-// The hooks run all the time, so each has a small bundle of its own, and skips the CLI's.
+// The hooks and the statusline run all the time, so each has a small bundle of its own, and skips the CLI's.
 const [command, ...args] = process.argv.slice(2);
 const host = /^(?:--host[= ]([a-z-]+))?$/.exec(args.join(" "));
-const wanted = command === "hook" && host ? `hook-${host[1] ?? "claude-code"}` : "";
+const isRender =
+  command === "statusline" &&
+  /^(?:--(?:segments|beside-base64url)[=\n].*\n)*$/.test([...args, ""].join("\n"));
+const wanted = isRender ? command : command === "hook" && host ? `hook-${host[1] ?? "claude-code"}` : "";
 
 // The build fills this in.
 const hot = (process.env.HOT_BUNDLES as string).split(" ");

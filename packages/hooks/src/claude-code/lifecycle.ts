@@ -65,7 +65,10 @@ async function start(guarded: Guarded, payload: Payload): Promise<Words> {
   const model = payload.model ?? session.model;
   await amendSession(system, session, { ended: undefined, resumed: undefined, model, neverCompacts });
   // It may run with other flags this time, or without the mod.
-  if (payload.source === "resume") await forgetHostLimits(guarded);
+  if (payload.source === "resume") {
+    await forgetHostLimits(guarded);
+    if (session.statusline) await amendSession(system, session, { statusline: undefined });
+  }
 
   const words = await wayBackIn(guarded, payload.source);
   await cleanUp(system, session.id).catch(system.log);

@@ -23,6 +23,8 @@ export interface Clues {
   window?: number;
   version?: string;
   used: number | null;
+  /** With no count, what the context is known to have reached. */
+  atLeast?: number;
 }
 
 export interface FoundLimit extends Pick<Measured, "limit" | "window" | "model"> {
@@ -89,7 +91,7 @@ export async function findLimit(guarded: Guarded, clues: Clues): Promise<FoundLi
   const revisions = larger.map((tokens): Limit => ({ tokens, atLimit, source: "revised" }));
 
   const [best = predicted, ...rest] = [...better, predicted, ...revisions];
-  const highest = Math.max(known?.passed ?? 0, clues.used ?? 0);
+  const highest = Math.max(known?.passed ?? 0, clues.used ?? clues.atLeast ?? 0);
   const limit = standingLimit([best, ...rest], highest);
   if (limit.tokens > window.tokens)
     Object.assign(window, { tokens: Math.max(WINDOWS.large, limit.tokens), source: "revised" });

@@ -31,6 +31,14 @@ export function transcriptOf({ session, agent }: Guarded): string {
   );
 }
 
+/**
+ * Whether the statusline's count may stand in for the transcript's. Its payload keeps the old count after a
+ * compaction, so it is believed only in a session's first context.
+ */
+export function mayUseShownCount({ agent, snapshot }: Guarded, tail: Tail): boolean {
+  return !agent && !tail.response && !tail.compaction && snapshot.memory.resets === 0;
+}
+
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
 export async function measure(guarded: Guarded, payload?: Payload): Promise<StepMeasure> {
   const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
@@ -69,11 +77,15 @@ async function measureNow(guarded: Guarded, payload: Payload | undefined): Promi
   // Only payloads tell `[1m]`, so the session's model is kept as long as the transcript agrees with it.
   const remembered = !agent && session.model?.startsWith(response?.model ?? "") ? session.model : undefined;
   const used = response?.used ?? null;
+  // The statusline lags by a step or more, so its count is only a floor for the estimate.
+  const atLeast = (mayUseShownCount(guarded, tail) && session.statusline?.used) || 0;
+  const overhead = Math.max(OVERHEAD, atLeast);
   const found = await findLimit(guarded, {
     model: payload?.model || remembered || response?.model,
     window: payload?.context_window?.context_window_size || undefined,
     version: response?.version,
     used,
+    atLeast,
   });
   const { tokens: limit, atLimit } = found.limit;
   const first = uses[0]?.tool_use_id;
@@ -81,6 +93,6 @@ async function measureNow(guarded: Guarded, payload: Payload | undefined): Promi
     ...found,
     tail,
     stepId: first && !payload?.tool_calls && tail.calls.includes(first) ? tail.calls[0] : first,
-    reading: { used, pending, added, overhead: OVERHEAD, limit, atLimit, canRotate: canRotate(guarded) },
+    reading: { used, pending, added, overhead, limit, atLimit, canRotate: canRotate(guarded) },
   };
 }

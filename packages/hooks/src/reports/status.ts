@@ -2,8 +2,10 @@ import {
   type Limit,
   levelAt,
   type Marks,
+  type Memory,
   marksOf,
   openCheckpoint,
+  type Reading,
   type State,
   stepsLeft,
 } from "@context-guardian/core/internal";
@@ -53,8 +55,7 @@ export interface StatusReport {
 export async function fillOf(guarded: Guarded): Promise<Fill> {
   const { session, snapshot, agent } = guarded;
   const measured = await hostNamed(session.host).measure(guarded);
-  const { used, pending } = measured.reading;
-  const { memory } = snapshot;
+  const { used } = measured.reading;
 
   // The hooks see the host's environment and flags, which a command typed elsewhere does not.
   const known = !agent && session.model !== undefined ? session.limits[session.model] : undefined;
@@ -67,8 +68,13 @@ export async function fillOf(guarded: Guarded): Promise<Fill> {
     measured.limit = { tokens: known.tokens, atLimit: known.atLimit, source: known.source };
     measured.reading.limit = known.tokens;
   }
+  return { ...measured, tokens: tokensHeld(snapshot.memory, measured.reading) };
+}
+
+/** The last step may have known of more pending tokens, but is believed only if it saw the same count. */
+export function tokensHeld(memory: Memory, { used, pending }: Reading): number | null {
   const stepped = memory.used === used ? memory.tokens : 0;
-  return { ...measured, tokens: used === null ? stepped || null : Math.max(used + pending, stepped) };
+  return used === null ? stepped || null : Math.max(used + pending, stepped);
 }
 
 export async function statusOf(guarded: Guarded): Promise<StatusReport> {

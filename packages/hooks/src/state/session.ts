@@ -31,8 +31,8 @@ export interface Session {
   /** The main agent's. */
   model?: string;
   limits: Record<string, KnownLimit>;
-  /** What the statusline's payloads have told. */
-  statusline?: { model: string; window: number; compactionWindow?: number; used?: number; at?: number };
+  /** What the statusline's payloads have told. `used` is kept only while the transcript has no count. */
+  statusline?: { model: string; window: number; compactionWindow?: number; used?: number };
   /** The host's own settings, where they are too costly to read at each step. */
   neverCompacts?: boolean;
   /** The workflow file that the main agent works on. */
@@ -74,7 +74,6 @@ const schema: z.ZodMiniType<Session> = z.object({
       window: number,
       compactionWindow: maybeNumber,
       used: maybeNumber,
-      at: maybeNumber,
     }),
   ),
   neverCompacts: maybeFlag,

@@ -1,0 +1,90 @@
+import { join } from "pathe";
+import * as z from "zod/mini";
+import type { Guarded } from "../guard/context.ts";
+import { type RecordFile, recordFile } from "../state/files.ts";
+import { sessionDir } from "../state/paths.ts";
+import type { System } from "../system.ts";
+
+/** What takes too long to find out during a render. */
+export interface Facts {
+  dirty: number;
+  /** Beside the main one. */
+  worktrees: number;
+  phase: { id: string; total: number | null; finished: boolean } | null;
+  tests: { at: number; passed: boolean } | null;
+  /** The type of each running subagent. */
+  agents: string[];
+  todos: number;
+  /** The latest responses' counts. */
+  counts: number[];
+}
+
+export interface Cache {
+  version: 1;
+  /** When the refresh began, and the milliseconds that it took. */
+  at: number;
+  took: number;
+  /** The transcript's size as it began. */
+  size: number;
+  facts: Facts;
+}
+
+/** The cache's life while the transcript grows, and while it stands still. */
+const LIFE = { busy: 2000, idle: 30_000 };
+/** However large the repository, refreshes take at most one part in this many of the time. */
+const REST = 10;
+/** A claim this old was left by a refresh that failed or was killed. */
+const ABANDONED = 60_000;
+
+function schema(): z.ZodMiniType<Cache> {
+  const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
+  const facts = z.object({
+    dirty: number,
+    worktrees: number,
+    phase: z.nullable(z.object({ id: string, total: z.nullable(number), finished: boolean })),
+    tests: z.nullable(z.object({ at: number, passed: boolean })),
+    agents: z.array(string),
+    todos: number,
+    counts: z.array(number),
+  });
+  return z.object({ version: z.literal(1), at: number, took: number, size: number, facts });
+}
+
+export function cacheFile(system: System, session: string): RecordFile<Cache> {
+  return recordFile(system, join(sessionDir(system, session), "statusline.json"), schema);
+}
+
+/** Exists while a refresh runs. */
+export function claimPath(system: System, session: string): string {
+  return join(sessionDir(system, session), "statusline.refreshing");
+}
+
+export async function transcriptSize({ system, session }: Guarded): Promise<number> {
+  return (await system.stat(session.transcript))?.size ?? 0;
+}
+
+/** Of all the renders that find the cache stale, one gets true, and must see to the refresh. */
+export async function claimRefresh(guarded: Guarded, cache: Cache | undefined): Promise<boolean> {
+  const { system, session } = guarded;
+  // A time in the future means that the clock was set back.
+  const since = (at: number) => Math.abs(Date.now() - at);
+  const life = cache?.size === (await transcriptSize(guarded)) ? LIFE.idle : LIFE.busy;
+  if (cache && since(cache.at) < Math.max(life, cache.took * REST)) return false;
+
+  const claim = claimPath(system, session.id);
+  const held = await system.stat(claim);
+  if (held && since(held.modifiedAt) < ABANDONED) return false;
+  if (held) await system.remove(claim);
+  return system.create(claim, "");
+}
+
+export async function refreshIfStale(guarded: Guarded, cache: Cache | undefined): Promise<void> {
+  if (!(await claimRefresh(guarded, cache))) return;
+  const { spawn } = await import("node:child_process");
+  const { system, session } = guarded;
+  // The host waits for whoever holds our stdout, and ends our process group when the next render is due.
+  const options = { detached: true, stdio: "ignore", windowsHide: true, env: system.env } as const;
+  spawn(process.execPath, [join(import.meta.dirname, "statusline.cjs"), "refresh", session.id], options)
+    .on("error", system.log)
+    .unref();
+}

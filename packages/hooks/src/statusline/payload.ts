@@ -1,0 +1,59 @@
+import * as z from "zod/mini";
+import { maybeText } from "../claude-code/tools.ts";
+
+/** What Claude Code's statusline payload tells. A line can be drawn without any one part of it. */
+export interface Shown {
+  session?: string;
+  transcript: string;
+  /** Where the host was started. */
+  folder?: string;
+  model?: string;
+  modelName?: string;
+  version?: string;
+  window?: number;
+  /** The count of the last request. After a compaction it is the old one, or absent. */
+  used?: number;
+  /** `used` as a rounded percent of the compaction window. */
+  percent?: number;
+}
+
+const maybe = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const count = maybe(z.number());
+
+const schema = z.object({
+  session_id: maybeText,
+  transcript_path: maybeText,
+  cwd: maybeText,
+  version: maybeText,
+  model: maybe(z.object({ id: maybeText, display_name: maybeText })),
+  workspace: maybe(z.object({ project_dir: maybeText, current_dir: maybeText })),
+  context_window: maybe(
+    z.object({
+      context_window_size: count,
+      used_percentage: count,
+      // `total_input_tokens` is not used: older versions add up the whole session there.
+      current_usage: maybe(
+        z.object({ input_tokens: count, cache_creation_input_tokens: count, cache_read_input_tokens: count }),
+      ),
+    }),
+  ),
+});
+
+export function parseShown(value: unknown): Shown {
+  const { data } = schema.safeParse(value);
+  if (!data) throw new Error("stdin does not hold a statusline payload");
+  const { model, workspace, context_window: context } = data;
+  const used = Object.values(context?.current_usage ?? {}).reduce<number>((sum, part = 0) => sum + part, 0);
+  const positive = (figure = 0) => (figure > 0 ? figure : undefined);
+  return {
+    session: data.session_id,
+    transcript: data.transcript_path ?? "",
+    folder: workspace?.project_dir || workspace?.current_dir || data.cwd,
+    model: model?.id,
+    modelName: model?.display_name || model?.id,
+    version: data.version,
+    window: positive(context?.context_window_size),
+    used: positive(used),
+    percent: context?.used_percentage,
+  };
+}

@@ -1,0 +1,56 @@
+import { type Checkpoint, openCheckpoint, openTodos, runningAgents } from "@context-guardian/core/internal";
+import { catchUp, changeCheckpoint, refresh } from "../chores/checkpoint.ts";
+import { git } from "../chores/git.ts";
+import { contextOf, type Guarded } from "../guard/context.ts";
+import { sessionFile } from "../state/session.ts";
+import type { System } from "../system.ts";
+import { cacheFile, claimPath, type Facts, transcriptSize } from "./cache.ts";
+import { planPhase, recordedTests } from "./project-files.ts";
+
+/** Nobody waits for a refresh, so git gets longer than it does in a hook. */
+const GIT_DEADLINE = 20_000;
+/** With more bytes than this to read, the checkpoint is stored, so that the next refresh starts from there. */
+const FAR_BEHIND = 4 * 1024 * 1024;
+
+/** Gathers the slow facts into the cache. After a failure the claim stays, which puts off the next attempt. */
+export async function refreshFacts(system: System, id: string): Promise<void> {
+  const session = await sessionFile(system, id).read();
+  if (!session) return;
+  const guarded = await contextOf(system, session);
+  const [at, size] = [Date.now(), await transcriptSize(guarded)];
+  const [repository, phase, recorded, checkpoint] = await Promise.all([
+    repositoryFacts(session.project),
+    planPhase(system, session.project),
+    recordedTests(system, session.project),
+    currentCheckpoint(guarded, size),
+  ]);
+  const facts: Facts = {
+    ...repository,
+    phase,
+    tests: recorded && recorded.at > (checkpoint.tests?.at ?? 0) ? recorded : checkpoint.tests,
+    agents: runningAgents(checkpoint).map(({ type }) => type),
+    todos: openTodos(checkpoint).length,
+    counts: checkpoint.counts.map(({ used }) => used),
+  };
+  await cacheFile(system, id).change(() => ({ version: 1 as const, at, took: Date.now() - at, size, facts }));
+  await system.remove(claimPath(system, id));
+}
+
+async function repositoryFacts(project: string): Promise<Pick<Facts, "dirty" | "worktrees">> {
+  const [changes = "", list = ""] = await Promise.all([
+    git(project, ["status", "--porcelain=v1"], GIT_DEADLINE),
+    git(project, ["worktree", "list", "--porcelain"], GIT_DEADLINE),
+  ]);
+  const linked = list.trim().split("\n\n").slice(1);
+  return {
+    dirty: changes.split("\n").length - 1,
+    worktrees: linked.filter((entry) => !/^prunable/m.test(entry)).length,
+  };
+}
+
+async function currentCheckpoint(guarded: Guarded, size: number): Promise<Checkpoint> {
+  const stored = openCheckpoint(await guarded.store.read(guarded.key, "checkpoint"));
+  return guarded.policy.enabled && size - (stored.cursor?.offset ?? 0) > FAR_BEHIND
+    ? changeCheckpoint(guarded, (current) => refresh(guarded, current))
+    : catchUp(guarded, stored);
+}

@@ -1,0 +1,63 @@
+import { oneLine, SEGMENT_NAMES } from "@context-guardian/core/internal";
+import { type Guarded, openContext } from "../guard/context.ts";
+import { isStandIn, standIn } from "../reports/subject.ts";
+import type { System } from "../system.ts";
+import { cacheFile, refreshIfStale } from "./cache.ts";
+import { readGauge } from "./gauge.ts";
+import { lineOf, wantsColour } from "./paint.ts";
+import { parseShown, type Shown } from "./payload.ts";
+import { SEGMENTS, type SegmentName, type View } from "./segments.ts";
+
+const HOST = "claude-code";
+const DEFAULT_SEGMENTS = SEGMENT_NAMES.filter((name) => name !== "time" && name !== "version");
+/** COLUMNS is the pane's width, of which the host keeps two cells on each side. */
+const MARGIN = 4;
+
+/** The line for a payload. `chosen` is the value of `--segments`. A part that fails is logged and left out. */
+export async function render(system: System, payload: unknown, chosen?: string): Promise<string> {
+  const shown = parseShown(payload);
+  const guarded = await open(system, shown);
+  const names =
+    chosen === undefined ? (guarded.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);
+  const logged = (error: unknown) => system.log(error).then(() => undefined);
+  const gauge = await readGauge(guarded, shown).catch(logged);
+  const cache = isStandIn(guarded)
+    ? undefined
+    : await cacheFile(system, guarded.session.id).read().catch(logged);
+
+  let usesFacts = false;
+  const facts = () => {
+    usesFacts = true;
+    return cache?.facts ?? {};
+  };
+  const view: View = { shown, gauge, facts, now: Date.now() };
+  const drawn = new Map(names.map((name) => [name, SEGMENTS[name as SegmentName](view)]));
+  if (usesFacts && !isStandIn(guarded)) await refreshIfStale(guarded, cache).catch(logged);
+
+  const inOrder = (order: Iterable<string>) => [...order].flatMap((name) => drawn.get(name) ?? []);
+  const columns = Number(system.env.COLUMNS);
+  return lineOf(inOrder(drawn.keys()), inOrder(Object.keys(SEGMENTS)), {
+    colour: wantsColour(system.env),
+    width: columns > 0 ? Math.max(1, columns - MARGIN) : Infinity,
+  });
+}
+
+/** With no session, or no state to be had, the transcript and the payload still tell the percent. */
+async function open(system: System, { session, transcript, folder }: Shown): Promise<Guarded> {
+  const { env, home } = system;
+  const cwd = env.CLAUDE_PROJECT_DIR || folder || home;
+  const pid = Number(env.CLAUDE_PID) || undefined;
+  const guarded =
+    session && (await openContext(system, { host: HOST, session, cwd, transcript, pid }).catch(system.log));
+  return guarded || standIn(system, cwd, HOST, transcript);
+}
+
+function namesIn(list: string): string[] {
+  const names = list
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const unknown = names.length ? names.find((name) => !Object.hasOwn(SEGMENTS, name)) : "";
+  if (unknown === undefined) return names;
+  throw new Error(`"${oneLine(unknown, 30)}" is not a segment; there are ${SEGMENT_NAMES.join(", ")}`);
+}
