@@ -30,7 +30,7 @@ export interface System {
   /** Absent where there is no way to tell. */
   processes?: { self: number; isAlive(pid: number): boolean };
   /** Notes a failure for `doctor`. Never throws. */
-  log(error: unknown): Promise<void>;
+  log(error: unknown): Promise<undefined>;
   /** Brings an agent's checkpoint up to date: rare, heavy work that each system starts in its own way. */
   checkpoint(session: string, agent: string | undefined): Promise<void>;
 }

@@ -5,8 +5,6 @@ import { defused, fenced } from "./frame.ts";
 export interface Piece {
   label: string;
   text: string;
-  /** The share of the room that it may take before the pieces after it have had their turn. */
-  share: number;
   /** Whether the end matters as much as the start, as in a prompt or an error. */
   keepEnd?: boolean;
 }
@@ -15,22 +13,20 @@ export interface Piece {
 const LEAST = 240;
 const SEPARATOR = 2;
 
-/**
- * Renders as many pieces as fit, most needed first. Each gets its share, then what is left goes round again.
- * @returns The text of each piece that found room.
- */
-export function fit(pieces: Piece[], room: number): Map<Piece, string> {
+/** A piece's turn to take up to this share of the room. A later turn may let it grow. */
+export type Turn = [piece: Piece, share: number];
+
+/** Renders as much as fits, in the order of the turns. Returns the text of each piece that found room. */
+export function fit(turns: Turn[], room: number): Map<Piece, string> {
   const rendered = new Map<Piece, string>();
   let left = room;
-  for (const shared of [true, false]) {
-    for (const piece of pieces) {
-      const held = rendered.has(piece) ? (rendered.get(piece) as string).length + SEPARATOR : 0;
-      const allowed = Math.min(left + held, shared ? Math.floor(room * piece.share) : Infinity) - SEPARATOR;
-      const text = allowed > held ? render(piece, allowed) : undefined;
-      if (!text) continue;
-      rendered.set(piece, text);
-      left -= text.length + SEPARATOR - held;
-    }
+  for (const [piece, share] of turns) {
+    const held = rendered.has(piece) ? (rendered.get(piece) as string).length + SEPARATOR : 0;
+    const allowed = Math.min(left + held, Math.floor(room * share)) - SEPARATOR;
+    const text = allowed > held ? render(piece, allowed) : undefined;
+    if (!text) continue;
+    rendered.set(piece, text);
+    left -= text.length + SEPARATOR - held;
   }
   return rendered;
 }

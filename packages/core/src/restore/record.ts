@@ -2,7 +2,7 @@ import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import type { Save } from "../machine/snapshot.ts";
 import { formatAge, formatCount, plural } from "../text.ts";
 import { nextStepOf } from "../workflow/next-step.ts";
-import { fit, type Piece, renderWhole } from "./fit.ts";
+import { fit, type Piece, renderWhole, type Turn } from "./fit.ts";
 import { promptPieces, sinceHandoff, statePieces } from "./sections.ts";
 
 /** All that is known of earlier work. Its texts are already masked. */
@@ -23,7 +23,6 @@ export interface Bounds {
   wholeText?: string;
 }
 
-const LATEST_PROMPTS = 3;
 /** Kept free for the headings, and for the sentence that says what was cut. */
 const FRAME = 480;
 
@@ -33,7 +32,7 @@ export function renderRecord(opening: string, record: WorkRecord, bounds?: Bound
   const author = record.subagent ? "the agent that launched you" : "the user";
   const prompts = promptPieces(record.checkpoint, author, record.now, since);
   const state = statePieces(record.checkpoint, since);
-  const handoff = record.handoff ? [{ label: handoffLabel(record), text: record.handoff, share: 0.45 }] : [];
+  const handoff = record.handoff ? [{ label: handoffLabel(record), text: record.handoff }] : [];
   const intro = bounds?.wholeText ? `${opening}\nThe whole record: ${bounds.wholeText}` : opening;
 
   const assemble = (
@@ -58,26 +57,30 @@ export function renderRecord(opening: string, record: WorkRecord, bounds?: Bound
   if (!bounds || whole.length <= bounds.room) return whole;
 
   const room = bounds.room - intro.length - FRAME;
-  const current = prompts.filter((_, i) => !record.checkpoint.prompts[i]?.cleared);
-  const first = current.slice(0, 1).map((piece) => Object.assign(piece, { share: 0.3 }));
-  const latest = current.slice(1).slice(-LATEST_PROMPTS).reverse();
-  const older = current.slice(1, -LATEST_PROMPTS).reverse();
-  const cleared = prompts.filter((_, i) => record.checkpoint.prompts[i]?.cleared).reverse();
+  const isCleared = (i: number) => record.checkpoint.prompts[i]?.cleared;
+  const current = prompts.filter((_, i) => !isCleared(i));
+  const first = current.slice(0, 1);
+  const later = current.slice(1).reverse();
+  const cleared = prompts.filter((_, i) => isCleared(i)).reverse();
+  const turn = (pieces: Piece[], share: number) => pieces.map((piece): Turn => [piece, share]);
   const ranked = (next: Piece[]) => [
-    ...next,
-    ...first,
-    ...latest,
-    ...state,
-    ...handoff,
-    ...older,
-    ...cleared,
+    ...turn(next, 0.2),
+    ...turn(first, 0.3),
+    ...turn(later.slice(0, 3), 0.1),
+    ...turn(state, 0.1),
+    ...turn(handoff, 0.45),
+    ...turn(first, 1),
+    ...turn(later.slice(0, 10), 0.05),
+    ...turn([...later.slice(0, 1), ...handoff], 1),
+    ...turn(later, 0.1),
+    ...turn([...next, ...later, ...state, ...cleared], 1),
   ];
 
   // The next action is repeated on its own only where cutting the handoff would lose it.
   let texts = fit(ranked([]), room);
   const step = record.handoff && nextStepOf(record.handoff);
   const isWhole = handoff.every((piece) => texts.get(piece) === renderWhole(piece));
-  const next = step && !isWhole ? [{ label: "Its next action:", text: step, share: 0.2 }] : [];
+  const next = step && !isWhole ? [{ label: "Its next action:", text: step }] : [];
   if (next.length) texts = fit(ranked(next), room);
 
   const missing = prompts.filter((piece) => !texts.has(piece)).length;

@@ -19,7 +19,6 @@ export function promptPieces({ prompts }: Checkpoint, author: string, now: numbe
     return {
       label: `Prompt ${i + 1} of ${prompts.length}, ${what}${age}${aside}:`,
       text,
-      share: 0.1,
       keepEnd: true,
     };
   });
@@ -39,18 +38,16 @@ export function statePieces(checkpoint: Checkpoint, since: Since): Piece[] {
     {
       label: "Workflow position, read from the project's file:",
       text: workflow?.position ? `${oneLine(workflow.path, 500)}\n${workflow.position}` : "",
-      share: 0.15,
     },
-    { label: "Open todos:", text: todos.join("\n"), share: 0.07 },
-    { label: "Edited files, latest first:", text: files.join("\n"), share: 0.08 },
+    { label: "Open todos:", text: todos.join("\n") },
+    { label: "Edited files, latest first:", text: files.join("\n") },
     {
       label: `Last failing command${outcome}${failure ? since(failure.at) : ""}, and its output:`,
       text: failure ? `$ ${failure.command}\n${failure.output}` : "",
-      share: 0.07,
       keepEnd: true,
     },
-    { label: "Subagents that were running:", text: agents.join("\n"), share: 0.05 },
-    { label: "Git:", text: changes.map((line) => oneLine(line)).join("\n"), share: 0.05 },
+    { label: "Subagents that were running:", text: agents.join("\n") },
+    { label: "Git:", text: changes.map((line) => oneLine(line)).join("\n") },
   ];
   return pieces.filter(({ text }) => text);
 }

@@ -1,6 +1,7 @@
 import {
   type Checkpoint,
   type Memory,
+  openCheckpoint,
   RESUME_OPENING,
   type ResetCause,
   renderRecord,
@@ -9,11 +10,11 @@ import {
   type Words,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { advance } from "../guard/advance.ts";
+import { type Advanced, advance } from "../guard/advance.ts";
 import { type Guarded, restoredPath } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
 import { writeAtomically } from "../state/files.ts";
-import { takeCheckpoint } from "./checkpoint.ts";
+import { refresh, takeCheckpoint } from "./checkpoint.ts";
 import { maskSecrets } from "./secrets.ts";
 
 /** Gathers what is known of an agent's work. `ended` is its memory as its context ended. */
@@ -45,15 +46,25 @@ export async function recordFor(reader: Guarded, author: Guarded): Promise<strin
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
 export async function reset(guarded: Guarded, cause: ResetCause): Promise<Words> {
-  // A handoff may have been written since the last step.
-  await advance(guarded, { type: "look", at: Date.now() });
-  const { before, effects } = await advance(guarded, { type: "reset", at: Date.now(), cause });
-  if (!effects.some(({ type }) => type === "restore")) return {};
+  const { system, store, key } = guarded;
+  // A disk that takes no writes must not keep back what is already on it.
+  const outcome = await recordReset(guarded, cause).catch(system.log);
+  if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
+  const checkpoint = await takeCheckpoint(guarded).catch(async (error) => {
+    await system.log(error);
+    return refresh(guarded, openCheckpoint(await store.read(key, "checkpoint")));
+  });
 
-  const record = await workRecord(guarded, await takeCheckpoint(guarded), before.memory);
+  const record = await workRecord(guarded, checkpoint, outcome?.before.memory);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
   return {
     toAgent: await deliver(guarded, restoreOpening(cause), record),
     toUser: `${TAG} ${guarded.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
   };
+}
+
+async function recordReset(guarded: Guarded, cause: ResetCause): Promise<Advanced> {
+  // A handoff may have been written since the last step.
+  await advance(guarded, { type: "look", at: Date.now() });
+  return advance(guarded, { type: "reset", at: Date.now(), cause });
 }

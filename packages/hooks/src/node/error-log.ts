@@ -9,7 +9,7 @@ export function errorLogs(system: System): string[] {
   return [errorLog(system), join(temporary, `context-guardian-${process.getuid?.() ?? "errors"}.log`)];
 }
 
-export function logError(system: System, error: unknown): void {
+export function logError(system: System, error: unknown): undefined {
   const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_WRONLY } = constants;
   for (const path of errorLogs(system)) {
     try {

@@ -4,6 +4,7 @@ import type { System } from "../system.ts";
 import { PROJECT_CONFIG, reallyInside, userConfigFile } from "./paths.ts";
 
 const MAX_CONFIG = 64 * 1024;
+const MAX_DEPTH = 16;
 
 const number = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
 
@@ -32,7 +33,10 @@ export async function loadPolicy(system: System, project: string): Promise<Resol
       if (!(await system.stat(source))) return [];
       if (isProject && !(await reallyInside(system, project, source)))
         throw new Error("links out of the project");
-      return [{ source, value: await readConfig(system, source), project: isProject }];
+      const value = await readConfig(system, source);
+      if (isDeeperThan(MAX_DEPTH, value))
+        throw new Error(`is nested deeper than the limit of ${MAX_DEPTH} levels`);
+      return [{ source, value, project: isProject }];
     } catch (error) {
       unreadable.push(`${source}: ${oneLine((error as Error).message)}`);
       return [];
@@ -62,4 +66,9 @@ async function readConfig(system: System, path: string): Promise<unknown> {
       `is not valid JSON (UTF-8, no comments, no trailing commas): ${(error as Error).message}`,
     );
   }
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
