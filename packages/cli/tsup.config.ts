@@ -13,6 +13,10 @@ const HOT = {
   statusline: `${HOOKS}/statusline/main.ts`,
 };
 
+/**
+ * For every bundle, hot or not: an `import()` within a bundle makes esbuild initialise modules lazily, and it
+ * then skips some that are reached through `export *`.
+ */
 const splitCold: Plugin = {
   name: "split-cold",
   setup: (build) =>
@@ -28,6 +32,7 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
     tsconfig: "../../tsconfig.json",
     noExternal: [/^(?!.*\/cold\.ts$)/],
     splitting: false,
+    esbuildPlugins: [splitCold],
     silent: true,
     define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
     esbuildOptions(esbuild) {
@@ -42,7 +47,7 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
 }
 
 const builds = [
-  bundle(HOT, { esbuildPlugins: [splitCold], minify: true }),
+  bundle(HOT, { minify: true }),
   bundle({ cold: `${HOOKS}/cold.ts`, cli: "src/entries/cli.ts" }, { minify: true }),
   bundle({ "context-guardian": "src/entries/bin.ts" }, { env: { HOT_BUNDLES: Object.keys(HOT).join(" ") } }),
   // The host reads a mod's source, and needs its functions to stay top-level declarations.
