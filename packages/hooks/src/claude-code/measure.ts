@@ -1,4 +1,4 @@
-import { couldMatter, estimateTokens } from "@context-guardian/core/internal";
+import { couldMatter, estimateTokens, type Reading } from "@context-guardian/core/internal";
 import { dirname, join } from "pathe";
 import type { Guarded } from "../guard/context.ts";
 import type { Measured } from "../host.ts";
@@ -19,7 +19,7 @@ export interface StepMeasure extends Measured, FoundLimit {
 /** The transcript can be one response behind. This share of the limit is allowed for what that could add. */
 const UNSEEN = 1 / 3;
 /** The host flushes its transcript every 100 ms. */
-const FLUSH = { poll: 15, patience: 450 };
+const FLUSH = { poll: 15, patience: 450, rapid: 1000 };
 
 export function transcriptOf({ session, agent }: Guarded): string {
   if (!agent) return session.transcript;
@@ -44,19 +44,23 @@ export async function measure(guarded: Guarded, payload?: Payload): Promise<Step
   const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
   for (let waited = 0; ; waited += FLUSH.poll) {
     const measured = await measureNow(guarded, payload);
-    const { tail, reading } = measured;
-    const isBehind = awaited && !tail.calls.includes(awaited);
-    // With no response at all, the one that is missing may hold any count.
-    const doubt = tail.response || tail.calls.length ? reading.limit * UNSEEN : Infinity;
-    if (
-      !isBehind ||
-      waited >= FLUSH.patience ||
-      !couldMatter(guarded.snapshot, reading, doubt, guarded.policy)
-    ) {
+    const isBehind = awaited && !measured.tail.calls.includes(awaited);
+    if (!isBehind || waited >= FLUSH.patience || !(await isWorthWaiting(guarded, measured.reading)))
       return measured;
-    }
     await guarded.system.sleep(FLUSH.poll);
   }
+}
+
+/** Waiting can double the hook's cost, so it is done only where the missing rows could change what is said. */
+async function isWorthWaiting(guarded: Guarded, reading: Reading): Promise<boolean> {
+  const { system, snapshot, policy } = guarded;
+  const file = await system.stat(transcriptOf(guarded));
+  // A context's first response may hold any count. If there is no file after that, none is being kept.
+  if (!snapshot.memory.worked && reading.used === null) return true;
+  if (!file) return false;
+  // When steps come this fast, several of them may be missing.
+  if (Math.abs(Date.now() - file.modifiedAt) < FLUSH.rapid) return true;
+  return couldMatter(snapshot, reading, reading.limit * UNSEEN, policy);
 }
 
 async function measureNow(guarded: Guarded, payload: Payload | undefined): Promise<StepMeasure> {
