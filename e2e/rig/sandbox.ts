@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -50,7 +51,8 @@ export function createSandbox(): Sandbox {
     defer: (stop) => void deferred.push(stop),
     async dispose() {
       for (const stop of deferred.reverse()) await stop();
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+      // A hook may outlive its host for a moment, and go on writing.
+      await rm(root, { recursive: true, force: true, maxRetries: 10 });
     },
   };
 }
