@@ -20,7 +20,9 @@ const HOT = {
 const splitCold: Plugin = {
   name: "split-cold",
   setup: (build) =>
-    build.onResolve({ filter: /\/cold\.ts$/ }, () => ({ path: "./cold.cjs", external: true })),
+    build.onResolve({ filter: /\/cold\.ts$/ }, ({ kind }) =>
+      kind === "entry-point" ? undefined : { path: "./cold.cjs", external: true },
+    ),
 };
 
 function bundle(entry: Record<string, string>, options: Options = {}): Options {
