@@ -1,41 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import type { ServerResponse } from "node:http";
+import { type Reply, type Request, type Script, type ScriptedModel, serve } from "./scripted-model.ts";
 
-/** What the scripted model receives: all that a script, or a test, may know about the host. */
-export interface Request {
-  kind: "main" | "subagent" | "summary";
-  agentId: string | undefined;
-  /** The whole conversation as text. */
-  text: string;
-  /** What has been added since the model last spoke: tool results, prompts and hook output. */
-  latest: string;
-  tools: string[];
-  receivedAt: number;
-  reply?: Reply;
-}
-
-export interface ToolCall {
-  name: string;
-  input: object;
-}
-
-export interface Reply {
-  /** The input count to report, which is the context size that the host then believes. */
-  tokens?: number;
-  text?: string;
-  tools?: ToolCall[];
-  error?: { status: number; type: string; message: string };
-}
-
-export type Script = (request: Request) => Reply | Promise<Reply>;
-
-export interface ScriptedModel {
-  url: string;
-  requests: Request[];
-  close(): void;
-}
+export * from "./scripted-model.ts";
 
 type Content = string | Array<{ text?: string; content?: Content; input?: object }>;
 interface Body {
@@ -44,29 +11,15 @@ interface Body {
   tools?: Array<{ name: string }>;
 }
 
-export const SUMMARY = "Work on the shop is under way.";
-
-/** Serves Anthropic's Messages API on loopback. Titles and summaries are answered without the script. */
-export async function startModel(script: Script): Promise<ScriptedModel> {
-  const requests: Request[] = [];
-  const server = createServer(async (incoming, response) => {
-    const body = (await json(incoming).catch(() => undefined)) as Body | undefined;
-    if (incoming.url?.includes("count_tokens")) return void response.end('{"input_tokens":100}');
-    if (!body?.messages) return void response.writeHead(404).end();
-
+/** Serves Anthropic's Messages API. Titles are answered without the script. */
+export function startModel(script: Script): Promise<ScriptedModel> {
+  return serve<Body>(async ({ incoming, body, response }, ask) => {
+    if (incoming.url?.includes("count_tokens")) return response.end('{"input_tokens":100}');
+    if (!body?.messages) return response.writeHead(404).end();
     const request = describe(body, incoming.headers["x-claude-code-agent-id"]?.toString());
-    if (request.kind !== "summary" && !body.tools?.length) return send(response, body, { text: "Shop" });
-    requests.push(request);
-    request.reply =
-      request.kind === "summary" ? { text: `<summary>${SUMMARY}</summary>` } : await script(request);
-    send(response, body, request.reply);
-  });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    close: () => server.close().closeAllConnections(),
-  };
+    const isTitle = request.kind !== "summary" && !body.tools?.length;
+    send(response, body, isTitle ? { text: "Shop" } : await ask(request));
+  }, script);
 }
 
 function describe({ messages, tools = [] }: Body, agentId: string | undefined): Request {

@@ -1,0 +1,42 @@
+import { delimiter, join } from "node:path";
+import { ROOT, type Running, type StartOptions, start } from "./process.ts";
+import { responsesApi } from "./responses-api.ts";
+import type { Sandbox } from "./sandbox.ts";
+import { type Script, type ScriptedModel, serve } from "./scripted-model.ts";
+
+/** Starts a scripted model, and puts on the sandbox's PATH the pinned Codex, set up to talk to nothing else. */
+export async function connectCodex(box: Sandbox, script: Script, settings = ""): Promise<ScriptedModel> {
+  const model = await serve(responsesApi, script);
+  box.defer(model.close);
+  const config = `${settings}
+model_provider = "scripted"
+approval_policy = "never"
+check_for_update_on_startup = false
+analytics.enabled = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model.url}/v1"
+wire_api = "responses"
+env_key = "SCRIPTED_KEY"
+`;
+  box.write(join(box.home, ".codex/config.toml"), config);
+  Object.assign(box.env, {
+    SCRIPTED_KEY: "dummy",
+    PATH: `${ROOT}e2e/node_modules/.bin${delimiter}${box.env.PATH}`,
+  });
+  return model;
+}
+
+export interface CodexOptions extends StartOptions {
+  /** False runs Codex as it is for a user who has not yet trusted the hooks. */
+  trusted?: boolean;
+  args?: string[];
+}
+
+/** Runs one headless prompt on the real binary. */
+export function codex(box: Sandbox, prompt: string, options: CodexOptions = {}): Running {
+  const { trusted = true, args = [] } = options;
+  const trust = trusted ? ["--dangerously-bypass-hook-trust"] : [];
+  return start(box, "codex", ["exec", "--sandbox", "workspace-write", ...trust, ...args, prompt], options);
+}
