@@ -1,6 +1,11 @@
 import { parseArgs } from "node:util";
+import { checkpoint } from "./checkpoint.ts";
 import type { Figure } from "./figure.ts";
+import { hook } from "./hook.ts";
+import { mod } from "./mod.ts";
 import { replay } from "./replay.ts";
+import { soak } from "./soak.ts";
+import { stress } from "./stress.ts";
 
 const { values, positionals } = parseArgs({
   options: { climbs: { type: "string" } },
@@ -9,6 +14,11 @@ const { values, positionals } = parseArgs({
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   replay: () => replay(values.climbs),
+  hook,
+  mod,
+  checkpoint,
+  stress,
+  soak,
 };
 
 for (const name of positionals.length ? positionals : Object.keys(BENCHMARKS)) {
