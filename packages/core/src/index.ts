@@ -1,4 +1,4 @@
-export type { Advice, Guardian, GuardianOptions, Status, Usage } from "./library/api.ts";
+export type { Advice, Guardian, GuardianOptions, ResetOptions, Status, Usage } from "./library/api.ts";
 export { createGuardian } from "./library/guardian.ts";
 export type { Effect, GuardianEvent } from "./machine/events.ts";
 export { machine } from "./machine/machine.ts";

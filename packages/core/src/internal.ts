@@ -15,6 +15,7 @@ export * from "./messages.ts";
 export * from "./policy/config.ts";
 export * from "./policy/policy.ts";
 export * from "./policy/resolve.ts";
+export * from "./restore/fit.ts";
 export * from "./restore/frame.ts";
 export * from "./restore/openings.ts";
 export * from "./restore/record.ts";

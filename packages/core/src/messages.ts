@@ -29,7 +29,7 @@ export const STATUS_RULE =
 /** The prompt that opens a fresh context. Checkpoints know it, and never take it for the user's. */
 export const CONTINUATION: string = `${TAG} Continue the task from the record of the previous context, starting with its next action. ${STATUS_RULE}`;
 
-const CONTENTS =
+export const CONTENTS =
   "It should hold: what is in progress, what is left, decisions and dead ends, files to read first, and a continuation prompt with the next action.";
 
 const READ_FIRST = "If that file exists, read it first. ";

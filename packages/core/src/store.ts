@@ -1,5 +1,5 @@
 /** What is kept for each context. */
-export type Entry = "snapshot" | "handoff" | "checkpoint";
+export type Entry = "snapshot" | "handoff" | "checkpoint" | "view";
 
 /** Where contexts are kept. Values are opaque text. */
 export interface Store {

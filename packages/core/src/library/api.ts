@@ -18,7 +18,7 @@ export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders"
   onChange?: (change: Status & { id: string; from: State }) => void;
   /** The tool that reminders tell the agent to call. Default `save_handoff`. */
   tool?: string;
-  /** Applied to prompts before they are stored, and to a handoff before it is put back. */
+  /** Applied to prompts and handoffs before they are stored. The default masks common keys and passwords. */
   mask?: Mask;
 }
 
@@ -50,16 +50,32 @@ export interface Usage {
   limit?: number;
 }
 
+export interface ResetOptions {
+  /** Default `rotation`. */
+  cause?: Exclude<ResetCause, "clear">;
+  /** The most characters to return, from 2,500. Default: about a fifth of the limit, up to 30,000. */
+  room?: number;
+}
+
 /** Guards any number of conversations, each known by an id of the caller's choosing. */
 export interface Guardian {
-  /** Keeps the user's words, to put them back after a reset. */
-  prompt(id: string, text: string): Promise<void>;
+  /** The tool to offer the model. Pass its `handoff` argument to `save`. */
+  tool: {
+    name: string;
+    description: string;
+    inputSchema: { type: "object"; properties: { handoff: { type: "string" } }; required: ["handoff"] };
+  };
+  /**
+   * Keeps the user's words, to put them back after a reset. Takes the latest prompt, or all those of the
+   * conversation in order; one that is already kept is not kept again.
+   */
+  prompt(id: string, text: string | string[]): Promise<void>;
   /** Call after each model step that ran tools. */
   step(id: string, usage: Usage): Promise<Advice>;
   /** Takes a handoff. `message` says whether it counts, and makes a good tool result. */
   save(id: string, handoff: string): Promise<Advice & { message: string }>;
   /** Call when the conversation starts afresh. Returns the text to open it with. */
-  reset(id: string, cause?: Exclude<ResetCause, "clear">): Promise<string>;
+  reset(id: string, options?: ResetOptions): Promise<string>;
   status(id: string): Promise<Status>;
   /** Drops all that is stored for a finished conversation. */
   forget(id: string): Promise<void>;

@@ -1,22 +1,25 @@
 import { openCheckpoint } from "../checkpoint/checkpoint.ts";
-import { fold } from "../checkpoint/fold.ts";
 import { maskCommonSecrets } from "../checkpoint/mask.ts";
 import { dispatch, openSnapshot } from "../dispatch.ts";
-import { flawOf } from "../handoff.ts";
+import { flawOf, MAX_HANDOFF } from "../handoff.ts";
 import type { GuardianEvent } from "../machine/events.ts";
 import { isResetDue, percentOf } from "../machine/rules.ts";
 import type { Snapshot } from "../machine/snapshot.ts";
-import { refusalOf, wordsFor } from "../messages.ts";
+import { CONTENTS, refusalOf, wordsFor } from "../messages.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { restoreOpening } from "../restore/openings.ts";
 import { renderRecord } from "../restore/record.ts";
-import { cellOf, memoryStore, update } from "../store.ts";
+import { cellOf, memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
 import type { Guardian, GuardianOptions, Status } from "./api.ts";
+import { keepPrompts } from "./prompts.ts";
 
-/** In characters: about a fifth of the limit, so that a fresh context has room to work. */
+/** For the record, in characters. */
+const ROOM = { least: 2500, most: 30_000 };
+
+/** About a fifth of the limit, so that a fresh context has room to work. */
 function roomForRecord(limit: number): number {
-  return Math.min(30_000, Math.max(2500, Math.floor(limit * 0.6)));
+  return Math.min(ROOM.most, Math.floor(limit * 0.6));
 }
 
 export function createGuardian(options: GuardianOptions): Guardian {
@@ -50,24 +53,33 @@ export function createGuardian(options: GuardianOptions): Guardian {
   }
 
   return {
+    tool: {
+      name: tool,
+      description: `Saves a handoff, which is put back when this conversation is reset. Call it when a ${TAG} note asks for one. ${CONTENTS}`,
+      inputSchema: { type: "object", properties: { handoff: { type: "string" } }, required: ["handoff"] },
+    },
+
     async prompt(id, text) {
-      const masked = await mask(text);
-      await update(cellOf(store, id, "checkpoint"), (stored) => {
-        const checkpoint = openCheckpoint(stored);
-        fold(checkpoint, { type: "prompt", at: Date.now(), text: masked });
-        return JSON.stringify(checkpoint);
-      });
+      const given = [text].flat();
+      if (!given.every((each) => typeof each === "string")) {
+        throw new TypeError("context-guardian: a prompt must be text");
+      }
+      await keepPrompts(cellOf(store, id, "checkpoint"), given, mask);
     },
 
     async step(id, usage) {
-      const reading = { used: usage.used || null, pending: usage.pending || 0, limit: usage.limit || limit };
+      // A proxy that counts nothing reports zero.
+      const reading = { used: usage.used || null, pending: usage.pending ?? 0, limit: usage.limit || limit };
       if (![reading.used ?? 0, reading.pending, reading.limit].every((n) => Number.isFinite(n) && n >= 0)) {
         throw new TypeError("context-guardian: used, pending and limit must be token counts");
       }
       return (await send(id, { type: "step", at: Date.now(), id: usage.stepId, reading })).advice;
     },
 
-    async save(id, text) {
+    async save(id, handoff) {
+      // It comes from a model, which may leave the argument out or send an object.
+      const given = typeof handoff === "string" ? handoff : (JSON.stringify(handoff) ?? "");
+      const text = given.length > MAX_HANDOFF ? given : await mask(given);
       const at = Date.now();
       const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
       const kept = effects.some(({ type }) => type === "keep");
@@ -75,7 +87,7 @@ export function createGuardian(options: GuardianOptions): Guardian {
       return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };
     },
 
-    async reset(id, cause = "rotation") {
+    async reset(id, { cause = "rotation", room } = {}) {
       const now = Date.now();
       const { memory } = (await send(id, { type: "reset", at: now, cause })).before;
       const [handoff, checkpoint] = await Promise.all([
@@ -84,12 +96,13 @@ export function createGuardian(options: GuardianOptions): Guardian {
       ]);
       const record = {
         checkpoint: openCheckpoint(checkpoint),
-        handoff: handoff && (await mask(handoff)),
+        handoff,
         save: memory.lastSave,
         ended: memory,
         now,
       };
-      return renderRecord(restoreOpening(cause), record, { room: roomForRecord(memory.limit || limit) });
+      const bounds = { room: Math.max(ROOM.least, room ?? roomForRecord(memory.limit || limit)) };
+      return renderRecord(restoreOpening(cause), record, bounds);
     },
 
     status: async (id) => statusOf(openSnapshot(await store.read(id, "snapshot"))),

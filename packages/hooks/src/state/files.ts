@@ -16,6 +16,7 @@ export const ENTRY_FILES: Record<Entry, string> = {
   snapshot: "snapshot.json",
   handoff: "saved.md",
   checkpoint: "checkpoint.json",
+  view: "view.json",
 };
 
 /** A reader sees the old text or the new, never a part. */
