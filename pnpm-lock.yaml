@@ -71,6 +71,9 @@ importers:
       '@openai/codex':
         specifier: 0.177.3
         version: 0.177.3
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -177,23 +180,14 @@ importers:
         specifier: workspace:^
         version: link:../core
       '@secretlint/core':
-        specifier: ^11.2.0
+        specifier: 11.7.1
+        version: 11.7.1
+      '@secretlint/profiler':
+        specifier: 11.7.1
         version: 11.7.1
       '@secretlint/secretlint-rule-preset-recommend':
-        specifier: ^11.2.0
+        specifier: 11.7.1
         version: 11.7.1
-      fs-extra:
-        specifier: ^11.4.1
-        version: 11.4.1
-      get-east-asian-width:
-        specifier: ^1.7.0
-        version: 1.7.0
-      pathe:
-        specifier: ^2.0.3
-        version: 2.0.3
-      smol-toml:
-        specifier: ^1.4.0
-        version: 1.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -213,12 +207,24 @@ importers:
       ai:
         specifier: ^6.0.300
         version: 6.0.347(zod@4.6.7)
+      fs-extra:
+        specifier: ^11.4.1
+        version: 11.4.1
+      get-east-asian-width:
+        specifier: ^1.7.0
+        version: 1.7.0
       ioredis:
         specifier: ^6.2.0
         version: 6.2.0
       langchain:
         specifier: ^1.6.7
         version: 1.6.7(@langchain/core@1.5.1(@opentelemetry/api@1.10.0))(@opentelemetry/api@1.10.0)
+      pathe:
+        specifier: ^2.0.3
+        version: 2.0.3
+      smol-toml:
+        specifier: ^1.4.0
+        version: 1.9.1
 
   packages/skill: {}
 

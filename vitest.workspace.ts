@@ -3,8 +3,14 @@ import type { TestProjectInlineConfiguration } from "vitest/config";
 /** Sibling packages are imported from their sources, so only the end-to-end tests depend on a build. */
 const fromSource = { ssr: { resolve: { conditions: ["source", "node", "import"] } } };
 
+/** The AI SDK's event parser also has a `source` export, in TypeScript, which Node cannot load by itself. */
+const server = { deps: { inline: [/node_modules\/(ai|@ai-sdk|eventsource-parser)\//] } };
+
 const projects: TestProjectInlineConfiguration[] = [
-  { ...fromSource, test: { name: "unit", include: ["packages/*/src/**/*.test.ts"], testTimeout: 30_000 } },
+  {
+    ...fromSource,
+    test: { name: "unit", include: ["packages/*/src/**/*.test.ts"], testTimeout: 30_000, server },
+  },
   {
     ...fromSource,
     test: {

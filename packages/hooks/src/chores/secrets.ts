@@ -1,6 +1,11 @@
 import { MASK, type Mask, maskCommonSecrets } from "@context-guardian/core/internal";
 import { lintSource } from "@secretlint/core";
+import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+// The profiler is always on and keeps every mark, so a long-lived process would grow and slow without bound.
+// Its version is pinned to that of @secretlint/core, so that this is the instance that the rules use.
+secretLintProfiler.mark = () => {};
 
 /** One would let a comment in the text switch the others off; the other reads files. */
 const LEFT_OUT = /-(filter-comments|gcp)$/;

@@ -1,0 +1,128 @@
+import { PassThrough } from "node:stream";
+import type { SDKMessage, SDKResultMessage, SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
+import { TAG } from "@context-guardian/core/internal";
+
+const CARRY_ON = `${TAG} The context could not be started afresh. Carry on with the task.`;
+
+/**
+ * Stands between the caller and the host, and rotates inside one query: the turn is stopped, `/clear` is
+ * sent, and the record opens the next turn. The host's process, its MCP servers and the caller's handle last.
+ */
+export interface Relay {
+  /** The host's input: the caller's prompts, and ours. */
+  input: AsyncIterable<SDKUserMessage>;
+  /** Asks for a rotation at the end of this turn. If it returns true, the caller must stop the turn. */
+  request(opening: () => Promise<string>): boolean;
+  /** Reports that the host has cleared the conversation. Says whether that was our doing. */
+  cleared(): boolean;
+  /** Ends the output with this error. */
+  fail(error: unknown): void;
+  /** The host's output without the ends of turn that a rotation brings. */
+  output(messages: AsyncIterable<SDKMessage>): AsyncGenerator<SDKMessage, void>;
+}
+
+interface Rotation {
+  phase: "stopping" | "clearing" | "cleared";
+  opening(): Promise<string>;
+  /** Of the context that ends, in dollars. */
+  cost: number;
+}
+
+export function createRelay(prompt: string | AsyncIterable<SDKUserMessage>, verbatim: boolean): Relay {
+  const input = new PassThrough({ objectMode: true });
+  let rotation: Rotation | undefined;
+  let failure: { error: unknown } | undefined;
+  /** The caller's prompts that came during a rotation, and belong after it. */
+  const held: SDKUserMessage[] = [];
+  const is = { promptsOver: false, working: false, inBackground: false, unableToClear: false };
+  /** `/clear` sets the host's running total back to zero. */
+  let earlierCost = 0;
+
+  function send(message: SDKUserMessage): void {
+    is.working = true;
+    input.write(message);
+  }
+
+  function flush(): void {
+    if (rotation || !input.writable) return;
+    for (const message of held.splice(0)) send(message);
+    if (is.promptsOver && !is.working) input.end();
+  }
+
+  async function forward(): Promise<void> {
+    for await (const message of typeof prompt === "string" ? [userMessage(prompt)] : prompt) {
+      if (!input.writable) return;
+      held.push(verbatim ? { ...message, client_composed: true } : message);
+      flush();
+    }
+    is.promptsOver = true;
+    flush();
+  }
+  // The SDK aborts the query when it reads a failed input, which may be later than the failure.
+  input.on("error", () => {});
+  forward().catch((error) => input.destroy(error));
+
+  /** Says whether this end of turn is the caller's to see. */
+  async function turnEnded(result: SDKResultMessage): Promise<boolean> {
+    const ended = rotation;
+    is.working = !!result.queued_turn_count;
+    if (ended?.phase === "stopping") {
+      const isOurs = result.terminal_reason === "hook_stopped";
+      // A prompt that waits in the host would run before `/clear`, so the rotation is left to a later step.
+      if (!isOurs || is.working) rotation = undefined;
+      else {
+        ended.phase = "clearing";
+        ended.cost = result.total_cost_usd;
+        send(userMessage("/clear"));
+      }
+      return !isOurs;
+    }
+    if (!ended) return true;
+    is.unableToClear = ended.phase !== "cleared";
+    if (!is.unableToClear) earlierCost += ended.cost;
+    // Marked as not typed, so that the host expands no `@path` that the record quotes.
+    send({ ...userMessage(is.unableToClear ? CARRY_ON : await ended.opening()), client_composed: true });
+    rotation = undefined;
+    return false;
+  }
+
+  return {
+    input,
+    request(opening) {
+      if (rotation || !input.writable || is.inBackground || is.unableToClear) return false;
+      rotation = { opening, phase: "stopping", cost: 0 };
+      return true;
+    },
+    cleared() {
+      if (rotation?.phase !== "clearing") return false;
+      rotation.phase = "cleared";
+      return true;
+    },
+    fail(error) {
+      failure ??= { error };
+    },
+    async *output(messages) {
+      try {
+        for await (const message of messages) {
+          if (failure) throw failure.error;
+          if (message.type === "system" && message.subtype === "background_tasks_changed") {
+            is.inBackground = message.tasks.length > 0;
+          }
+          if (message.type !== "result") {
+            yield message;
+            continue;
+          }
+          const isShown = await turnEnded(message);
+          flush();
+          if (isShown) yield { ...message, total_cost_usd: earlierCost + message.total_cost_usd };
+        }
+      } finally {
+        input.end();
+      }
+    },
+  };
+}
+
+function userMessage(content: string): SDKUserMessage {
+  return { type: "user", message: { role: "user", content }, parent_tool_use_id: null };
+}

@@ -1,0 +1,178 @@
+import { memoryStore } from "@context-guardian/core";
+import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
+import { convertArrayToReadableStream, MockLanguageModelV3 } from "ai/test";
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { createGuardian } from "./index.ts";
+
+const HANDOFF = "The parser is finished and tested. Next action: write the printer.";
+const TASK = { role: "user", content: "Write a formatter." };
+const options = { window: 110_000, limit: 100_000 };
+const call = (toolName, input) => ({ type: "tool-call", toolName, input: JSON.stringify(input) });
+const read = (size = 5) => call("read", { size });
+const save = (handoff = HANDOFF) => call("save_handoff", { handoff });
+const tools = {
+  read: tool({ inputSchema: z.object({ size: z.number() }), execute: ({ size }) => "line ".repeat(size) }),
+};
+
+/** Each reply is a count and the parts to send. After the last, the model says "Done". */
+function scripted(...replies) {
+  const prompts = [];
+  const doGenerate = async ({ prompt }) => {
+    prompts.push(prompt);
+    const [total, ...parts] = replies.shift() ?? [1000];
+    const content = parts.map((part) => ({ toolCallId: crypto.randomUUID(), ...part }));
+    return {
+      content: parts.length ? content : [{ type: "text", text: "Done" }],
+      finishReason: { unified: parts.length ? "tool-calls" : "stop" },
+      usage: { inputTokens: { total }, outputTokens: { total: 10 } },
+      warnings: [],
+    };
+  };
+  const doStream = async (request) => {
+    const { content, finishReason, usage } = await doGenerate(request);
+    const calls = content.filter(({ type }) => type !== "text");
+    return { stream: convertArrayToReadableStream([...calls, { type: "finish", finishReason, usage }]) };
+  };
+  const model = new MockLanguageModelV3({ doGenerate, doStream });
+  const roles = (i) => prompts.at(i).map(({ role }) => role);
+  return { model, roles, text: (i) => JSON.stringify(prompts.at(i)) };
+}
+
+function settings(guardian, model, id = "a") {
+  const { tools: own, prepareStep } = guardian.conversation(id);
+  return {
+    model,
+    tools: { ...tools, ...own },
+    prepareStep,
+    stopWhen: stepCountIs(20),
+    allowSystemInMessages: true,
+  };
+}
+
+test("a missing or impossible window is a clear error", () => {
+  for (const given of [undefined, {}, { window: 200 }])
+    expect(() => createGuardian(given)).toThrow('"window" must be');
+  expect(() => createGuardian({ window: 8000, limit: 9000 })).toThrow("must not be above");
+});
+
+test.each([
+  ["generateText", (given, messages) => generateText({ ...given, messages })],
+  ["streamText", (given, messages) => streamText({ ...given, messages }).consumeStream()],
+  ["ToolLoopAgent", (given, messages) => new ToolLoopAgent(given).generate({ messages })],
+])("%s: a rotation lasts, keeps the system message, and drops calls with their results", async (_, run) => {
+  const { model, roles, text } = scripted([86_000, read()], [87_000, save(), read(3)], [9000, read()]);
+  await run(settings(createGuardian(options), model), [{ role: "system", content: "Be brief." }, TASK]);
+  expect(roles(2)).toEqual(["system", "user"]);
+  expect(text(2)).toMatch(/Write a formatter.*write the printer.*results you have not seen.*line line line/);
+  expect(roles(3)).toEqual(["system", "user", "assistant", "tool"]);
+});
+
+test("a later call with the whole history, in another guardian on the store, stays rotated", async () => {
+  const store = memoryStore();
+  const { model, roles, text } = scripted(
+    ...[[86_000, read()], [87_000, save()], [9000]],
+    ...[
+      [10_000, read()],
+      [86_000, read()],
+      [87_000, save(`${HANDOFF} Then the docs.`)],
+    ],
+  );
+  const turn = (messages) =>
+    generateText({ ...settings(createGuardian({ ...options, store }), model), messages });
+  const { response } = await turn([TASK]);
+  await turn([TASK, ...response.messages, { role: "user", content: "Use tabs." }]);
+  expect(roles(3)).toEqual(["user", "assistant", "user"]);
+  expect(roles(-1)).toEqual(["user"]);
+  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs.*Then the docs/);
+});
+
+test("a history that the caller has rewound is sent as it is", async () => {
+  const guardian = createGuardian(options);
+  const { model, text } = scripted([86_000, read()], [87_000, save()]);
+  await generateText({ ...settings(guardian, model), messages: [TASK] });
+  const chat = ["B", "C", "D", "E", "F", "G"].map((content, i) => ({
+    role: i % 2 ? "user" : "assistant",
+    content,
+  }));
+  await generateText({ ...settings(guardian, model), messages: [TASK, ...chat] });
+  expect(text(-1)).not.toContain("[context-guardian]");
+});
+
+test("one huge result rotates with no handoff, and the next request fits", async () => {
+  const { model, text } = scripted([5000, read(100_000)]);
+  await generateText({ ...settings(createGuardian(options), model), messages: [TASK] });
+  expect(text(1)).toMatch(/Write a formatter.*No handoff was saved.*characters cut/);
+  expect(text(1).length).toBeLessThan(30_000);
+});
+
+test("a new prompt on a history that is too long follows the record, once and with its image", async () => {
+  const { model, roles, text } = scripted();
+  const image = { type: "image", image: new Uint8Array(500_000), mediaType: "image/png" };
+  const latest = { role: "user", content: [{ type: "text", text: "Use tabs." }, image] };
+  const messages = [TASK, { role: "assistant", content: "word ".repeat(70_000) }, latest];
+  await generateText({ ...settings(createGuardian(options), model), messages });
+  expect(roles(0)).toEqual(["user", "user"]);
+  expect(text(0).match(/Write a formatter|Use tabs|image\/png/g)).toEqual([
+    "Write a formatter",
+    "Use tabs",
+    "image/png",
+  ]);
+});
+
+test("with no counts from the provider, it estimates and says so", async () => {
+  const { model, text } = scripted([undefined, read(25_000)], [undefined, read(25_000)]);
+  await generateText({ ...settings(createGuardian(options), model), messages: [TASK] });
+  expect(text(1)).not.toContain("[context-guardian]");
+  expect(text(2)).toContain("about 87% (estimated)");
+});
+
+test("a rotation waits for the result of a tool that the provider runs", async () => {
+  const search = { toolCallId: "late", toolName: "search", providerExecuted: true };
+  const { model, roles } = scripted(
+    [86_000, read()],
+    [87_000, save(), { ...call("search", {}), ...search }],
+    [88_000, { type: "tool-result", ...search, result: "found" }, read()],
+  );
+  const given = settings(createGuardian(options), model);
+  given.tools.search = {
+    type: "provider",
+    id: "p.search",
+    args: {},
+    inputSchema: z.object({}),
+    supportsDeferredResults: true,
+  };
+  await generateText({ ...given, messages: [TASK] });
+  expect(roles(2)).toContain("tool");
+  expect(roles(3)).toEqual(["user"]);
+});
+
+test("a history that the caller has replaced with one far too long is not sent", async () => {
+  const guardian = createGuardian(options);
+  const { model, roles } = scripted([5000, read()]);
+  await generateText({ ...settings(guardian, model), messages: [TASK] });
+  const chat = ["word ".repeat(200_000), "B", "C", "D"].map((content, i) => ({
+    role: i % 2 ? "user" : "assistant",
+    content,
+  }));
+  await generateText({ ...settings(guardian, model), messages: [TASK, ...chat] });
+  expect(roles(-1)).toEqual(["user", "user"]);
+});
+
+test("a secret in the last step's results does not reach the store", async () => {
+  const store = memoryStore();
+  const { model } = scripted([86_000, read()], [87_000, save(), call("env", {})]);
+  const given = settings(createGuardian({ ...options, store }), model);
+  given.tools.env = tool({ inputSchema: z.object({}), execute: () => "password=tr0ub4dor99" });
+  await generateText({ ...given, messages: [TASK] });
+  expect(await store.read("a", "view")).toContain("password=[masked]");
+});
+
+test("a file in a tool's result does not count by its bytes", async () => {
+  const { model, text } = scripted([5000, read()]);
+  const given = settings(createGuardian(options), model);
+  const value = [{ type: "file-data", mediaType: "application/pdf", data: "A".repeat(400_000) }];
+  given.tools.read = { ...tools.read, toModelOutput: () => ({ type: "content", value }) };
+  await generateText({ ...given, messages: [TASK] });
+  expect(text(1).includes("[context-guardian]")).toBe(false);
+});

@@ -1,0 +1,109 @@
+import { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import { AIMessage, HumanMessage, SystemMessage } from "@langchain/core/messages";
+import { MemorySaver } from "@langchain/langgraph";
+import { createAgent, tool } from "langchain";
+import { expect, test } from "vitest";
+import * as z from "zod";
+import { createGuardian } from "./index.ts";
+
+const HANDOFF = "The parser is finished and tested. Next action: write the printer.";
+const TASK = "Write a formatter.";
+const options = { window: 110_000, limit: 100_000 };
+const read = { name: "read", args: {} };
+const save = (handoff = HANDOFF) => ({ name: "save_handoff", args: { handoff } });
+const climb = (handoff) => [[9000, read], [86_000, read], [87_000, save(handoff)], [9000]];
+const config = (thread_id) => ({ recursionLimit: 100, configurable: { thread_id } });
+
+/** Each reply is a count and the calls to make. After the last, the model says "Done". */
+function agentOn(guardian, replies, { onRead = () => "a line", ...rest } = {}) {
+  const requests = [];
+  class Scripted extends BaseChatModel {
+    _llmType() {
+      return "scripted";
+    }
+    bindTools = () => this;
+    async _generate(messages) {
+      requests.push(messages);
+      const [input_tokens, ...calls] = replies.shift() ?? [1000];
+      const message = new AIMessage({
+        content: calls.length ? "" : "Done",
+        tool_calls: calls.map((call) => ({ ...call, id: crypto.randomUUID() })),
+        usage_metadata: { input_tokens, output_tokens: 10, total_tokens: input_tokens + 10 },
+      });
+      return { generations: [{ text: message.text, message }] };
+    }
+  }
+  const tools = [tool(onRead, { name: "read", schema: z.object({}) })];
+  return {
+    agent: createAgent({ model: new Scripted({}), tools, middleware: [guardian.middleware], ...rest }),
+    types: (i) => requests.at(i).map(({ type }) => type),
+    text: (i) =>
+      requests
+        .at(i)
+        .map(({ text }) => text)
+        .join("\n"),
+  };
+}
+
+test("a missing window is a clear error", () => {
+  expect(() => createGuardian({})).toThrow('"window" must be');
+});
+
+test("a rotation keeps the system message, and drops calls with their results", async () => {
+  const { agent, types, text } = agentOn(createGuardian(options), [
+    [86_000, read],
+    [87_000, read, save()],
+  ]);
+  const state = await agent.invoke({ messages: [new SystemMessage("Be brief."), new HumanMessage(TASK)] });
+  expect(types(2)).toEqual(["system", "human"]);
+  expect(text(2)).toMatch(/Write a formatter.*write the printer.*results you have not seen.*a line/s);
+  expect(Object.keys(state)).toEqual(["messages"]);
+});
+
+test.each([
+  ["a thread", "t", () => ({ checkpointer: new MemorySaver() }), () => []],
+  ["messages passed back", undefined, () => ({}), ({ messages }) => messages],
+])("through %s, each prompt is kept once across turns and rotations", async (_, thread, extra, earlier) => {
+  const { agent, text } = agentOn(
+    createGuardian(options),
+    [...climb(), ...climb(`${HANDOFF} Then docs.`)],
+    extra(),
+  );
+  const first = await agent.invoke({ messages: TASK }, config(thread));
+  await agent.invoke({ messages: [...earlier(first), new HumanMessage("Use tabs.")] }, config(thread));
+  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs.*Then docs/s);
+});
+
+test("calls with no thread share nothing, and leave nothing stored unless they rotated", async () => {
+  const ids = [];
+  const guardian = createGuardian({ ...options, onChange: ({ id }) => ids.push(id) });
+  const { agent, text } = agentOn(guardian, [[86_000, read], [87_000], ...climb()]);
+  await agent.invoke({ messages: "Plan a holiday." });
+  await agent.invoke({ messages: TASK }, config());
+  expect(text(-1)).toContain("Prompt 1 of 1");
+  expect(text(-1)).not.toContain("holiday");
+  expect((await guardian.status(ids[0])).tokens).toBe(0);
+});
+
+test("an agent inside a tool has a conversation of its own, though it inherits the thread", async () => {
+  const guardian = createGuardian(options);
+  const inner = agentOn(guardian, [[2000, read]]);
+  const onRead = async () => (await inner.agent.invoke({ messages: "Look around." })).messages.at(-1).text;
+  const outer = agentOn(
+    guardian,
+    [
+      [86_000, read],
+      [87_000, read],
+      [88_000, save()],
+    ],
+    {
+      onRead,
+      checkpointer: new MemorySaver(),
+    },
+  );
+  await outer.agent.invoke({ messages: TASK }, config("t"));
+  expect(inner.text(-1)).toBe("Look around.");
+  expect(outer.text(2)).toContain("still due");
+  expect(outer.text(3)).toContain("Prompt 1 of 1");
+  expect((await guardian.status("t")).resets).toBe(1);
+});
