@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { checkpoint } from "./checkpoint.ts";
 import type { Figure } from "./figure.ts";
 import { hook } from "./hook.ts";
+import { library } from "./library.ts";
 import { mod } from "./mod.ts";
 import { replay } from "./replay.ts";
 import { soak } from "./soak.ts";
@@ -14,6 +15,7 @@ const { values, positionals } = parseArgs({
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   replay: () => replay(values.climbs),
+  library,
   hook,
   mod,
   checkpoint,
