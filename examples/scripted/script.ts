@@ -1,0 +1,53 @@
+// The stand-in for a model that lets every example run offline. Like a real one, it knows only its request.
+import { appendFileSync } from "node:fs";
+
+export const TASK = "Migrate all 60 tables to the new schema. Never drop a column.";
+
+export function migrate({ table }: { table: number }): string {
+  return `table ${table} migrated`;
+}
+
+export interface Request {
+  /** The whole conversation. */
+  text: string;
+  /** What has been added since the model last spoke. */
+  latest: string;
+}
+
+export interface Reply {
+  inputTokens: number;
+  text: string;
+  calls: Array<{ id: string; name: string; input: Record<string, unknown> }>;
+}
+
+/** Migrates two tables a step, in parallel. It saves a handoff only when it has been asked three times. */
+export function respond(request: Request): Reply {
+  const { text, latest } = request;
+  const migrated = [...text.matchAll(/table (\d+) migrated/g)].map(([, table]) => Number(table));
+  const done = Math.max(Number(/Tables 1 to (\d+) are done/.exec(text)?.[1] ?? 0), ...migrated);
+  const call = (name: string, input: Record<string, unknown>) => ({ id: crypto.randomUUID(), name, input });
+  const reply: Reply = { inputTokens: 20_000 + 3000 * migrated.length, text: "", calls: [] };
+
+  if (text.split("Please save it").length > 3 && !text.includes("Handoff saved")) {
+    const handoff = `Tables 1 to ${done} are done, with every column kept.\nNext action: go on with table ${done + 1}.`;
+    reply.calls = [call("save_handoff", { handoff })];
+  } else if (done < 60) {
+    reply.calls = [done + 1, done + 2].map((table) => call("migrate", { table }));
+  } else {
+    reply.text = "All 60 tables are migrated.";
+  }
+
+  const note = /\[context-guardian\].{0,110}/.exec(latest)?.[0];
+  if (note) console.log(`        ${note}…`);
+  const actions = reply.calls.map(({ name, input }) => `${name}(${input.table ?? "…"})`);
+  console.log(`${String(reply.inputTokens).padStart(7)} ${actions.join(" ") || "(answers)"}`);
+  const log = process.env.EXAMPLE_REQUESTS;
+  if (log) appendFileSync(log, `${JSON.stringify({ ...request, reply, pid: process.pid })}\n`);
+  return reply;
+}
+
+export function requestOf(messages: Array<{ isModel: boolean; text: string }>): Request {
+  const texts = messages.map(({ text }) => text);
+  const latest = texts.slice(messages.findLastIndex(({ isModel }) => isModel) + 1);
+  return { text: texts.join("\n"), latest: latest.join("\n") };
+}
