@@ -36,3 +36,9 @@ export function isLive({ processes }: System, { ended, pid, activeAt }: ListedSe
   if (ended) return false;
   return pid && processes ? processes.isAlive(pid) : Date.now() - activeAt < IDLE;
 }
+
+/** /clear changes the session's id. The host's process is the link between the two. */
+export async function predecessorOf(system: System, session: Session): Promise<ListedSession | undefined> {
+  const siblings = await sessionsOf(system);
+  return siblings.find(({ id, pid, resumed }) => id !== session.id && pid && pid === session.pid && !resumed);
+}

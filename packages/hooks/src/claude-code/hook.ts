@@ -1,6 +1,6 @@
 import { resumedBy } from "@context-guardian/core/internal";
 import { type Advanced, advance } from "../guard/advance.ts";
-import { contextAnswer } from "../guard/answer.ts";
+import { contextAnswer, heldTurn } from "../guard/answer.ts";
 import { isApproved } from "../guard/approval.ts";
 import { type Guarded, openContext } from "../guard/context.ts";
 import type { Answer, Hook } from "../node/run-hook.ts";
@@ -61,10 +61,10 @@ async function prompt(guarded: Guarded, payload: Payload) {
 }
 
 async function stop(guarded: Guarded, payload: Payload) {
-  const { toAgent, toUser, snapshot, effects } = await observe(guarded, payload);
-  if (toAgent && effects.some((effect) => effect.type === "remind" && effect.kind !== "saved")) {
-    return { decision: "block", reason: toAgent, systemMessage: toUser };
-  }
+  const observed = await observe(guarded, payload);
+  const held = heldTurn(observed);
+  if (held) return held;
+  const { toUser, snapshot } = observed;
   // A rotation's end of turn is reported by whoever rotates.
   if (snapshot.memory.skill && !snapshot.memory.toldToEnd) {
     await (await cold()).recordSkillCosts(guarded, await advance(guarded, { type: "turnEnded" }));

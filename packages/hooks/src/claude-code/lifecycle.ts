@@ -2,9 +2,10 @@ import { SUMMARY_ADVICE, type Words } from "@context-guardian/core/internal";
 import { takeCheckpoint } from "../chores/checkpoint.ts";
 import { cleanUp } from "../chores/clean-up.ts";
 import { recordAgentCost } from "../chores/costs.ts";
+import { endSession } from "../chores/ending.ts";
 import { offerInNewSession } from "../chores/offer.ts";
 import { recordFor, reset } from "../chores/restore.ts";
-import { sessionsOf } from "../chores/sessions.ts";
+import { predecessorOf } from "../chores/sessions.ts";
 import { succeed } from "../chores/succession.ts";
 import { advance } from "../guard/advance.ts";
 import { contextAnswer } from "../guard/answer.ts";
@@ -42,7 +43,7 @@ export async function claudeLifecycle(guarded: Guarded, payload: Payload): Promi
       return SUMMARY_ADVICE;
     // These take no answer. One to SubagentStop would replace the subagent's report.
     case "SessionEnd":
-      return void (await end(guarded, payload));
+      return void (await endSession(guarded, payload.reason));
     case "SubagentStop":
       return void (await recordAgentCost(guarded, payload.agent_type, payload.last_assistant_message));
     default:
@@ -83,23 +84,12 @@ async function wayBackIn(guarded: Guarded, source: string | undefined): Promise<
     return previous ? succeed(await contextOf(system, previous), guarded, "rotation") : {};
   }
   if (source === "clear") {
-    // /clear changes the session's id. The host's process is the link between the two.
-    const siblings = await sessionsOf(system);
-    const previous = siblings.find(
-      ({ id, pid, resumed }) => id !== session.id && pid && pid === session.pid && !resumed,
-    );
+    const previous = await predecessorOf(system, session);
     const isRotation = previous?.id === system.env.CONTEXT_GUARDIAN_ROTATING;
     if (previous)
       return succeed(await contextOf(system, previous), guarded, isRotation ? "rotation" : "clear");
   }
   return source === "startup" || source === "clear" ? offerInNewSession(guarded) : {};
-}
-
-async function end(guarded: Guarded, { reason = "other" }: Payload): Promise<void> {
-  // The host allows little time here, so the cheap and vital part goes first.
-  await amendSession(guarded.system, guarded.session, { ended: { at: Date.now(), reason } });
-  await advance(guarded, { type: "look", at: Date.now() });
-  await takeCheckpoint(guarded);
 }
 
 async function handToSubagent(subagent: Guarded): Promise<Words> {

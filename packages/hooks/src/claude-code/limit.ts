@@ -1,8 +1,9 @@
 import { digestOf, firstCountOf, type Limit, standingLimit } from "@context-guardian/core/internal";
 import { join } from "pathe";
 import * as z from "zod/mini";
-import { withConfiguredLimit } from "../guard/configured-limit.ts";
+import { withConfiguredLimit, withConfiguredWindow } from "../guard/configured-limit.ts";
 import type { Guarded } from "../guard/context.ts";
+import { rememberLimit } from "../guard/known-limit.ts";
 import type { Measured } from "../host.ts";
 import { recordFile } from "../state/files.ts";
 import { stateDir } from "../state/paths.ts";
@@ -108,20 +109,6 @@ export async function findLimit(guarded: Guarded, clues: Clues): Promise<FoundLi
   });
 }
 
-export async function rememberLimit(
-  { system, session, agent }: Guarded,
-  model: string,
-  entry: KnownLimit,
-): Promise<void> {
-  const known = session.limits[model];
-  const fields = ["tokens", "atLimit", "source", "window", "passed"] as const;
-  if (fields.every((field) => known?.[field] === entry[field]) && (agent || session.model === model)) return;
-  await amendSession(system, session, (current) => ({
-    limits: { ...current.limits, [model]: entry },
-    model: agent ? current.model : model,
-  }));
-}
-
 export async function forgetHostLimits({ system, session }: Guarded): Promise<void> {
   const others = ({ limits }: Session) =>
     Object.entries(limits).filter(([, { source }]) => source !== "host");
@@ -143,6 +130,5 @@ function windowOf(
     tokens: reported ?? named ?? WINDOWS.standard,
     source: reported && (clues.window || shown || reported !== named) ? "host" : named ? "model" : "assumed",
   };
-  const mayOverride = !policy.fromProject.includes("window") || (policy.window ?? 0) < window.tokens;
-  return policy.window && mayOverride ? { tokens: policy.window, source: "config" } : window;
+  return withConfiguredWindow(window, policy);
 }

@@ -1,6 +1,7 @@
-import { couldMatter, estimateTokens, type Reading } from "@context-guardian/core/internal";
+import { estimateTokens, type Reading } from "@context-guardian/core/internal";
 import { dirname, join } from "pathe";
 import type { Guarded } from "../guard/context.ts";
+import { couldLagMatter, measurePatiently } from "../guard/lag.ts";
 import type { Measured } from "../host.ts";
 import { safeName } from "../state/paths.ts";
 import { readTail, type Tail } from "../transcript/tail.ts";
@@ -16,10 +17,8 @@ export interface StepMeasure extends Measured, FoundLimit {
   stepId: string | undefined;
 }
 
-/** The transcript can be one response behind. This share of the limit is allowed for what that could add. */
-const UNSEEN = 1 / 3;
 /** The host flushes its transcript every 100 ms. */
-const FLUSH = { poll: 15, patience: 450, rapid: 1000 };
+const RAPID = 1000;
 
 export function transcriptOf({ session, agent }: Guarded): string {
   if (!agent) return session.transcript;
@@ -42,25 +41,23 @@ export function mayUseShownCount({ agent, snapshot }: Guarded, tail: Tail): bool
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
 export async function measure(guarded: Guarded, payload?: Payload): Promise<StepMeasure> {
   const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
-  for (let waited = 0; ; waited += FLUSH.poll) {
-    const measured = await measureNow(guarded, payload);
-    const isBehind = awaited && !measured.tail.calls.includes(awaited);
-    if (!isBehind || waited >= FLUSH.patience || !(await isWorthWaiting(guarded, measured.reading)))
-      return measured;
-    await guarded.system.sleep(FLUSH.poll);
-  }
+  return measurePatiently(
+    guarded,
+    () => measureNow(guarded, payload),
+    ({ tail, reading }) => !!awaited && !tail.calls.includes(awaited) && isWorthWaiting(guarded, reading),
+  );
 }
 
 /** Waiting can double the hook's cost, so it is done only where the missing rows could change what is said. */
 async function isWorthWaiting(guarded: Guarded, reading: Reading): Promise<boolean> {
-  const { system, snapshot, policy } = guarded;
+  const { system, snapshot } = guarded;
   const file = await system.stat(transcriptOf(guarded));
   // A context's first response may hold any count. If there is no file after that, none is being kept.
   if (!snapshot.memory.worked && reading.used === null) return true;
   if (!file) return false;
   // When steps come this fast, several of them may be missing.
-  if (Math.abs(Date.now() - file.modifiedAt) < FLUSH.rapid) return true;
-  return couldMatter(snapshot, reading, reading.limit * UNSEEN, policy);
+  if (Math.abs(Date.now() - file.modifiedAt) < RAPID) return true;
+  return couldLagMatter(guarded, reading);
 }
 
 async function measureNow(guarded: Guarded, payload: Payload | undefined): Promise<StepMeasure> {

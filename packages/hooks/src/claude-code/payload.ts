@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import type { Address } from "../guard/context.ts";
+import { maybeText } from "../guard/fields.ts";
 import type { System } from "../system.ts";
-import { maybeText, type ToolUse } from "./tools.ts";
+import type { ToolUse } from "./tools.ts";
 
 /** The fields of Claude Code's hook payloads that we use. Which are present depends on the event. */
 export interface Payload extends Partial<ToolUse> {

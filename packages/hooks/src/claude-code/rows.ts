@@ -1,8 +1,9 @@
 import { type Activity, estimateTokens, TAG, type Todo } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { maybeText } from "../guard/fields.ts";
 import type { Dialect } from "../transcript/tail.ts";
 import { typedPart } from "./prompts.ts";
-import { callOf, maybeText } from "./tools.ts";
+import { callOf } from "./tools.ts";
 
 const anything = z.optional(z.unknown());
 const count = z.optional(z.nullable(z.number()));

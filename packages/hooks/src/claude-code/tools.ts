@@ -1,9 +1,7 @@
 import { type Call, estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { maybeText } from "../guard/fields.ts";
 import type { Writes } from "../guard/shared-handoff.ts";
-
-/** A text field that some tool, somewhere, gives another type. */
-export const maybeText: z.ZodMiniType<string | undefined> = z.catch(z.optional(z.string()), undefined);
 
 const inputSchema = z.object({
   command: maybeText,

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { maybeText } from "../claude-code/tools.ts";
+import { maybeText } from "../guard/fields.ts";
 
 /** What Claude Code's statusline payload tells. A line can be drawn without any one part of it. */
 export interface Shown {

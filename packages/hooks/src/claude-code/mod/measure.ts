@@ -1,8 +1,9 @@
 import { couldMatter, estimateTokens, type Reading } from "@context-guardian/core/internal";
 import type { Guarded } from "../../guard/context.ts";
+import { rememberLimit } from "../../guard/known-limit.ts";
 import { refusalFor, withPercentOverride } from "../compaction-rules.ts";
 import { canRotate, OVERHEAD } from "../events.ts";
-import { findLimit, forgetHostLimits, rememberLimit } from "../limit.ts";
+import { findLimit, forgetHostLimits } from "../limit.ts";
 import { type Payload, usesOf } from "../payload.ts";
 import { resultTokens } from "../tools.ts";
 import type { Agent, Breakdown, Engine } from "./api.ts";

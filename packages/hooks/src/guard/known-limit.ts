@@ -1,0 +1,17 @@
+import { amendSession, type KnownLimit } from "../state/session.ts";
+import type { Guarded } from "./context.ts";
+
+/** Records a model's limit for the session, unless that would change nothing. */
+export async function rememberLimit(
+  { system, session, agent }: Guarded,
+  model: string,
+  entry: KnownLimit,
+): Promise<void> {
+  const known = session.limits[model];
+  const fields = ["tokens", "atLimit", "source", "window", "passed"] as const;
+  if (fields.every((field) => known?.[field] === entry[field]) && (agent || session.model === model)) return;
+  await amendSession(system, session, (current) => ({
+    limits: { ...current.limits, [model]: entry },
+    model: agent ? current.model : model,
+  }));
+}
