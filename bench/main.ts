@@ -6,6 +6,7 @@ import { library } from "./library.ts";
 import { mod } from "./mod.ts";
 import { replay } from "./replay.ts";
 import { soak } from "./soak.ts";
+import { statusline } from "./statusline.ts";
 import { stress } from "./stress.ts";
 
 const { values, positionals } = parseArgs({
@@ -21,6 +22,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   checkpoint,
   stress,
   soak,
+  statusline,
 };
 
 for (const name of positionals.length ? positionals : Object.keys(BENCHMARKS)) {

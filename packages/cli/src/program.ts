@@ -4,6 +4,7 @@ import { budget } from "./commands/budget.ts";
 import { checkpoint } from "./commands/checkpoint.ts";
 import { doctor } from "./commands/doctor.ts";
 import { handoff } from "./commands/handoff.ts";
+import { history } from "./commands/history.ts";
 import { hook } from "./commands/hook.ts";
 import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
@@ -17,6 +18,7 @@ const COMMANDS = [
   uninstall,
   doctor,
   status,
+  history,
   checkpoint,
   handoff,
   resume,

@@ -12,6 +12,7 @@ export * from "./machine/rules.ts";
 export * from "./machine/snapshot.ts";
 export * from "./machine/step.ts";
 export * from "./messages.ts";
+export * from "./note-kind.ts";
 export * from "./policy/config.ts";
 export * from "./policy/policy.ts";
 export * from "./policy/resolve.ts";

@@ -1,0 +1,22 @@
+import { historyOf, type Subject, wantsColour } from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import { accountOf } from "../history/account.ts";
+import { aboutSession, command, openSubject, transcriptOption } from "../subject.ts";
+
+const DEFAULT_WIDTH = 80;
+
+export function history(): Command {
+  const examples = ["context-guardian history", "context-guardian history --transcript session.jsonl"];
+  return aboutSession(
+    command("history", "Draw a session's climb, its reminders, and what took the room", examples),
+  )
+    .addOption(transcriptOption("replay any transcript, to see what the guardian would have done"))
+    .action(async (options: Subject) => {
+      const { env, stdout } = process;
+      const canvas = {
+        colour: wantsColour(env) && (!!stdout.isTTY || (env.FORCE_COLOR ?? "0") !== "0"),
+        width: Math.floor(Number(env.COLUMNS)) || stdout.columns || DEFAULT_WIDTH,
+      };
+      console.log(accountOf(await historyOf(await openSubject(options)), canvas));
+    });
+}

@@ -1,0 +1,79 @@
+import {
+  type GuardianEvent,
+  INITIAL_SNAPSHOT,
+  type Limit,
+  type Marks,
+  marksOf,
+  type NoteKind,
+  step,
+} from "@context-guardian/core/internal";
+import type { Guarded } from "../../guard/context.ts";
+import { hostNamed } from "../../hosts.ts";
+import { fillOf } from "../status.ts";
+import { limitOf } from "./limits.ts";
+import { readTimeline, type Stretch, type ToolShare } from "./timeline.ts";
+
+export interface Step {
+  at: number;
+  /** Counted and pending tokens together. */
+  tokens: number;
+  isEstimate: boolean;
+  /** What the agent was told after it, or would have been. */
+  notes: NoteKind[];
+}
+
+export interface Climb extends Omit<Stretch, "turns"> {
+  steps: Step[];
+  limit: Limit;
+  marks: Marks;
+  /** The transcript holds none of our notes for this context, so they come from the replay. */
+  isReplayed: boolean;
+}
+
+export interface History {
+  climbs: Climb[];
+  tools: ToolShare[];
+}
+
+/** A whole transcript, replayed through the machine. Stores nothing. */
+export async function historyOf(guarded: Guarded): Promise<History> {
+  const host = hostNamed(guarded.session.host);
+  const transcript = host.transcriptOf(guarded);
+  const { stretches, tools } = readTimeline(transcript, host.dialect(!!guarded.agent));
+  if (!stretches.some(({ turns }) => turns.length))
+    throw new Error(`${transcript}: it holds no response of the model`);
+
+  const latest = await fillOf(guarded);
+  const policy = { ...guarded.policy, enabled: true };
+  let snapshot = INITIAL_SNAPSHOT;
+  const tell = (event: GuardianEvent) => {
+    const stepped = step(snapshot, event, policy);
+    snapshot = stepped.snapshot;
+    return stepped.effects.flatMap((effect) =>
+      effect.type === "remind" && effect.kind !== "carryOn" ? effect.kind : [],
+    );
+  };
+
+  const climbs: Climb[] = [];
+  for (const stretch of stretches) {
+    const { turns, ...rest } = stretch;
+    const limit = await limitOf(guarded, latest, stretch, stretches);
+    const isReplayed = !turns.some(({ notes }) => notes.length);
+    const steps = turns.map(({ at, used, output, since, next, notes }): Step => {
+      const reading = {
+        used: used || null,
+        pending: output + since,
+        overhead: latest.reading.overhead,
+        limit: limit.tokens,
+        atLimit: limit.atLimit,
+      };
+      const said = tell(
+        next === "prompt" ? { type: next, at, reading, typed: true } : { type: next ?? "look", at, reading },
+      );
+      return { at, tokens: snapshot.memory.tokens, isEstimate: !used, notes: isReplayed ? said : notes };
+    });
+    climbs.push({ ...rest, steps, limit, marks: marksOf(policy, limit.tokens), isReplayed });
+    if (rest.compaction) tell({ type: "reset", at: rest.compaction.at, cause: "compaction" });
+  }
+  return { climbs, tools };
+}

@@ -1,0 +1,92 @@
+import { type Activity, estimateTokens, kindOfNote, type NoteKind } from "@context-guardian/core/internal";
+import { forEachRow } from "../../transcript/lines.ts";
+import type { Dialect } from "../../transcript/tail.ts";
+
+/** One response, and what followed it before the next. */
+export interface Turn {
+  at: number;
+  used: number;
+  output: number;
+  /** Estimated tokens of the results and prompts. */
+  since: number;
+  /** The hook event that came next, if any. */
+  next?: "step" | "prompt";
+  notes: NoteKind[];
+}
+
+/** A context, from its start to its compaction or the transcript's end. */
+export interface Stretch {
+  turns: Turn[];
+  model?: string;
+  restored: boolean;
+  compaction?: Extract<Activity, { type: "compaction" }>;
+}
+
+export interface ToolShare {
+  name: string;
+  calls: number;
+  tokens: number;
+}
+
+/** Streams a transcript, keeping a few numbers for each response and none of its text. */
+export function readTimeline(path: string, dialect: Dialect): { stretches: Stretch[]; tools: ToolShare[] } {
+  let stretch: Stretch = { turns: [], restored: false };
+  const stretches = [stretch];
+  const tools = new Map<string, ToolShare>();
+  // One response spans several rows, and a host may write the rows that a compaction keeps once more.
+  const responses = new Map<string, Turn>();
+  const calls = new Map<string, ToolShare | "answered">();
+
+  const take = (activity: Activity) => {
+    const turn = stretch.turns.at(-1);
+    switch (activity.type) {
+      case "response": {
+        const { id, at, used, output, model } = activity;
+        const known = responses.get(id);
+        if (known) return void (used && Object.assign(known, { used, output }));
+        const fresh: Turn = { at, used, output, since: 0, notes: [] };
+        responses.set(id, fresh);
+        stretch.turns.push(fresh);
+        stretch.model = model || stretch.model;
+        return;
+      }
+      case "call": {
+        if (calls.has(activity.id)) return;
+        const { tool: name } = activity.call;
+        const tool = tools.get(name) ?? { name, calls: 0, tokens: 0 };
+        tools.set(name, tool);
+        calls.set(activity.id, tool);
+        tool.calls++;
+        tool.tokens += activity.tokens;
+        // Without a count, the call is all that is known of the response's size.
+        if (turn && !turn.used) turn.output += activity.tokens;
+        return;
+      }
+      case "result": {
+        const tool = calls.get(activity.id);
+        if (tool === "answered") return;
+        calls.set(activity.id, "answered");
+        if (tool) tool.tokens += activity.tokens;
+        if (turn) Object.assign(turn, { since: turn.since + activity.tokens, next: "step" });
+        return;
+      }
+      case "prompt":
+        if (!turn) return;
+        turn.since += estimateTokens(activity.text);
+        turn.next ??= "prompt";
+        return;
+      case "note": {
+        const kind = kindOfNote(activity.text);
+        if (kind === "restore") stretch.restored = true;
+        else if (kind) turn?.notes.push(kind);
+        return;
+      }
+      case "compaction":
+        stretch.compaction = activity;
+        stretch = { turns: [], restored: false };
+        stretches.push(stretch);
+    }
+  };
+  forEachRow(path, 0, (row) => dialect.activitiesOf(row).forEach(take));
+  return { stretches, tools: [...tools.values()].sort((one, other) => other.tokens - one.tokens) };
+}
