@@ -7,14 +7,15 @@ import { type Figure, ratio } from "./figure.ts";
 import { emptyNode, peakMemory, type Run, race } from "./processes.ts";
 import { stepRows, writeTranscript } from "./transcript.ts";
 
-export const HOOK: string = join(PLUGIN, "dist/hook-claude-code.cjs");
+/** Node's arguments, as the plugin's hooks.json gives them. */
+export const HOOK: string[] = [join(PLUGIN, "dist/context-guardian.cjs"), "hook"];
 
 /** The plugin's hook at a step that has nothing to say. Each run is a new step, so the state is written too. */
 function quietStep(box: Sandbox, session: string, megabytes: number): Run {
   const transcript = writeTranscript(join(box.root, `${session}.jsonl`), megabytes);
   let used = 30_000;
   const run: Run = {
-    args: [HOOK],
+    args: HOOK,
     before() {
       const call = use("Bash", { command: "npm test" }, "ok\n".repeat(300));
       appendFileSync(transcript, stepRows(call, used++));

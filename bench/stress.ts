@@ -40,7 +40,7 @@ function session(box: Sandbox, id: string, width: number) {
       cwd: box.project,
     };
     const running = uses.map((call) =>
-      start(box, process.execPath, [HOOK], { stdin: JSON.stringify({ ...common, ...call }) }),
+      start(box, process.execPath, HOOK, { stdin: JSON.stringify({ ...common, ...call }) }),
     );
     tally.started += hooks;
     const watcher = kill ? killAWriter(dir, running) : undefined;

@@ -10,6 +10,7 @@ export * from "./guard/advance.ts";
 export * from "./guard/context.ts";
 export * from "./guard/shared-handoff.ts";
 export * from "./hosts.ts";
+export * from "./node/code-cache.ts";
 export * from "./node/error-log.ts";
 export * from "./node/system.ts";
 export * from "./reports/handoffs.ts";

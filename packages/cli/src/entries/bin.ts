@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { runCached } from "@context-guardian/hooks/internal";
 
 // The hooks and the statusline run all the time, so each has a small bundle of its own, and skips the CLI's.
 const [command, ...args] = process.argv.slice(2);
@@ -10,5 +11,5 @@ const wanted = isRender ? command : command === "hook" && host ? `hook-${host[1]
 
 // The build fills this in.
 const hot = (process.env.HOT_BUNDLES as string).split(" ");
-const bundle = `./${hot.includes(wanted) ? wanted : "cli"}.cjs`;
-require(bundle);
+if (hot.includes(wanted)) runCached(`${__dirname}/${wanted}.cjs`, require);
+else require(`${__dirname}/cli.cjs`);

@@ -29,7 +29,7 @@ export async function cleanUp(system: System, current: string): Promise<void> {
       await system.log(error);
     }
   }
-  for (const folder of ["limits", "claims"]) {
+  for (const folder of ["limits", "claims", "cache"]) {
     for (const name of await system.list(join(stateDir(system), folder))) {
       const path = join(stateDir(system), folder, name);
       if (Date.now() - ((await system.stat(path))?.modifiedAt ?? 0) > KEEP.any) await system.remove(path);

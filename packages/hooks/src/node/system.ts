@@ -11,6 +11,7 @@ import {
 import { dirname, normalize } from "pathe";
 import type { System } from "../system.ts";
 import { logError } from "./error-log.ts";
+import { homeOf } from "./home.ts";
 
 /** Runs a file operation, giving `fallback` if it fails with one of `codes`. */
 function unless<T, F>(codes: string[], fallback: F, operation: () => T): T | F {
@@ -35,7 +36,7 @@ export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
     unless(MISSING, undefined, () => lstatSync(path, { throwIfNoEntry: false }));
   const system: System = {
     env,
-    home: normalize((process.platform === "win32" ? env.USERPROFILE : env.HOME) ?? process.cwd()),
+    home: homeOf(env),
     processes: { self: process.pid, isAlive },
     async stat(path) {
       const file = lstat(path);
