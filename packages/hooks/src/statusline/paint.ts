@@ -30,6 +30,8 @@ export interface Canvas {
 }
 
 const SEPARATOR = " │ ";
+/** Each is one cell wide. Knowing so spares most renders the table of widths. */
+const OUR_SIGNS = "│█░✓…";
 
 export function wantsColour(env: Record<string, string | undefined>): boolean {
   return !env.NO_COLOR;
@@ -54,7 +56,7 @@ export function cellsIn(text: string): number {
   let cells = 0;
   for (const character of text) {
     const point = character.codePointAt(0) ?? 0;
-    cells += point < 0x80 ? 1 : eastAsianWidth(point);
+    cells += point < 0x80 || OUR_SIGNS.includes(character) ? 1 : eastAsianWidth(point);
   }
   return cells;
 }
