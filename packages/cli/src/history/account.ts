@@ -24,8 +24,8 @@ export function accountOf({ climbs: all, tools }: History, canvas: Canvas): stri
   const hidden = contexts.length - SHOWN.contexts;
   const sections = [
     [bold(headline(climbs))],
-    chartOf(climbs, canvas),
-    hidden > 0 ? [`${plural(hidden, "earlier context")} not listed`] : [],
+    chartOf(climbs.slice(-SHOWN.contexts), canvas),
+    hidden > 0 ? [`${plural(hidden, "earlier context")} not shown`] : [],
     contexts.slice(-SHOWN.contexts).flat(),
     tools.length ? [bold("What took the room (estimated tokens)"), ...toolLines(tools, canvas)] : [],
   ];
