@@ -36,10 +36,12 @@ describe("refusals", () => {
     ["a repeated key", "a: 1\nb: 2\na: 3\n", /line 3: The key "a" is repeated/],
     ["a second document", "a: 1\n---\nb: 2\n", /line 3: A second document/],
     ["an alias to itself", "a: &a [*a]\n", /line 1: No finished anchor/],
-    ["an empty file", "", /not a YAML mapping/],
+    ["an empty file", "\uFEFF \n", /is empty/],
+    ["a list", "- a\n", /not a YAML mapping/],
+    ["lines that end in CR", "a: 1\rb: 2\r", /end in CR alone/],
     ["a huge file", "#".repeat(2_000_001), /2,000,000 characters/],
     ["deep nesting", `a: ${"[".repeat(100_000)}`, /64 levels of nesting/],
-    ["a flood of tokens", "\n".repeat(600_000), /500,000 YAML tokens/],
+    ["a flood of tokens", `a:${"\n".repeat(600_000)}`, /500,000 YAML tokens/],
     ["an alias bomb", ["a0: &a0 []", ...levels].join("\n"), /1,000,000 characters repeated by YAML aliases/],
   ])("names the cause for %s", (_, text, message) => {
     expect(() => readWorkflow("a.yaml", text)).toThrow(

@@ -1,3 +1,4 @@
+import { WorkflowError } from "./error.ts";
 import { type WorkflowKind, workflowKind } from "./kind.ts";
 import { enforceLimit } from "./limits.ts";
 import { readContinuationPrompt } from "./markdown/continuation-prompt.ts";
@@ -20,6 +21,7 @@ const READERS: Record<WorkflowKind, (text: string) => Position> = {
 /** Where the workflow in a file stands. The path only chooses the reader; an unknown name goes by its extension. */
 export function readWorkflow(path: string, text: string): Position {
   enforceLimit("characters", text.length);
+  if (!text.trim()) throw new WorkflowError("The file is empty.");
   const kind = workflowKind(path) ?? (/\.ya?ml$/i.test(path) ? "orchestration" : "continuation-prompt");
   return READERS[kind](text.replace(/^\uFEFF/, ""));
 }

@@ -32,7 +32,7 @@ it("changes only the blank fill in recovery_state, and never its time", () => {
   const written = writeResumption(nested, update);
   const before = parse(nested).resumption.recovery_state;
   expect(parse(written).resumption.recovery_state).toEqual({ ...before, context_fill_at_update: 0.82 });
-  expect(written).toContain("0.82  # a fraction");
+  expect(written).toContain("0.82 # a fraction");
 });
 
 it("keeps a fill that the author wrote", () => {

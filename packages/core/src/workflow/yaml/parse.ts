@@ -22,10 +22,11 @@ export interface ParsedYaml {
 
 /** Parses a YAML mapping, once and within the limits. */
 export function parseYaml(text: string): ParsedYaml {
+  if (!text.trimEnd().includes("\n") && text.trimEnd().includes("\r"))
+    throw new WorkflowError("Its lines end in CR alone. Save it with LF or CRLF.");
   // The library's own check for repeated keys takes quadratic time; `dataOf` makes it instead.
   const composer = new Composer({ schema: "core", resolveKnownTags: false, uniqueKeys: false });
-  stopAtFirstError(composer);
-  const documents = [...composer.compose(tokensOf(text), true, text.length)];
+  const documents = withoutStackTraces(() => [...composer.compose(tokensOf(text), true, text.length)]);
   const error = documents.flatMap(({ errors }) => errors)[0];
   if (error) throw invalid(text, error.pos[0], error.message);
 
@@ -41,16 +42,15 @@ export function isNull(node: ParsedNode | null): boolean {
   return node === null || (isScalar(node) && node.value === null);
 }
 
-/** The composer has no option for this, and builds a stack trace for each error: a file of commas takes seconds. */
-function stopAtFirstError(composer: Composer): void {
-  const report: unknown = Reflect.get(composer, "onError");
-  if (typeof report !== "function") return;
-  let failed = false;
-  Reflect.set(composer, "onError", (source: unknown, code: string, message: string, isWarning?: boolean) => {
-    if (failed || isWarning) return;
-    failed = true;
-    report(source, code, message);
-  });
+/** The composer makes an Error for every fault, and cannot be stopped: with traces, a file of commas takes seconds. */
+function withoutStackTraces<T>(work: () => T): T {
+  const limit: unknown = Reflect.get(Error, "stackTraceLimit");
+  Reflect.set(Error, "stackTraceLimit", 0);
+  try {
+    return work();
+  } finally {
+    Reflect.set(Error, "stackTraceLimit", limit);
+  }
 }
 
 /** Feeds the parser by hand, so that a file past a limit is refused before its tree is built. */
