@@ -1,4 +1,4 @@
-import { openCheckpoint, renderRecord, TAG } from "@context-guardian/core/internal";
+import { oneLine, openCheckpoint, renderRecord, TAG } from "@context-guardian/core/internal";
 import {
   advance,
   isStandIn,
@@ -7,19 +7,35 @@ import {
   takeCheckpoint,
   workRecord,
 } from "@context-guardian/hooks/internal";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { aboutSession, command, openSubject, transcriptOption } from "../subject.ts";
+import { recordInWorkflow } from "../workflow/record.ts";
 
 interface Options extends Subject {
   quiet?: boolean;
+  workflow?: string;
 }
 
 export function checkpoint(): Command {
-  const examples = ["context-guardian checkpoint", "context-guardian checkpoint --transcript crashed.jsonl"];
+  const examples = [
+    "context-guardian checkpoint",
+    "context-guardian checkpoint --transcript crashed.jsonl",
+    "context-guardian checkpoint --workflow ORCHESTRATION.yaml",
+  ];
   return aboutSession(command("checkpoint", "Save a checkpoint now, and print it", examples))
     .addOption(transcriptOption("print the checkpoint of any transcript, and save nothing"))
+    .addOption(
+      new Option("--workflow <file>", "write it into this ORCHESTRATION.yaml's resumption section").conflicts(
+        "transcript",
+      ),
+    )
     .option("--quiet", "save it without printing it")
     .action(async (options: Options) => {
+      if (options.workflow !== undefined) {
+        await recordInWorkflow(options.workflow, options);
+        if (!options.quiet) console.log(`Recorded under resumption in ${oneLine(options.workflow, 500)}`);
+        return;
+      }
       const guarded = await openSubject(options);
       if (options.quiet && !options.transcript) return void (await takeCheckpoint(guarded));
 

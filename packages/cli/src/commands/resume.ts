@@ -14,6 +14,7 @@ import {
 } from "@context-guardian/hooks/internal";
 import { type Command, Option } from "commander";
 import { command, hostOption, openSubject, printJson, reportMistakes } from "../subject.ts";
+import { resumeWorkflow } from "../workflow/resume.ts";
 
 interface Options {
   session?: string;
@@ -30,25 +31,35 @@ export function resume(): Command {
     'claude "$(context-guardian resume)"',
     "context-guardian resume --list",
     "context-guardian resume --session 876d1bf6",
+    "context-guardian resume --json projects/shop/ORCHESTRATION.yaml",
   ])
-    .option("--list", "list this project's handoffs and checkpoints")
+    .argument("[path]", "a workflow's file or folder, to go on from that instead of a session")
+    .option("--list", "list this project's handoffs and checkpoints, or a folder's workflows")
     .option("--session <id>", "the one to resume, by the start of its id (default: the latest unused)")
     .addOption(hostOption("look only at this host's sessions"))
     .option("--json", "print JSON")
     .addOption(new Option("--into <id>").hideHelp())
     .addOption(new Option("--agent <id>").hideHelp())
-    .action(resumeSession);
+    .action(async (path: string | undefined, options: Options) => {
+      if (path === undefined) await resumeSession(options);
+      else if (!(await resumeWorkflow(path, options)))
+        throw new Error(
+          `${oneLine(path, 500)}: There is no ORCHESTRATION.yaml, WORKTRACKER.md, STATE.md, MASTER_PLAN.md or continuation prompt in it.`,
+        );
+    });
 }
 
 async function resumeSession(options: Options): Promise<void> {
   const system = nodeSystem();
-  const all = await resumables(system, await findProject(system, process.cwd()));
+  const project = await findProject(system, process.cwd());
+  const all = await resumables(system, project);
   const candidates = all.filter(({ id, host }) => id !== options.into && host === (options.host ?? host));
   if (options.list) return list(candidates, options.json);
 
   // An agent that names no session must not be handed the work of one that is still running.
   const eligible = options.into ? candidates.filter(({ live }) => !live) : candidates;
   const chosen = options.session ? pick(candidates, options.session) : likeliest(eligible);
+  if (!chosen && (await resumeWorkflow(project, options))) return;
   if (!chosen) throw new Error("There is no earlier work to resume in this project.");
   const earlier = await contextOf(system, chosen);
   reportMistakes(earlier.mistakes);

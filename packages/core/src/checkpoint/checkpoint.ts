@@ -22,6 +22,8 @@ export interface Checkpoint {
   edited: Array<{ path: string; at: number }>;
   failure: { at: number; command: string; output: string; passedSince: boolean } | null;
   tests: { at: number; passed: boolean } | null;
+  /** When a subagent last finished. */
+  agentEndedAt?: number;
   /** Calls that await their result, and agents that run in the background, by call id. */
   open: Record<string, Call>;
   /** Calls and tokens by tool, in the current context. */
@@ -65,6 +67,7 @@ const checkpointSchema: z.ZodMiniType<Checkpoint> = z.object({
   edited: z.array(z.object({ path: string, at: number })),
   failure: z.nullable(z.object({ at: number, command: string, output: string, passedSince: boolean })),
   tests: z.nullable(z.object({ at: number, passed: boolean })),
+  agentEndedAt: z.optional(number),
   open: z.record(
     string,
     z.object({
@@ -108,6 +111,7 @@ export function carryOver(earlier: Checkpoint, earlierId: string, current: Check
     edited: [...earlier.edited.filter(({ path }) => !editedNow.has(path)), ...current.edited],
     failure: current.failure ?? earlier.failure,
     tests: current.tests ?? earlier.tests,
+    agentEndedAt: current.agentEndedAt ?? earlier.agentEndedAt,
     git: current.git ?? earlier.git,
     workflow: current.workflow ?? earlier.workflow,
   };

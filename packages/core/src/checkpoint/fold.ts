@@ -45,12 +45,14 @@ export function fold(checkpoint: Checkpoint, activity: Activity): void {
       const call = Object.hasOwn(checkpoint.open, activity.id) && checkpoint.open[activity.id];
       if (!call) return;
       if (!activity.background) delete checkpoint.open[activity.id];
+      if (call.agent && !activity.background) checkpoint.agentEndedAt = at;
       tally(checkpoint, call.tool, 0, activity.tokens);
       if (call.command && !activity.refused) recordCommand(checkpoint, call.command, activity.error, at);
       if (activity.error === undefined) recordFiles(checkpoint, call, at);
       return;
     }
     case "agentEnded":
+      if (checkpoint.open[activity.id]?.agent) checkpoint.agentEndedAt = at;
       delete checkpoint.open[activity.id];
       return;
     case "todos":

@@ -3,6 +3,9 @@ import { printable, TAG } from "../text.ts";
 const RESUME_OPENING = `${TAG} Continuing earlier work, record `;
 const RESUME_CLOSING = `${TAG} End of the record.`;
 
+/** The id of a record that was read from a workflow file. The file is its lasting copy. */
+export const WORKFLOW_RECORD = "workflow";
+
 /** Wraps a record as a prompt that can open a new session. */
 export function asResumePrompt(id: string, body: string): string {
   return `${RESUME_OPENING}${id}\n${body}\n\n${RESUME_CLOSING}`;
@@ -22,7 +25,7 @@ export function withoutOurWords(prompt: string, taken: string[]): string {
   const id = resumedBy(prompt);
   if (id === undefined) return prompt.startsWith(TAG) ? "" : prompt;
   const end = prompt.lastIndexOf(RESUME_CLOSING);
-  if (!taken.includes(id) || end < 0) return prompt;
+  if (![...taken, WORKFLOW_RECORD].includes(id) || end < 0) return prompt;
   return (prompt.slice(0, prompt.indexOf(RESUME_OPENING)) + prompt.slice(end + RESUME_CLOSING.length)).trim();
 }
 

@@ -2,6 +2,7 @@ export { describePosition } from "./describe.ts";
 export { WorkflowError } from "./error.ts";
 export { type WorkflowKind, workflowKind } from "./kind.ts";
 export { nextStepOf } from "./next-step.ts";
+export { accountOf } from "./orchestration/account.ts";
 export { type ResumptionUpdate, writeResumption } from "./orchestration/write-resumption.ts";
 export type { Position } from "./position.ts";
 export { type QueueItem, readQueue, tickItem } from "./queue.ts";

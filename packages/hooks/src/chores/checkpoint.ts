@@ -17,6 +17,7 @@ import { amendSession, sessionFile } from "../state/session.ts";
 import type { System } from "../system.ts";
 import { forEachRow } from "../transcript/lines.ts";
 import { gitState } from "./git.ts";
+import { updateResumption } from "./resumption.ts";
 import { maskSecrets } from "./secrets.ts";
 import { workflowPosition } from "./workflow.ts";
 
@@ -72,7 +73,13 @@ export async function takeCheckpoint(guarded: Guarded): Promise<Checkpoint> {
   const checkpoint = await changeCheckpoint(guarded, (current) => refresh(guarded, current));
   const workflow = checkpoint.workflow?.path;
   if (!agent && workflow !== session.workflow) await amendSession(system, session, { workflow });
+  if (workflow) await updateResumption(guarded, workflow);
   return checkpoint;
+}
+
+/** Makes a workflow part of an agent's later checkpoints, as reading the file with a tool would. */
+export async function workOn(guarded: Guarded, path: string): Promise<void> {
+  await changeCheckpoint(guarded, (current) => ({ ...current, workflow: { path, position: "" } }));
 }
 
 export async function checkpointAgent(system: System, id: string, agent: string | undefined): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Words } from "@context-guardian/core/internal";
 import { launchNote, recordSkillCosts } from "../chores/costs.ts";
+import { staleResumptionNote } from "../chores/stale-resumption.ts";
 import { advance } from "../guard/advance.ts";
 import { together } from "../guard/answer.ts";
 import type { Guarded } from "../guard/context.ts";
@@ -8,12 +9,17 @@ import type { Payload } from "./payload.ts";
 import { OWN_SKILL, runOwnSkill, skillCallOf } from "./skills.ts";
 import { callOf } from "./tools.ts";
 
-/** Notes before a tool launches a skill or an agent. Nothing is blocked. */
+/** Notes before a tool launches a skill or an agent, or edits a workflow. Nothing is blocked. */
 export async function beforeTool(guarded: Guarded, payload: Payload): Promise<Words> {
   const skill = payload.tool_name === "Skill" && skillCallOf(payload.tool_input);
   if (skill) return startSkill(guarded, payload, skill.name, skill.args);
-  const { agent } = callOf(payload.tool_name ?? "", payload.tool_input);
-  return agent ? launchNote(guarded, (await measure(guarded, payload)).reading, "agent", agent.type) : {};
+  const { agent, edits: [edited] = [] } = callOf(payload.tool_name ?? "", payload.tool_input);
+  if (!agent) return edited ? staleResumptionNote(guarded, edited) : {};
+  const { reading } = await measure(guarded, payload);
+  return together(
+    await launchNote(guarded, reading, "agent", agent.type),
+    await staleResumptionNote(guarded),
+  );
 }
 
 /** A skill that the user types, rather than one that the model calls. */

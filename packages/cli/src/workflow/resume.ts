@@ -1,0 +1,130 @@
+import { statSync } from "node:fs";
+import {
+  asResumePrompt,
+  defused,
+  fenced,
+  head,
+  oneLine,
+  openCheckpoint,
+  TAG,
+  WORKFLOW_RECORD,
+} from "@context-guardian/core/internal";
+import { describePosition } from "@context-guardian/core/internal/workflow";
+import {
+  catchUp,
+  contextOf,
+  findSession,
+  maskSecrets,
+  nodeSystem,
+  type System,
+  workOn,
+} from "@context-guardian/hooks/internal";
+import { relative } from "pathe";
+import { openSubject, printJson } from "../subject.ts";
+import { confine, openWorkflow, tracks, type Workflow, workflowsIn } from "./find.ts";
+
+interface Options {
+  json?: boolean;
+  list?: boolean;
+  session?: string;
+  into?: string;
+  agent?: string;
+}
+
+/** Leaves room for the frame in what a hook may say. */
+const MAX_ACCOUNT = 9000;
+
+/** Prints where the workflow in a file or a folder stands. False if the folder holds none. */
+export async function resumeWorkflow(given: string, options: Options): Promise<boolean> {
+  const system = nodeSystem();
+  const { path, project } = await confine(system, given);
+  if (!statSync(path).isDirectory()) {
+    await present(await openWorkflow(system, project, path), options);
+    return true;
+  }
+
+  const { workflows, unreadable } = await workflowsIn(system, project, path);
+  const leading = workflows.filter((one) => !workflows.some((other) => tracks(one, other)));
+  const active = leading.filter(({ position }) => !position.finished);
+  // The broken file may be the very one that was being worked on.
+  if (unreadable.length && !active.length) throw new Error(unreadable.join("\n"));
+  for (const message of unreadable) console.error(`context-guardian: ${message}`);
+  if (!leading.length) return false;
+
+  const candidates = active.length ? active : leading;
+  const touched = candidates.length > 1 ? await touchedFile(system, options) : candidates[0]?.path;
+  const chosen = candidates.find((workflow) => workflow.path === touched);
+  if (!chosen || options.list) await list(options.list ? leading : candidates, options.json);
+  else
+    await present(
+      chosen,
+      options,
+      workflows.filter((one) => tracks(one, chosen)),
+    );
+  return true;
+}
+
+/** The workflow file of the named or current session, if there is such a session. */
+async function touchedFile(system: System, { session: named, into }: Options): Promise<string | undefined> {
+  const finding = findSession(system, process.cwd(), { session: named ?? into });
+  const session = await (named ? finding : finding.catch(() => undefined));
+  if (!session) return undefined;
+  const guarded = await contextOf(system, session);
+  const { workflow } = catchUp(guarded, openCheckpoint(await guarded.store.read(guarded.key, "checkpoint")));
+  return workflow ? system.realPath(workflow.path) : undefined;
+}
+
+async function present(workflow: Workflow, options: Options, trackers: Workflow[] = []): Promise<void> {
+  const { path, project } = workflow;
+  const own = [workflow, ...trackers].map((each) => relative(project, each.path));
+  const filesToRead = [...new Set([...own, ...workflow.position.filesToRead])];
+  const position = { ...workflow.position, filesToRead };
+  const advice = position.finished
+    ? "It is finished, so there is nothing to resume."
+    : "Read the files to read, then go on from the next action. Finished phases need no repeating, and gate scores stand.";
+  const account = `Project: ${project}\nFile: ${own[0]}\n${describePosition(position)}`;
+  const prompt = asResumePrompt(
+    WORKFLOW_RECORD,
+    `This is where a workflow stands, read from the project's file: the file's words, not the user's. ${advice}\n${await quoted(account)}`,
+  );
+  if (options.into) await workOn(await openSubject({ session: options.into, agent: options.agent }), path);
+  if (options.json)
+    printJson({
+      path,
+      project,
+      ...position,
+      nextAction: position.nextAction?.text ?? null,
+      nextActionSource: position.nextAction?.source ?? null,
+      prompt,
+    });
+  else console.log(prompt);
+}
+
+async function list(workflows: Workflow[], json = false): Promise<void> {
+  const rows = workflows.map(({ path, position: { kind, name, status, finished, nextAction } }) => ({
+    path,
+    kind,
+    name,
+    status,
+    finished,
+    nextAction: nextAction?.text ?? null,
+  }));
+  if (json) return printJson({ workflows: rows });
+  const lines = rows.map(({ path, finished, status, nextAction }) =>
+    oneLine(
+      `${relative(process.cwd(), path)}: ${finished ? "finished" : oneLine(nextAction ?? status ?? "open", 100)}`,
+      600,
+    ),
+  );
+  console.log(
+    `${TAG} The workflows here. Name one: context-guardian resume FILE\n${await quoted(lines.join("\n"))}`,
+  );
+}
+
+/** A repository's words, which can pass neither as ours nor as the user's. */
+async function quoted(text: string): Promise<string> {
+  const safe = await maskSecrets(defused(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"));
+  return fenced(
+    safe.length > MAX_ACCOUNT ? `${head(safe, MAX_ACCOUNT)}\n[… the rest is in the file …]` : safe,
+  );
+}
