@@ -9,6 +9,7 @@ import { hook } from "./commands/hook.ts";
 import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
 import { resume } from "./commands/resume.ts";
+import { run } from "./commands/run.ts";
 import { status } from "./commands/status.ts";
 import { statusline } from "./commands/statusline.ts";
 import { uninstall } from "./commands/uninstall.ts";
@@ -22,6 +23,7 @@ const COMMANDS = [
   checkpoint,
   handoff,
   resume,
+  run,
   budget,
   mute,
   unmute,

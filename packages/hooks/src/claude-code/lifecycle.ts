@@ -1,4 +1,4 @@
-import { SUMMARY_ADVICE, type Words } from "@context-guardian/core/internal";
+import { STATUS_RULE, SUMMARY_ADVICE, TAG, type Words } from "@context-guardian/core/internal";
 import { takeCheckpoint } from "../chores/checkpoint.ts";
 import { cleanUp } from "../chores/clean-up.ts";
 import { recordAgentCost } from "../chores/costs.ts";
@@ -81,7 +81,9 @@ async function wayBackIn(guarded: Guarded, source: string | undefined): Promise<
   if (isRelayed(system, session)) {
     const relayed = system.env.CONTEXT_GUARDIAN_CONTINUES;
     const previous = relayed && source === "startup" ? await sessionFile(system, relayed).read() : undefined;
-    return previous ? succeed(await contextOf(system, previous), guarded, "rotation") : {};
+    if (previous) return succeed(await contextOf(system, previous), guarded, "rotation");
+    // Said here, so that the task reaches the model, and the checkpoint, as the user wrote it.
+    return source === "startup" ? { toAgent: `${TAG} This task runs unattended. ${STATUS_RULE}` } : {};
   }
   if (source === "clear") {
     const previous = await predecessorOf(system, session);

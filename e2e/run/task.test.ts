@@ -1,0 +1,216 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { bash, handoff, heard, namedFile, play, save, work, write } from "../rig/agent.ts";
+import { CLAUDE, connectModel } from "../rig/claude.ts";
+import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { PLUGIN, start, until } from "../rig/process.ts";
+import { eventsOf, run } from "../rig/run.ts";
+import { optionsFor, SET_UPS } from "../rig/set-ups.ts";
+
+const TASK = 'Lay ten bricks.\nKeep `$HOME` and "the tax code" out of it — 絶対に.';
+const DONE = { tokens: 20_000, text: "All laid.\n\nSTATUS: done" };
+const PAUSE = { tokens: 147_000, text: "Handed off." };
+const context = (mark: string) => [work(20_000), work(145_000), save(146_000, handoff(mark)), PAUSE];
+
+/** Lays a brick in each context. It knows how many there are only from the handoff in its request. */
+const bricklayer =
+  (total: number) =>
+  ({ text, latest }) => {
+    const brick = Number(/^# Handoff BRICK-(\d+)/m.exec(text)?.[1] ?? 0) + 1;
+    if (!text.includes(">> wall.txt")) return { tokens: 100_000, tools: [bash(`echo ${brick} >> wall.txt`)] };
+    if (brick === total) return DONE;
+    if (latest.includes("Handoff saved")) return PAUSE;
+    const file = namedFile(latest);
+    return file ? { tokens: 146_000, tools: [write(file, handoff(`BRICK-${brick}`))] } : work(145_000);
+  };
+
+test("one task goes through ten contexts, with the first prompt intact in the last", async () => {
+  const box = sandbox();
+  const { requests } = await connectModel(box, bricklayer(10));
+  const { status, stdout } = await run(box, [TASK, "--json"]);
+
+  expect(eventsOf(stdout, "end")).toMatchObject([{ outcome: "done", contexts: 10, done: 1, left: 0 }]);
+  expect(status).toBe(0);
+  expect(readFileSync(join(box.project, "wall.txt"), "utf8")).toBe("1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n");
+  expect(requests[0].text).toContain("STATUS: done");
+  const last = requests.at(-1).text;
+  expect(last).toMatch(/Prompt 1 of 1, from the user/);
+  expect(last).toContain(`\n\`\`\`\n${TASK}\n\`\`\`\n`);
+  expect(requests.filter(({ kind }) => kind !== "main")).toEqual([]);
+  expect(eventsOf(stdout, "step")[4]).toMatchObject({ context: 2, tool: "Bash", percent: 86 });
+  expect(eventsOf(stdout, "step")[4].cost).toBeGreaterThan(0);
+  expect(loggedErrors(box)).toBe("");
+});
+
+test.each([...SET_UPS.slice(1), "the plugin installed"])(
+  "with %s, it says everything once",
+  async (setUp) => {
+    const box = sandbox();
+    const { requests } = await connectModel(box, bricklayer(2));
+    const installs = setUp === "the plugin installed";
+    if (installs) {
+      await start(box, CLAUDE, ["plugin", "marketplace", "add", PLUGIN]);
+      expect(
+        (await start(box, CLAUDE, ["plugin", "install", "context-guardian@context-guardian"])).status,
+      ).toBe(0);
+    }
+    const { status, stdout } = await run(box, [TASK], installs ? {} : optionsFor(box, setUp));
+
+    const restored = expect.stringMatching(/^(other\+)?restore(\+other)?$/);
+    expect(requests.map(heard)).toEqual(["other", "-", "due", "saved", restored, "-"]);
+    expect(stdout).toMatch(
+      /context 1 +86% +\$0\.00 +Bash\n[\s\S]*1 task done, 0 left, in 2 contexts, for \$0\.\d\d/,
+    );
+    expect(status).toBe(0);
+    expect(loggedErrors(box)).toBe("");
+  },
+);
+
+test("a task too long for the record, given on stdin, still reaches the next context whole", async () => {
+  const box = sandbox();
+  const task = Array.from({ length: 600 }, (_, i) => `- Rule ${i}: mind the gap.`).join("\n");
+  const { requests } = await connectModel(box, bricklayer(2));
+  expect((await run(box, ["-"], { stdin: task })).status).toBe(0);
+  expect(requests.at(-1).text).toMatch(/^# Handoff BRICK-1/m);
+  expect(requests.at(-1).text.includes(task)).toBe(true);
+});
+
+test("a turn with no status is asked once, and then counts as blocked, naming what was denied", async () => {
+  const box = sandbox();
+  const denied = { tokens: 20_000, tools: [write(join(box.project, "a.txt"), "a")] };
+  const { requests } = await connectModel(
+    box,
+    play([{ text: "Shall I?" }, denied, { text: "May I?" }, DONE]),
+  );
+  const { status, stderr } = await run(box, [TASK]);
+
+  expect(requests).toHaveLength(3);
+  expect(requests[1].latest).toContain("without a status");
+  expect(requests[1].text).toContain("Shall I?");
+  expect(existsSync(join(box.project, "a.txt"))).toBe(false);
+  expect(stderr).toMatch(/Blocked: .*neither a status nor a handoff.*Not permitted: Write/);
+  expect(status).toBe(2);
+});
+
+test("the model's words stay text in the terminal and in the notify command", async () => {
+  const box = sandbox();
+  const notify = 'printf "%s|%s" "$CONTEXT_GUARDIAN_OUTCOME" "$CONTEXT_GUARDIAN_REASON" > told.txt';
+  box.write(join(box.home, ".config/context-guardian/config.json"), { notify });
+  box.write(".context-guardian.json", { notify: "touch ran" });
+  await connectModel(
+    box,
+    play([{ text: 'Oh\x1b]0;x\x07\nSTATUS: blocked no key"; $(touch ran) \x1b[2J\x9bhere' }]),
+  );
+  const { status, stdout, stderr } = await run(box, [TASK]);
+
+  expect(readFileSync(join(box.project, "told.txt"), "utf8")).toBe('blocked|no key"; $(touch ran) here');
+  expect(existsSync(join(box.project, "ran"))).toBe(false);
+  expect((stdout + stderr).replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+  expect(status).toBe(2);
+});
+
+test("it stops when a context saves the same handoff as the one before", async () => {
+  const box = sandbox();
+  await connectModel(box, play([...context("SAME"), ...context("SAME"), DONE]));
+  const { status, stdout } = await run(box, [TASK, "--json"]);
+  expect(eventsOf(stdout, "end")).toMatchObject([{ outcome: "noProgress", contexts: 2 }]);
+  expect(status).toBe(3);
+});
+
+test("--max-contexts stops it, the same command goes on, and --restart does not", async () => {
+  const box = sandbox();
+  await connectModel(box, bricklayer(3));
+  const statuses = [];
+  for (const more of [[], ["--restart"], [], []])
+    statuses.push((await run(box, [TASK, "--max-contexts", "1", ...more])).status);
+  expect(statuses).toEqual([4, 4, 4, 0]);
+  expect(readFileSync(join(box.project, "wall.txt"), "utf8")).toBe("1\n1\n2\n3\n");
+});
+
+test("--max-cost counts each turn once, across contexts and asks, and stops in mid-turn", async () => {
+  const box = sandbox();
+  const steps = Array(30).fill(work(100_000));
+  const { requests } = await connectModel(
+    box,
+    play([...context("ONE"), ...steps.slice(0, 3), { text: "Hm.", tokens: 100_000 }, ...steps]),
+  );
+  const { status, stdout } = await run(box, [TASK, "--json", "--max-cost", "0.45"]);
+
+  // The model's list prices, in dollars for a million tokens.
+  const price = ({ reply }) => (500 * 3 + (reply.tokens - 500) * 0.3 + 10 * 15) / 1e6;
+  const cost = requests.reduce((sum, request) => sum + price(request), 0);
+  const [end] = eventsOf(stdout, "end");
+  expect(end).toMatchObject({ outcome: "maxCost", contexts: 2 });
+  expect(end.cost).toBeCloseTo(cost, 4);
+  expect(cost).toBeGreaterThanOrEqual(0.45);
+  expect(cost - price(requests.at(-1))).toBeLessThan(0.45);
+  expect(status).toBe(4);
+});
+
+const failure = (status: number, type: string) => ({ error: { status, type, message: "Not now" } });
+const NO_HOST_RETRIES = { env: { CLAUDE_CODE_MAX_RETRIES: "0" } };
+
+test("it waits out a rate limit and an overload in the same session", async () => {
+  const box = sandbox();
+  const moves = [failure(429, "rate_limit_error"), work(20_000), failure(529, "overloaded_error"), DONE];
+  const { requests } = await connectModel(box, play(moves));
+  const { status, stdout } = await run(box, [TASK, "--json"], NO_HOST_RETRIES);
+  expect(eventsOf(stdout, "wait")).toMatchObject([{ attempt: 1 }, { attempt: 1 }]);
+  expect(eventsOf(stdout, "context")).toHaveLength(1);
+  expect(requests.at(-1).text).toContain(TASK);
+  expect(status).toBe(0);
+});
+
+test.each([
+  [429, "rate_limit_error", 1, /after --max-retries 1/],
+  [401, "authentication_error", 0, /401 Not now/],
+])("a lasting %i fails with its cause", async (code, type, waits, cause) => {
+  const box = sandbox();
+  await connectModel(box, () => failure(code, type));
+  const { status, stdout, stderr } = await run(box, [TASK, "--json", "--max-retries", "1"], NO_HOST_RETRIES);
+  expect(eventsOf(stdout, "wait")).toHaveLength(waits);
+  expect(stderr).toMatch(cause);
+  expect(status).toBe(1);
+});
+
+test("a context that the host refuses before any handoff goes on from its checkpoint", async () => {
+  const box = sandbox();
+  const { requests } = await connectModel(box, play([work(190_000), DONE]));
+  expect((await run(box, [TASK], { env: { DISABLE_AUTO_COMPACT: "1" } })).status).toBe(0);
+  expect(requests[1].text).toContain("No handoff was saved");
+  expect(requests[1].text).toContain(TASK);
+});
+
+test("after Ctrl-C the same command goes on from the last handoff", async () => {
+  const box = sandbox();
+  const { requests } = await connectModel(box, play([...context("KEPT"), () => new Promise(() => {}), DONE]));
+  const first = run(box, [TASK]);
+  await until("the second context", () => requests.length === 5);
+  first.child.kill("SIGINT");
+  expect((await first).status).toBe(130);
+
+  const { status, stdout } = await run(box, [TASK]);
+  expect(stdout).toContain("Going on with");
+  expect(requests[5].text).toContain(handoff("KEPT"));
+  expect(requests[5].text).toContain("Prompt 1 of 1");
+  expect(status).toBe(0);
+});
+
+test.each([
+  [/--output-format cannot be passed/, [TASK], { args: ["--output-format=json"] }],
+  [/unknown option '--no-such-flag'/, [TASK], { args: ["--no-such-flag"] }],
+  [/did not run the plugin's hooks/, [TASK], { args: ["--settings", '{"disableAllHooks":true}'] }],
+  [/no `claude` command/, [TASK], { env: { PATH: "/nowhere" } }],
+  [/switched off/, [TASK], { env: { CONTEXT_GUARDIAN_ENABLED: "0" } }],
+  [/amount above zero/, [TASK, "--max-cost", "five"], {}],
+  [/in quotes/, ["two", "words"], {}],
+  [/Give a task/, [], {}],
+  [/no checklist item/, ["--queue", "README.md"], {}],
+])("it fails with %s", async (cause, args, options) => {
+  const box = sandbox();
+  await connectModel(box, play([]));
+  const { status, stderr } = await run(box, args, options);
+  expect(stderr).toMatch(cause);
+  expect(status).toBe(1);
+});

@@ -1,0 +1,47 @@
+import { text } from "node:stream/consumers";
+import { type Command, InvalidArgumentError } from "commander";
+import { type RunOptions, startRun } from "../run/start.ts";
+import { command } from "../subject.ts";
+
+export function run(): Command {
+  return command("run", "Carry a task or a queue through as many Claude Code contexts as it takes", [
+    'context-guardian run "Port the tests to vitest" -- --permission-mode acceptEdits --allowedTools Bash',
+    "context-guardian run --queue TASKS.md --max-cost 20 -- --permission-mode acceptEdits",
+    "context-guardian run - < task.md",
+  ])
+    .usage("[options] [task] [-- claude-args...]")
+    .argument("[task...]", 'what to do, in quotes; "-" reads it from stdin')
+    .option("--queue <file>", "take the unticked items of a Markdown checklist in turn")
+    .option("--max-contexts <n>", "stop after this many contexts", wholeFrom(1))
+    .option("--max-cost <dollars>", "stop at this cost", dollars)
+    .option("--max-retries <n>", "waits in a row for a rate limit or an overload", wholeFrom(0), 10)
+    .option("--fail-fast", "end a queue at the first item that is not done")
+    .option("--restart", "begin unfinished work afresh instead of going on with it")
+    .option("--json", "print events as lines of JSON")
+    .action(async (operands: string[], options: RunOptions) => {
+      // Commander drops the "--", and lists what came before and after it as one.
+      const hostArgs = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
+      const task = await taskOf(operands.slice(0, operands.length - hostArgs.length), options);
+      await startRun(task, hostArgs, options);
+    });
+}
+
+async function taskOf([given, ...more]: string[], { queue }: RunOptions): Promise<string> {
+  if (more.length) throw new Error('Put the task in quotes, and the arguments for Claude Code after "--".');
+  if (queue !== undefined && given !== undefined) throw new Error("Give a task or --queue, not both.");
+  const task = (given === "-" ? await text(process.stdin) : (given ?? "")).trim();
+  if (!task && queue === undefined) throw new Error('Give a task before "--", or --queue with a checklist.');
+  return task;
+}
+
+function wholeFrom(least: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= least) return Number(value);
+    throw new InvalidArgumentError(`It must be a whole number from ${least}.`);
+  };
+}
+
+function dollars(value: string): number {
+  if (/^\d*\.?\d+$/.test(value) && Number(value) > 0) return Number(value);
+  throw new InvalidArgumentError("It must be an amount above zero, such as 5 or 0.50.");
+}

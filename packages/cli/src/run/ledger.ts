@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseStored } from "@context-guardian/core/internal";
+import { type System, stateDir } from "@context-guardian/hooks/internal";
+import lockfile from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import * as z from "zod/mini";
+import { GRACE_SECONDS } from "./host-process.ts";
+
+/** How far a task has come. */
+export interface Entry {
+  /** The session of each context, written down before it starts, with a hash of the task as it then read. */
+  contexts: Array<{ session: string; task: string }>;
+  /** Reported done, and not yet ticked. */
+  done?: boolean;
+}
+
+/** The unfinished tasks of one command, held by one process at a time. */
+export interface Ledger {
+  entries: Map<string, Entry>;
+  save(): void;
+  release(): Promise<void>;
+}
+
+const schema = () =>
+  z.object({
+    version: z.literal(1),
+    tasks: z.record(
+      z.string(),
+      z.object({
+        contexts: z.array(z.object({ session: z.string(), task: z.string() })),
+        done: z.optional(z.boolean()),
+      }),
+    ),
+  });
+
+/** Longer than a killed run's host can outlive it, so that two hosts never work on one task. */
+const STALE = (GRACE_SECONDS + 3) * 1000;
+
+export function hashOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+}
+
+/** @param identity What makes two commands the same one. */
+export async function openLedger(
+  system: System,
+  identity: string,
+  { restart, stop }: { restart?: boolean; stop: AbortController },
+): Promise<Ledger> {
+  const file = join(stateDir(system), "runs", `${hashOf(identity)}.json`);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const unlock = await lock(file, stop);
+  let entries: Ledger["entries"];
+  try {
+    const stored = restart ? undefined : await system.read(file);
+    entries = new Map(stored === undefined ? [] : Object.entries(parseStored(schema(), stored, file).tasks));
+  } catch (error) {
+    await unlock();
+    throw new Error(`${(error as Error).message}. --restart starts afresh.`);
+  }
+  return {
+    entries,
+    save() {
+      if (!entries.size) return rmSync(file, { force: true });
+      const text = JSON.stringify({ version: 1, tasks: Object.fromEntries(entries) });
+      writeFileAtomic.sync(file, text, { mode: 0o600 });
+    },
+    // It fails only for a lock that was lost, which has been reported.
+    release: () => unlock().catch(() => {}),
+  };
+}
+
+/** A holder shows that it lives by touching the lock, so a dead one is waited out. */
+async function lock(file: string, stop: AbortController): Promise<() => Promise<void>> {
+  const onCompromised = () => stop.abort(new Error("Another run has taken this work over."));
+  for (const deadline = Date.now() + STALE + 2000; ; await sleep(250)) {
+    try {
+      return await lockfile.lock(file, { realpath: false, stale: STALE, update: 1000, onCompromised });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+      if (Date.now() > deadline) throw new Error("Another run is already working on this.");
+    }
+  }
+}
