@@ -8,6 +8,7 @@ import { replay } from "./replay.ts";
 import { soak } from "./soak.ts";
 import { statusline } from "./statusline.ts";
 import { stress } from "./stress.ts";
+import { workflow } from "./workflow.ts";
 
 const { values, positionals } = parseArgs({
   options: { climbs: { type: "string" } },
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   stress,
   soak,
   statusline,
+  workflow,
 };
 
 for (const name of positionals.length ? positionals : Object.keys(BENCHMARKS)) {
