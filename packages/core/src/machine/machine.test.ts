@@ -219,6 +219,11 @@ describe("rotation", () => {
     },
   );
 
+  test("survives a fall that shows only as the turn ends", () => {
+    const { stop, send } = saved();
+    expect([stop(50), send(ended)]).toEqual(["handedOff", "handedOff rotate"]);
+  });
+
   test("waits for a background agent", () => {
     const { send } = saved();
     expect([send({ ...ended, busy: true }), send(ended)]).toEqual(["handedOff", "handedOff rotate"]);

@@ -48,8 +48,9 @@ export function observe(before: Context, event: Observed): Outcome {
   if (context.crossing && verdict?.isNew && !verdict.flaw)
     return { context, effects, finding: { type: "saved" } };
   if (isRepeat || !mayAsk(context, event)) return { context, effects };
-  const type = hasFallen(context) ? "fell" : "measured";
   const ending = event.type === "stopping";
+  // An agent that ends its turn because it was told to still needs its rotation, or the job would end there.
+  const type = hasFallen(context) && !(ending && context.toldToEnd) ? "fell" : "measured";
   return { context, effects, finding: { type, at: event.at, step, flaw: verdict?.flaw, ending } };
 }
 
