@@ -149,6 +149,9 @@ importers:
       proper-lockfile:
         specifier: 4.1.2
         version: 4.1.2
+      smol-toml:
+        specifier: ^1.4.0
+        version: 1.9.1
       string-width:
         specifier: 8.3.0
         version: 8.3.0
@@ -188,6 +191,9 @@ importers:
       '@secretlint/secretlint-rule-preset-recommend':
         specifier: 11.7.1
         version: 11.7.1
+      jsonc-parser:
+        specifier: 3.3.1
+        version: 3.3.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -10,6 +10,8 @@ const HOOKS = "../hooks/src";
 /** Started at every step or render. Each holds only what it needs then, and loads `cold.cjs` for the rest. */
 const HOT = {
   "hook-claude-code": `${HOOKS}/claude-code/main.ts`,
+  "hook-codex": `${HOOKS}/codex/main.ts`,
+  "hook-gemini": `${HOOKS}/gemini/main.ts`,
   statusline: `${HOOKS}/statusline/main.ts`,
 };
 

@@ -2,6 +2,9 @@
 // bundle of its own.
 export { checkpointAgent } from "./chores/checkpoint.ts";
 export { recordSkillCosts } from "./chores/costs.ts";
+export { endSession } from "./chores/ending.ts";
+export { reset } from "./chores/restore.ts";
 export { takeOverIfKnown } from "./chores/succession.ts";
 export { claudeLifecycle } from "./claude-code/lifecycle.ts";
+export { afterClear, restoreOnce, rotateInPlace, startSession } from "./confined/lifecycle.ts";
 export { refreshFacts } from "./statusline/refresh.ts";

@@ -14,6 +14,8 @@ export interface Host {
   name: string;
   /** The most characters that one hook answer can put before the model. */
   room: number;
+  /** For a host without our skills: the command that opens a session with its argument as the first prompt. */
+  launcher?: string;
   /** Whether a row could come only from this host's transcripts. */
   recognises(row: unknown): boolean;
   dialect(subagent: boolean): Dialect;

@@ -1,8 +1,10 @@
 import { claudeCode } from "./claude-code/host.ts";
+import { codex } from "./codex/host.ts";
+import { gemini } from "./gemini/host.ts";
 import type { Host } from "./host.ts";
 import { forEachRow } from "./transcript/lines.ts";
 
-export const HOSTS: Host[] = [claudeCode];
+export const HOSTS: Host[] = [claudeCode, codex, gemini];
 
 export function hostNamed(name: string): Host {
   const host = HOSTS.find((each) => each.name === name);

@@ -9,7 +9,7 @@ import {
   type Resumable,
   recordFor,
   resumables,
-  SHORT_ID,
+  shortId,
   takeOver,
 } from "@context-guardian/hooks/internal";
 import { type Command, Option } from "commander";
@@ -88,6 +88,6 @@ function list(candidates: Resumable[], json = false): void {
   else if (!rows.length) console.log("There is no earlier work to resume in this project.");
   for (const { session, activeAt, savedAt, state, task } of json ? [] : rows) {
     const what = `${savedAt ? "handoff" : "checkpoint"}, ${formatAge(Date.now() - Date.parse(savedAt ?? activeAt))} ago`;
-    console.log(`${oneLine(session).slice(0, SHORT_ID)}  ${what.padEnd(35)} ${state.padEnd(8)} ${task}`);
+    console.log(`${shortId(oneLine(session))}  ${what.padEnd(35)} ${state.padEnd(8)} ${task}`);
   }
 }

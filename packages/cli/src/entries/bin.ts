@@ -3,7 +3,7 @@ import { runCached } from "@context-guardian/hooks/internal";
 
 // The hooks and the statusline run all the time, so each has a small bundle of its own, and skips the CLI's.
 const [command, ...args] = process.argv.slice(2);
-const host = /^(?:--host[= ]([a-z-]+))?$/.exec(args.join(" "));
+const host = /^(?:--host[= ]([a-z-]+)(?: --manifest)?)?$/.exec(args.join(" "));
 const isRender =
   command === "statusline" &&
   /^(?:--(?:segments|beside-base64url)[=\n].*\n)*$/.test([...args, ""].join("\n"));

@@ -1,4 +1,5 @@
 import {
+  type Call,
   type Checkpoint,
   CorruptError,
   cellOf,
@@ -8,7 +9,7 @@ import {
   openCheckpoint,
   update,
 } from "@context-guardian/core/internal";
-import { join } from "pathe";
+import { dirname, isAbsolute, join } from "pathe";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
 import { writeAtomically } from "../state/files.ts";
@@ -28,12 +29,23 @@ export function catchUp(guarded: Guarded, checkpoint: Checkpoint): Checkpoint {
   const { activitiesOf } = host.dialect(!!guarded.agent);
   const seen = checkpoint.cursor?.transcript === transcript ? checkpoint.cursor.offset : 0;
   const offset = forEachRow(transcript, seen, (row) => {
-    for (const activity of activitiesOf(row)) fold(checkpoint, activity);
+    for (const activity of activitiesOf(row)) {
+      if (activity.type === "call") anchor(activity.call, guarded.session.cwd);
+      fold(checkpoint, activity);
+    }
   });
-  const ours = stateDir(guarded.system);
-  checkpoint.edited = checkpoint.edited.filter(({ path }) => !isInside(ours, path));
+  const { handoffStem } = guarded.session;
+  const ours = [stateDir(guarded.system), ...(handoffStem ? [dirname(handoffStem)] : [])];
+  checkpoint.edited = checkpoint.edited.filter(({ path }) => !ours.some((folder) => isInside(folder, path)));
   checkpoint.cursor = { transcript, offset };
   return checkpoint;
+}
+
+/** Some hosts' tools take paths relative to where the host was started. */
+function anchor(call: Call, cwd: string): void {
+  const absolute = (path: string) => (isAbsolute(path) ? path : join(cwd, path));
+  call.edits &&= call.edits.map(absolute);
+  call.reads &&= call.reads.map(absolute);
 }
 
 /** Brings `checkpoint` up to date with the transcript, git and the workflow file, and masks it. Stores nothing. */

@@ -6,6 +6,7 @@ import { ENTRY_FILES } from "../state/files.ts";
 import { safeName, sessionsDir, stateDir } from "../state/paths.ts";
 import { sessionFile } from "../state/session.ts";
 import type { System } from "../system.ts";
+import { projectHandoffs, removeProjectHandoffs } from "./project-handoffs.ts";
 
 const HOUR = 60 * 60_000;
 const KEEP = { empty: 24 * HOUR, any: 30 * 24 * HOUR };
@@ -24,6 +25,10 @@ export async function cleanUp(system: System, current: string): Promise<void> {
         .map((entry) => join(entry.parentPath, entry.name));
       const idle = files.length ? Math.min(...files.map(age)) : age(dir);
       if (idle < KEEP.empty || (idle < KEEP.any && (await isWorthKeeping(system, name, files)))) continue;
+      const session = await sessionFile(system, name)
+        .read()
+        .catch(() => undefined);
+      if (session) await removeProjectHandoffs(system, session).catch(system.log);
       await fs.remove(dir);
     } catch (error) {
       await system.log(error);
@@ -41,6 +46,7 @@ async function isWorthKeeping(system: System, name: string, files: string[]): Pr
   if (files.some((file) => /^(handoff-\d+|saved)\.md$/.test(basename(file)))) return true;
   try {
     const session = await sessionFile(system, name).read();
+    if (session && (await projectHandoffs(system, session)).length) return true;
     if (session?.pid && !session.ended && system.processes?.isAlive(session.pid)) return true;
     const checkpoint = await system.read(join(sessionsDir(system), name, "main", ENTRY_FILES.checkpoint));
     return openCheckpoint(checkpoint).prompts.length > 0;

@@ -1,20 +1,35 @@
 import { formatAge, TAG, type Words } from "@context-guardian/core/internal";
 import { advance } from "../guard/advance.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
+import { hostNamed } from "../hosts.ts";
+import { safeName } from "../state/paths.ts";
 import { isLive, sessionsOf } from "./sessions.ts";
 
 const MAX_AGE = 7 * 24 * 60 * 60_000;
-export const SHORT_ID = 8;
+
+/** As much of an id as tells sessions apart. A version 7 UUID, as Codex has, opens with the time. */
+export function shortId(id: string): string {
+  return id.slice(0, /^\w{8}-\w{4}-7/.test(id) ? 13 : 8);
+}
 
 /** One line that says earlier work can be resumed. It quotes none of it, since it may not be wanted. */
-export function offerOf({ session, snapshot }: Guarded, evenWithoutHandoff: boolean): Words | undefined {
+export function offerOf(
+  { session, snapshot }: Guarded,
+  evenWithoutHandoff: boolean,
+  toHost: string,
+): Words | undefined {
   const { lastSave, resets } = snapshot.memory;
   // A handoff from an earlier context has been restored already.
   const unused = lastSave?.resets === resets ? lastSave : undefined;
   if (!unused && !evenWithoutHandoff) return undefined;
   const what = unused ? `a handoff from ${formatAge(Date.now() - unused.at)} ago` : "a checkpoint";
-  const id = session.id.slice(0, SHORT_ID);
-  const line = `${TAG} Earlier work in this project left ${what}. If the user wants to go on with it, /context-guardian:resume ${id} (or \`context-guardian resume --session ${id}\`) loads it.`;
+  const id = shortId(safeName(session.id));
+  const command = `context-guardian resume --session ${id}`;
+  const { launcher } = hostNamed(toHost);
+  const how = launcher
+    ? `starting a session with \`${launcher} "$(${command})"\``
+    : `/context-guardian:resume ${id} (or \`${command}\`)`;
+  const line = `${TAG} Earlier work in this project left ${what}. If the user wants to go on with it, ${how} loads it.`;
   return { toAgent: line, toUser: line.replace("If the user wants to", "To") };
 }
 
@@ -28,7 +43,7 @@ export async function offerInNewSession({ system, session }: Guarded): Promise<W
     const wasNearLimit = earlier.snapshot.state !== "normal";
     // It may have died between writing its handoff and the next step.
     if (!other.ended && wasNearLimit) await advance(earlier, { type: "look", at: other.activeAt });
-    const offer = offerOf(earlier, !other.ended && wasNearLimit);
+    const offer = offerOf(earlier, !other.ended && wasNearLimit, session.host);
     if (offer) return offer;
   }
   return {};

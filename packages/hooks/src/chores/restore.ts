@@ -29,14 +29,18 @@ export async function workRecord(
 }
 
 /** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
-export async function deliver(reader: Guarded, opening: string, record: WorkRecord): Promise<string> {
+export async function deliver(
+  reader: Guarded,
+  opening: string,
+  record: WorkRecord,
+  room: number = hostNamed(reader.session.host).room,
+): Promise<string> {
   const wholeText = restoredPath(reader);
   const kept = await writeAtomically(reader.system, wholeText, renderRecord(opening, record)).then(
     () => true,
     (error) => reader.system.log(error),
   );
-  const room = hostNamed(reader.session.host).room - 1;
-  return renderRecord(opening, record, { room, wholeText: kept ? wholeText : undefined });
+  return renderRecord(opening, record, { room: room - 1, wholeText: kept ? wholeText : undefined });
 }
 
 /** One agent's work, for another to go on with. */
@@ -45,7 +49,7 @@ export async function recordFor(reader: Guarded, author: Guarded): Promise<strin
 }
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
-export async function reset(guarded: Guarded, cause: ResetCause): Promise<Words> {
+export async function reset(guarded: Guarded, cause: ResetCause, room?: number): Promise<Words> {
   const { system, store, key } = guarded;
   // A disk that takes no writes must not keep back what is already on it.
   const outcome = await recordReset(guarded, cause).catch(system.log);
@@ -58,7 +62,7 @@ export async function reset(guarded: Guarded, cause: ResetCause): Promise<Words>
   const record = await workRecord(guarded, checkpoint, outcome?.before.memory);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
   return {
-    toAgent: await deliver(guarded, restoreOpening(cause), record),
+    toAgent: await deliver(guarded, restoreOpening(cause), record, room),
     toUser: `${TAG} ${guarded.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
   };
 }

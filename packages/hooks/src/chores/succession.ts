@@ -67,6 +67,7 @@ export async function succeed(earlier: Guarded, heir: Guarded, cause: ResetCause
     offerOf(
       earlier,
       checkpoint.prompts.some(({ cleared }) => !cleared),
+      session.host,
     ) ?? {}
   );
 }

@@ -3,6 +3,7 @@ import {
   digestOf,
   dispatch,
   type GuardianEvent,
+  isDue,
   oneLine,
   type Setting,
   type Sighting,
@@ -11,6 +12,7 @@ import {
 } from "@context-guardian/core/internal";
 import { sessionFile } from "../state/session.ts";
 import { type Guarded, ownHandoffPath, recoverSnapshot } from "./context.ts";
+import { makeHandoffFolder } from "./project-folder.ts";
 import { type SharedHandoff, type Writes, watchShared } from "./shared-handoff.ts";
 import { clockLag, sight } from "./sighting.ts";
 
@@ -44,6 +46,8 @@ export async function advance(
     },
   );
   guarded.snapshot = result.snapshot;
+  const asks = event.type === "requested" || (isDue(result.snapshot.state) && result.effects.length > 0);
+  if (asks && !shared.path) await makeHandoffFolder(system, session).catch(system.log);
   if (!result.effects.length && result.before.state === result.snapshot.state) return result;
 
   if (result.effects.some(({ type }) => type === "checkpoint")) {

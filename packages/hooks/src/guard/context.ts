@@ -1,5 +1,6 @@
 import {
   CorruptError,
+  digestOf,
   INITIAL_SNAPSHOT,
   type Policy,
   parseSnapshot,
@@ -57,7 +58,7 @@ export async function openContext(system: System, address: Address): Promise<Gua
     };
     session = await file.change((current) => current ?? fresh);
   } else if ((transcript && session.transcript !== transcript) || (pid && session.pid !== pid)) {
-    await amendSession(system, session, { transcript, pid });
+    await amendSession(system, session, { transcript: transcript || session.transcript, pid });
   }
   return contextOf(system, session, address.agent);
 }
@@ -96,8 +97,10 @@ function policyFor(policy: Policy, system: System, session: Session, agent: stri
 }
 
 /** Each context has a new file, since a host will not let a model replace one that it has not read. */
-export function ownHandoffPath({ dir, snapshot }: Guarded): string {
-  return join(dir, `handoff-${snapshot.memory.resets + 1}.md`);
+export function ownHandoffPath({ session, agent, dir, snapshot }: Guarded): string {
+  const { handoffStem } = session;
+  const stem = handoffStem && agent ? `${handoffStem}-${digestOf(agent)}` : handoffStem;
+  return `${stem ?? join(dir, "handoff")}-${snapshot.memory.resets + 1}.md`;
 }
 
 /** The uncut text of what was restored to this context. */
@@ -122,8 +125,9 @@ export async function recoverSnapshot(
   } catch (error) {
     if (!(error instanceof CorruptError)) throw error;
     await system.log(new CorruptError(`${dir}: ${error.message}; starting it afresh`));
+    // Handoffs that are kept in the project show here by what was restored to their contexts.
     const numbers = (await system.list(dir)).map((name) =>
-      Number(/^handoff-(\d+)\.md$/.exec(name)?.[1] ?? 0),
+      Number(/^(?:handoff|restored)-(\d+)\.md$/.exec(name)?.[1] ?? 0),
     );
     return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: Math.max(0, ...numbers) } };
   }

@@ -34,7 +34,7 @@ export async function findSession(
     return (
       (await sessionFile(system, subject.session).read()) ?? pick(await sessionsOf(system), subject.session)
     );
-  const own = system.env.CLAUDE_CODE_SESSION_ID;
+  const own = system.env.CLAUDE_CODE_SESSION_ID ?? system.env.CODEX_SESSION_ID;
   const current = own && !subject.host ? await sessionFile(system, own).read() : undefined;
   if (current) return current;
 

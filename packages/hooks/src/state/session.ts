@@ -22,6 +22,10 @@ export interface Session {
   /** Where the host was started. */
   cwd: string;
   transcript: string;
+  /** Each subagent's, where the host gives no rule for their paths. */
+  agentTranscripts?: Record<string, string>;
+  /** Where handoffs must be in the project: how the path of each one begins. */
+  handoffStem?: string;
   /** The host's process. */
   pid?: number;
   ended?: { at: number; reason: string };
@@ -53,6 +57,8 @@ const schema: z.ZodMiniType<Session> = z.object({
   project: string,
   cwd: string,
   transcript: string,
+  agentTranscripts: z.optional(z.record(string, string)),
+  handoffStem: maybeString,
   pid: maybeNumber,
   ended: z.optional(z.object({ at: number, reason: string })),
   resumed: maybeFlag,

@@ -1,0 +1,85 @@
+// What Codex and Gemini CLI have in common, as hosts that confine the model's writes to the project.
+import { type GuardianEvent, type Reading, reportOf, resumedBy, TAG } from "@context-guardian/core/internal";
+import { type Advanced, advance } from "../guard/advance.ts";
+import { type Guarded, openContext } from "../guard/context.ts";
+import { rememberLimit } from "../guard/known-limit.ts";
+import { placeHandoffs } from "../guard/project-folder.ts";
+import type { Writes } from "../guard/shared-handoff.ts";
+import type { Answer, Hook } from "../node/run-hook.ts";
+import { amendSession } from "../state/session.ts";
+import type { StepMeasure } from "./measure.ts";
+import { type Payload, parsePayload } from "./payload.ts";
+
+export type Handler = (guarded: Guarded, payload: Payload) => Promise<Answer>;
+
+/** Our manifests pass this flag. Other ways to run a hook may have other settings, and a wrapper for a parent. */
+export function isRunByManifest(): boolean {
+  return process.argv.includes("--manifest");
+}
+
+/** A host's hook. An event that has no handler gets no answer. */
+export function hookOf(host: string, handlers: Record<string, Handler>): Hook {
+  return async (system, value) => {
+    const payload = parsePayload(host, value);
+    if (!Object.hasOwn(handlers, payload.hook_event_name)) return undefined;
+    const { session_id, transcript_path: transcript = "", cwd = system.home } = payload;
+    const agent = payload.agent_id || undefined;
+    // Neither host tells its process id. Its shell gives way to our command, except on Windows.
+    const pid = isRunByManifest() && process.platform !== "win32" ? process.ppid : undefined;
+    const guarded = await openContext(system, {
+      host,
+      session: session_id,
+      agent,
+      cwd,
+      transcript: agent ? "" : transcript,
+      pid,
+    });
+    const { session, policy } = guarded;
+    if (!policy.enabled) return undefined;
+
+    if (!agent || !session.handoffStem) await placeHandoffs(system, session, cwd);
+    if (agent && session.agentTranscripts?.[agent] !== transcript) {
+      await amendSession(system, session, (current) => ({
+        agentTranscripts: { ...current.agentTranscripts, [agent]: transcript },
+      }));
+    }
+    return handlers[payload.hook_event_name]?.(guarded, payload);
+  };
+}
+
+export const endOfSession: Handler = async (guarded, { reason }) =>
+  void (await (await import("../cold.ts")).endSession(guarded, reason));
+
+type Moment = "step" | "prompt" | "stopping";
+
+/** Puts a measured moment through the machine. */
+export async function observe(
+  guarded: Guarded,
+  moment: Moment,
+  payload: Payload,
+  { reading, stepId, model, known, failedWrites }: StepMeasure,
+  writes: Writes = { attempted: [], commands: [] },
+): Promise<Advanced> {
+  const resumed = moment === "prompt" && resumedBy(payload.prompt ?? "");
+  if (resumed) await (await import("../cold.ts")).takeOverIfKnown(guarded, resumed);
+  if (model) await rememberLimit(guarded, model, known);
+  return advance(guarded, eventOf(moment, payload, reading, stepId), {
+    writes: { ...writes, failed: failedWrites },
+  });
+}
+
+function eventOf(type: Moment, payload: Payload, reading: Reading, id: string | undefined): GuardianEvent {
+  const seen = { at: Date.now(), reading };
+  switch (type) {
+    case "step":
+      return { type, ...seen, id };
+    case "prompt":
+      return { type, ...seen, typed: !payload.prompt?.startsWith(TAG) };
+    case "stopping":
+      return {
+        type,
+        ...seen,
+        report: reportOf(payload.last_assistant_message ?? payload.prompt_response ?? "")?.report,
+      };
+  }
+}

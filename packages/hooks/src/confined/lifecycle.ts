@@ -1,0 +1,49 @@
+import { emptyCheckpoint, type Words } from "@context-guardian/core/internal";
+import { join } from "pathe";
+import { changeCheckpoint } from "../chores/checkpoint.ts";
+import { cleanUp } from "../chores/clean-up.ts";
+import { offerInNewSession } from "../chores/offer.ts";
+import { reset } from "../chores/restore.ts";
+import { predecessorOf } from "../chores/sessions.ts";
+import { succeed } from "../chores/succession.ts";
+import { contextOf, type Guarded } from "../guard/context.ts";
+import { withLock } from "../state/lock.ts";
+import { amendSession } from "../state/session.ts";
+import type { Payload } from "./payload.ts";
+
+/** Opens or reopens a session, and gives the offer of earlier work if it is a new one. */
+export async function startSession(guarded: Guarded, { source, cwd }: Payload): Promise<Words> {
+  const { system, session } = guarded;
+  await amendSession(system, session, { ended: undefined, resumed: undefined, cwd: cwd ?? session.cwd });
+  // Without a process id, nothing links a cleared session to this one.
+  const isNew = source === "startup" || (source === "clear" && !session.pid);
+  const offer = isNew ? await offerInNewSession(guarded) : {};
+  await cleanUp(system, session.id).catch(system.log);
+  return offer;
+}
+
+/** What a new session gets from the one that /clear ended. `isKnown` says that the host has reported a /clear. */
+export async function afterClear(guarded: Guarded, isKnown: boolean): Promise<Words> {
+  const previous = await predecessorOf(guarded.system, guarded.session);
+  // One process may serve several projects.
+  if (previous?.project !== guarded.session.project) return {};
+  if (!isKnown && previous.ended?.reason !== "clear") return {};
+  return succeed(await contextOf(guarded.system, previous), guarded, "clear");
+}
+
+/** Of the parallel hooks that find one compaction in the transcript, the first restores while the others wait. */
+export function restoreOnce(guarded: Guarded, room?: number): Promise<Words> {
+  const { system, session, agent, dir, snapshot } = guarded;
+  return withLock(system, join(dir, "restore"), async () => {
+    guarded.snapshot = (await contextOf(system, session, agent)).snapshot;
+    return guarded.snapshot.memory.resets > snapshot.memory.resets ? {} : reset(guarded, "compaction", room);
+  });
+}
+
+/** A reset within one session, which leaves no compaction in any transcript to restart the tallies. */
+export async function rotateInPlace(guarded: Guarded): Promise<Words> {
+  const restored = await reset(guarded, "rotation");
+  const { tools, counts } = emptyCheckpoint();
+  await changeCheckpoint(guarded, (current) => ({ ...current, tools, counts })).catch(guarded.system.log);
+  return restored;
+}
