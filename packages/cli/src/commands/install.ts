@@ -7,7 +7,11 @@ import { typedCommand } from "../setup/shell.ts";
 import { command } from "../subject.ts";
 
 export function install(): Command {
-  const examples = ["context-guardian install", "context-guardian install --dry-run"];
+  const examples = [
+    "context-guardian install",
+    "context-guardian install --dry-run",
+    "context-guardian install --host codex",
+  ];
   return withSetUpOptions(
     command("install", "Set the guardian up in a host, or update or repair it", examples),
   ).action(async (options: SetUpOptions, self: Command) => {
@@ -17,7 +21,11 @@ export function install(): Command {
 
     const cli = printable(typedCommand(installer.pluginDir()));
     const host = self.getOptionValueSource("host") === "cli" ? ` --host ${installer.name}` : "";
-    console.log(`\nInstalled. It guards ${installer.title} from the next session on. To check it:`);
+    const { title, leftToUser } = installer;
+    const outcome = leftToUser
+      ? `Installed, with one step left for you.\n${leftToUser}\n`
+      : `Installed. It guards ${title} from the next session on. `;
+    console.log(`\n${outcome}To check it:`);
     console.log(`  ${cli} doctor${host}`);
     if (cli === "context-guardian") return;
     console.log("There is no context-guardian on your PATH. To type just that, add to your shell's profile:");

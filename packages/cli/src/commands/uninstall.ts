@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { printable } from "@context-guardian/core/internal";
-import { nodeSystem, stateDir } from "@context-guardian/hooks/internal";
+import { nodeSystem, removeProjectHandoffs, sessionsOf, stateDir } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import fs from "fs-extra";
 import { carryOut, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
@@ -36,9 +36,11 @@ export function uninstall(): Command {
 function purge(state: string): Step[] {
   const names = STATE.filter((name) => fs.existsSync(join(state, name)));
   const run = async () => {
+    const system = nodeSystem();
+    for (const session of await sessionsOf(system)) await removeProjectHandoffs(system, session);
     for (const name of names) await fs.remove(join(state, name));
     await removeIfEmpty(state);
   };
-  const says = `delete all handoffs and checkpoints, for good: ${names.join(", ")} in ${state}`;
+  const says = `delete all handoffs and checkpoints, for good: ${names.join(", ")} in ${state}, and those that Codex and Gemini CLI saved in projects`;
   return names.length ? [{ says, run }] : [];
 }

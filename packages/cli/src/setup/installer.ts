@@ -16,6 +16,8 @@ export interface Installer {
   title: string;
   /** The plugin's stable folder. `install` fills it before the host's steps; `uninstall` removes it after them. */
   pluginDir(): string;
+  /** A step that only the user may take, without which nothing is guarded. */
+  leftToUser?: string;
   /** These two only read. They throw if anything is in the way, so that nothing is left half done. */
   planInstall(): Promise<Step[]>;
   planUninstall(): Promise<Step[]>;

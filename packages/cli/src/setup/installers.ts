@@ -1,8 +1,10 @@
 import { Option } from "commander";
 import { claudeCode } from "./claude-code/installer.ts";
+import { codex } from "./codex/installer.ts";
+import { gemini } from "./gemini/installer.ts";
 import type { Installer } from "./installer.ts";
 
-const INSTALLERS: Installer[] = [claudeCode];
+const INSTALLERS: Installer[] = [claudeCode, codex, gemini];
 
 export function installerOption(): Option {
   return new Option("--host <host>", "the agent's host")

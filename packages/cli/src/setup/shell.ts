@@ -26,6 +26,11 @@ export function runProgram(
   throw new Error(`\`${oneLine([program, ...args].join(" "), 80)}\` failed: ${oneLine(cause, 600)}`);
 }
 
+export function versionOf(program: string): string {
+  const printed = runProgram(program, ["--version"]);
+  return /\d+\.\d+\.\d+/.exec(printed)?.[0] ?? printed.trim();
+}
+
 /** What the user can type to run us. npx and npm put folders on PATH that will be gone when we exit. */
 export function typedCommand(pluginDir: string): string {
   const lasting = (process.env.PATH ?? "").split(delimiter).filter((dir) => !/node_modules.\.bin/.test(dir));

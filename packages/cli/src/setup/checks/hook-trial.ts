@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { TAG } from "@context-guardian/core/internal";
 import { errorLog, nodeSystem } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
+import * as z from "zod/mini";
 import { ok } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { runProgram } from "../shell.ts";
@@ -16,6 +17,15 @@ export interface Trial {
   rows: object[];
   /** The session's id, folder and transcript are added to it. */
   payload: object;
+}
+
+/** The command that a hooks file gives for an event. All three hosts' files have this shape. */
+export async function commandFor(file: string, event: string): Promise<string> {
+  const groups = z.array(z.object({ hooks: z.array(z.object({ command: z.string() })) }));
+  const { data } = z.object({ hooks: z.object({ [event]: groups }) }).safeParse(await fs.readJson(file));
+  const command = data?.hooks[event]?.[0]?.hooks[0]?.command;
+  if (!command) throw new Error(`${file} has no command for ${event}.`);
+  return command;
 }
 
 /** Runs a hook for real, with a state folder of its own and default settings. Throws unless it reminds. */

@@ -1,5 +1,5 @@
 import { nodeSystem, sessionsOf } from "@context-guardian/hooks/internal";
-import manifest from "../../../package.json" with { type: "json" };
+import { checkVersion } from "../checks/version.ts";
 import { attempt, fail, ok, warn } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { tryClaudeHook } from "./hook-trial.ts";
@@ -44,8 +44,7 @@ export async function diagnose(cli: string): Promise<Finding[]> {
 function checkPlugin(plugin: ListedPlugin | undefined, root: string | undefined, reinstall: string): Finding {
   if (!plugin) return fail("Plugin", "not installed", reinstall);
   if (!plugin.enabled) return fail("Plugin", "disabled", `Run: claude plugin enable ${PLUGIN_ID}`);
-  if (plugin.version === manifest.version) return ok("Plugin", `${plugin.version}, in ${root}`);
-  return warn("Plugin", `${plugin.version} is installed, and this command is ${manifest.version}`, reinstall);
+  return checkVersion(plugin.version, root, reinstall);
 }
 
 async function checkHooks(layers: Layer[], hasMods: boolean): Promise<Finding> {

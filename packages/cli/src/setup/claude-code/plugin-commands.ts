@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { runProgram } from "../shell.ts";
+import { runProgram, versionOf } from "../shell.ts";
 import { MARKETPLACE, PLUGIN_ID } from "./places.ts";
 
 export interface ListedPlugin {
@@ -14,8 +14,7 @@ export interface ListedPlugin {
 const plugin = (...args: string[]) => runProgram("claude", ["plugin", ...args]);
 
 export function hostVersion(): string {
-  const printed = runProgram("claude", ["--version"]);
-  return /\d+\.\d+\.\d+/.exec(printed)?.[0] ?? printed.trim();
+  return versionOf("claude");
 }
 
 export function listPlugins(): ListedPlugin[] {

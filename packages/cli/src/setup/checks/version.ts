@@ -1,0 +1,9 @@
+import manifest from "../../../package.json" with { type: "json" };
+import { ok, warn } from "../finding.ts";
+import type { Finding } from "../installer.ts";
+
+/** Holds the installed plugin's version against this command's. */
+export function checkVersion(version: string, root: string | undefined, reinstall: string): Finding {
+  if (version === manifest.version) return ok("Plugin", `${version}, in ${root}`);
+  return warn("Plugin", `${version} is installed, and this command is ${manifest.version}`, reinstall);
+}

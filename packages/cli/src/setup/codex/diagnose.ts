@@ -1,0 +1,63 @@
+import { dirname, join } from "node:path";
+import fs from "fs-extra";
+import { commandFor, tryHook } from "../checks/hook-trial.ts";
+import { checkVersion } from "../checks/version.ts";
+import { PLUGIN_ID } from "../claude-code/places.ts";
+import { attempt, fail, ok } from "../finding.ts";
+import type { Finding } from "../installer.ts";
+import { versionOf } from "../shell.ts";
+import { type ListedHook, listHooks } from "./app-server.ts";
+import { configPath } from "./places.ts";
+import { registration } from "./plugin-commands.ts";
+
+export const TRUST_STEP = "Start codex, type /hooks, and trust those of context-guardian.";
+
+export async function diagnose(cli: string): Promise<Finding[]> {
+  const reinstall = `Run: ${cli} install --host codex`;
+  const host = await attempt("Codex", "Install Codex, and put `codex` on PATH.", () =>
+    ok("Codex", versionOf("codex")),
+  );
+  if (host[0]?.verdict === "fail") return host;
+  return [...host, ...(await attempt("Plugin", reinstall, () => checkPlugin(reinstall)))];
+}
+
+async function checkPlugin(reinstall: string): Promise<Finding[]> {
+  const { plugin } = await registration();
+  if (!plugin) return [fail("Plugin", "not installed", reinstall)];
+  if (plugin.enabled === false) return [fail("Plugin", `disabled in ${configPath()}`, reinstall)];
+  const hooks = (await listHooks()).filter(({ pluginId }) => pluginId === PLUGIN_ID);
+  const file = hooks[0]?.sourcePath;
+  if (!file) {
+    const mend = `See that ${configPath()} does not switch off hooks or plugins under [features]. ${reinstall}`;
+    return [fail("Plugin", "Codex loads none of its hooks", mend)];
+  }
+  const root = dirname(dirname(file));
+  return [
+    checkVersion((await fs.readJson(join(root, ".codex-plugin/plugin.json"))).version, root, reinstall),
+    checkTrust(hooks),
+    ...(await attempt("Hook run", reinstall, () => tryCodexHook(root, file))),
+  ];
+}
+
+function checkTrust(hooks: ListedHook[]): Finding {
+  const skipped = hooks.filter(
+    ({ enabled, trustStatus }) => !enabled || !/^(trusted|managed)$/.test(trustStatus),
+  );
+  if (!skipped.length) return ok("Hooks", "trusted");
+  const reasons = new Set(skipped.map(({ enabled, trustStatus }) => (enabled ? trustStatus : "disabled")));
+  return fail(
+    "Hooks",
+    `Codex skips ${skipped.length} of ${hooks.length}: ${[...reasons].join(", ")}`,
+    TRUST_STEP,
+  );
+}
+
+async function tryCodexHook(root: string, file: string): Promise<Finding> {
+  const usage = { input_tokens: 240_000, output_tokens: 1 };
+  return tryHook({
+    command: await commandFor(file, "PostToolUse"),
+    env: { PLUGIN_ROOT: root },
+    rows: [{ type: "token_usage_record", payload: { usage } }],
+    payload: { hook_event_name: "PostToolUse" },
+  });
+}

@@ -1,0 +1,35 @@
+import fs from "fs-extra";
+import type { Installer, Step } from "../installer.ts";
+import { projectFolderNotice } from "../project-folder.ts";
+import { versionOf } from "../shell.ts";
+import { diagnose, TRUST_STEP } from "./diagnose.ts";
+import { configPath, hostCacheDir, pluginDir } from "./places.ts";
+import { register, registration, unregister } from "./plugin-commands.ts";
+
+export const codex: Installer = {
+  name: "codex",
+  title: "Codex",
+  pluginDir,
+  leftToUser: `Codex skips hooks until you trust them, now and after each update. ${TRUST_STEP}`,
+  planInstall,
+  planUninstall,
+  diagnose,
+};
+
+async function planInstall(): Promise<Step[]> {
+  const known = await registration();
+  const says = `register it with Codex ${versionOf("codex")}, as a marketplace and a plugin in ${configPath()}`;
+  return [
+    { says: `${says}\n${projectFolderNotice("Codex")}`, run: async () => register(pluginDir(), known) },
+  ];
+}
+
+async function planUninstall(): Promise<Step[]> {
+  const known = await registration();
+  if (!known.source && !known.plugin) return [];
+  const run = async () => {
+    unregister(known);
+    await fs.remove(hostCacheDir());
+  };
+  return [{ says: `unregister the plugin from Codex ${versionOf("codex")}, in ${configPath()}`, run }];
+}

@@ -1,0 +1,9 @@
+import { resolve } from "node:path";
+import { codexHome, nodeSystem } from "@context-guardian/hooks/internal";
+import { MARKETPLACE } from "../claude-code/places.ts";
+
+const inCodexHome = (path: string) => resolve(codexHome(nodeSystem()), path);
+
+export const configPath = (): string => inCodexHome("config.toml");
+export const pluginDir = (): string => inCodexHome("context-guardian/plugin");
+export const hostCacheDir = (): string => inCodexHome(`plugins/cache/${MARKETPLACE}`);

@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { oneLine } from "@context-guardian/core/internal";
+import { nodeSystem } from "@context-guardian/hooks/internal";
+import spawn from "cross-spawn";
+import { parse } from "jsonc-parser";
+import * as z from "zod/mini";
+import { commandFor, tryHook } from "../checks/hook-trial.ts";
+import { checkVersion } from "../checks/version.ts";
+import { attempt, fail, ok } from "../finding.ts";
+import type { Finding } from "../installer.ts";
+import { versionOf } from "../shell.ts";
+import { EXTENSION, settingsPath } from "./places.ts";
+
+const DEADLINE = 120_000;
+
+export async function diagnose(cli: string): Promise<Finding[]> {
+  const reinstall = `Run: ${cli} install --host gemini`;
+  const host = await attempt("Gemini CLI", "Install Gemini CLI, and put `gemini` on PATH.", () =>
+    ok("Gemini CLI", versionOf("gemini")),
+  );
+  if (host[0]?.verdict === "fail") return host;
+  return [...host, ...(await attempt("Plugin", reinstall, () => checkExtension(reinstall)))];
+}
+
+async function checkExtension(reinstall: string): Promise<Finding[]> {
+  const ours = listExtensions().find(({ name }) => name === EXTENSION);
+  if (!ours) return [fail("Plugin", "not installed, or not allowed by Gemini CLI's settings", reinstall)];
+  if (!ours.isActive) return [fail("Plugin", "disabled here", `Run: gemini extensions enable ${EXTENSION}`)];
+  return [
+    checkVersion(ours.version, ours.path, reinstall),
+    await checkHooks(),
+    ...(await attempt("Hook run", reinstall, () => tryGeminiHook(ours.path))),
+  ];
+}
+
+function listExtensions() {
+  const args = ["extensions", "list", "--output-format", "json"];
+  const { stdout, stderr, status } = spawn.sync("gemini", args, {
+    input: "",
+    encoding: "utf8",
+    timeout: DEADLINE,
+  });
+  // The list comes on stderr, among any warnings.
+  const list = /^\[(?:\]|$[\s\S]*^\])/m.exec(`${stdout}\n${stderr}`)?.[0];
+  if (status !== 0 || !list)
+    throw new Error(`\`gemini extensions list\` failed: ${oneLine(`${stderr}`, 600)}`);
+  const listed = z.object({ name: z.string(), version: z.string(), path: z.string(), isActive: z.boolean() });
+  return z.array(listed).parse(JSON.parse(list));
+}
+
+async function checkHooks(): Promise<Finding> {
+  const schema = z.object({
+    hooksConfig: z.object({ enabled: z.optional(z.boolean()), disabled: z.optional(z.array(z.string())) }),
+  });
+  for (const file of [settingsPath(), join(process.cwd(), ".gemini/settings.json")]) {
+    const config = schema.safeParse(parse((await nodeSystem().read(file)) ?? "")).data?.hooksConfig;
+    const key = config?.enabled === false ? "enabled" : config?.disabled?.includes(EXTENSION) && "disabled";
+    if (key) return fail("Hooks", `"hooksConfig.${key}" turns them off`, `Change it in ${file}.`);
+  }
+  return ok("Hooks", "enabled");
+}
+
+async function tryGeminiHook(root: string): Promise<Finding> {
+  const command = await commandFor(join(root, "hooks/hooks.json"), "AfterTool");
+  return tryHook({
+    command: command.replace(/\$\{extensionPath\}/, () => root),
+    env: {},
+    // Nearly the whole window, which is past any threshold that the settings may give.
+    rows: [{ type: "gemini", id: "trial", model: "gemini-2.5-pro", tokens: { input: 1_000_000, output: 1 } }],
+    payload: { hook_event_name: "AfterTool" },
+  });
+}
