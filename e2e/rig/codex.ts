@@ -1,4 +1,6 @@
+import { spawn } from "node:child_process";
 import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
 import { ROOT, type Running, type StartOptions, start } from "./process.ts";
 import { responsesApi } from "./responses-api.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -39,4 +41,28 @@ export function codex(box: Sandbox, prompt: string, options: CodexOptions = {}):
   const { trusted = true, args = [] } = options;
   const trust = trusted ? ["--dangerously-bypass-hook-trust"] : [];
   return start(box, "codex", ["exec", "--sandbox", "workspace-write", ...trust, ...args, prompt], options);
+}
+
+/** Records in the sandbox's config what a user's review under /hooks would. */
+export async function trustHooks(box: Sandbox): Promise<void> {
+  const server = spawn("codex", ["app-server"], {
+    cwd: box.project,
+    env: box.env,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  box.defer(() => server.stdin.end());
+  const send = (id: number, method: string, params: object) =>
+    server.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
+  send(1, "initialize", { clientInfo: { name: "test", version: "1" } });
+  send(2, "hooks/list", { cwds: [box.project] });
+  for await (const line of createInterface({ input: server.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id === 3) server.stdin.end();
+    if (id !== 2) continue;
+    const hooks: Array<{ key: string; currentHash: string }> = result.data[0].hooks;
+    const value = Object.fromEntries(
+      hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]),
+    );
+    send(3, "config/batchWrite", { edits: [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }] });
+  }
 }
