@@ -10,7 +10,7 @@ import { removeIfEmpty, removePlugin } from "../setup/plugin-copy.ts";
 import { command } from "../subject.ts";
 
 /** CONTEXT_GUARDIAN_HOME may name a folder that holds other things too, so only these are deleted. */
-const STATE = ["sessions", "projects", "limits", "claims", "errors.log"];
+const STATE = ["sessions", "projects", "limits", "claims", "cache", "runs", "errors.log"];
 
 export function uninstall(): Command {
   const examples = ["context-guardian uninstall", "context-guardian uninstall --purge --yes"];

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { dirname, resolve } from "node:path";
 import fs from "fs-extra";
 import { type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
@@ -41,6 +42,27 @@ export function editSettings(text: string | null, edit: (json: string) => string
 
 /** Writes through any links, and keeps the file's mode. Null removes the file that they lead to. */
 export function writeSettings(path: string, text: string | null): void {
-  if (text !== null) writeFileAtomic.sync(path, text);
-  else if (fs.existsSync(path)) fs.unlinkSync(fs.realpathSync(path));
+  if (text !== null) {
+    // An atomic write would replace a link that leads nowhere yet.
+    fs.appendFileSync(path, "");
+    writeFileAtomic.sync(path, text);
+  } else if (fs.existsSync(path)) fs.unlinkSync(fs.realpathSync(path));
+}
+
+/** Notes the chain of links that starts at `path`. The result puts back any that a program has saved over. */
+export function noteLinks(path: string): () => void {
+  const isLink = (at: string) => fs.lstatSync(at, { throwIfNoEntry: false })?.isSymbolicLink();
+  const links = new Map<string, string>();
+  for (let at = path; isLink(at) && !links.has(at); ) {
+    const target = fs.readlinkSync(at);
+    links.set(at, target);
+    at = resolve(fs.realpathSync(dirname(at)), target);
+  }
+  return () => {
+    for (const [link, target] of links) {
+      if (isLink(link)) continue;
+      fs.removeSync(link);
+      fs.symlinkSync(target, link);
+    }
+  };
 }

@@ -1,12 +1,16 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { nodeSystem, sessionsOf } from "@context-guardian/hooks/internal";
 import { checkVersion } from "../checks/version.ts";
 import { attempt, fail, ok, warn } from "../finding.ts";
 import type { Finding } from "../installer.ts";
+import { CLI_BUNDLE } from "../plugin-copy.ts";
+import { quotePath } from "../shell.ts";
 import { tryClaudeHook } from "./hook-trial.ts";
 import { type Layer, readLayers } from "./layers.ts";
 import { otherMonitors } from "./other-monitors.ts";
 import { PLUGIN_ID, pluginDir, settingsPath } from "./places.ts";
-import { hostVersion, type ListedPlugin, listPlugins } from "./plugin-commands.ts";
+import { hostVersion, IGNORED_SETTINGS, type ListedPlugin, listPlugins } from "./plugin-commands.ts";
 import { isOurStatusline, withOurStatusline } from "./statusline-command.ts";
 
 const FIRST_WITH_MODS = "2.1.287";
@@ -23,7 +27,7 @@ export async function diagnose(cli: string): Promise<Finding[]> {
     () => {
       const version = hostVersion();
       hasMods = version.localeCompare(FIRST_WITH_MODS, "en", { numeric: true }) >= 0;
-      plugins = listPlugins();
+      plugins = listPlugins(process.cwd());
       if (hasMods) return ok("Claude Code", version);
       return warn("Claude Code", `${version}; the mod needs ${FIRST_WITH_MODS}`, "Run: claude update");
     },
@@ -33,7 +37,7 @@ export async function diagnose(cli: string): Promise<Finding[]> {
   return [
     ...host,
     ...settings,
-    checkPlugin(ours, root, reinstall),
+    checkPlugin(ours, layers, reinstall),
     ...(await attempt("Hooks", "Mend the state folder.", () => (ours ? checkHooks(layers, hasMods) : []))),
     ...(root ? await attempt("Hook run", reinstall, () => tryClaudeHook(root)) : []),
     checkStatusline(layers, reinstall),
@@ -41,10 +45,16 @@ export async function diagnose(cli: string): Promise<Finding[]> {
   ];
 }
 
-function checkPlugin(plugin: ListedPlugin | undefined, root: string | undefined, reinstall: string): Finding {
+function checkPlugin(plugin: ListedPlugin | undefined, layers: Layer[], reinstall: string): Finding {
   if (!plugin) return fail("Plugin", "not installed", reinstall);
-  if (!plugin.enabled) return fail("Plugin", "disabled", `Run: claude plugin enable ${PLUGIN_ID}`);
-  return checkVersion(plugin.version, root, reinstall);
+  if (!plugin.enabled) {
+    const layer = layers.findLast(({ enabledPlugins }) => enabledPlugins?.[PLUGIN_ID] !== undefined);
+    if (!layer) return fail("Plugin", "no settings file that can be read enables it", reinstall);
+    return layer.enabledPlugins?.[PLUGIN_ID]
+      ? fail("Plugin", `off, though ${layer.file} enables it`, IGNORED_SETTINGS)
+      : fail("Plugin", "disabled", `Set "${PLUGIN_ID}" to true in ${layer.file}.`);
+  }
+  return checkVersion(plugin.version, plugin.readFromFolder ?? plugin.installPath, reinstall);
 }
 
 async function checkHooks(layers: Layer[], hasMods: boolean): Promise<Finding> {
@@ -81,5 +91,8 @@ function checkStatusline(layers: Layer[], reinstall: string): Finding {
   }
   if (withOurStatusline(command, pluginDir()) !== command)
     return fail("Statusline", `it runs a copy other than the one in ${pluginDir()}`, reinstall);
+  const bundle = join(pluginDir(), CLI_BUNDLE);
+  if (command.includes(quotePath(bundle)) && !existsSync(bundle))
+    return fail("Statusline", `${bundle} is gone`, reinstall);
   return ok("Statusline", `set in ${file}`);
 }

@@ -2,9 +2,10 @@ import fs from "fs-extra";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import type { Installer, Step } from "../installer.ts";
-import { readSettings, writeSettings } from "../settings-file.ts";
+import { removePlugin } from "../plugin-copy.ts";
+import { noteLinks, readSettings, writeSettings } from "../settings-file.ts";
 import { diagnose } from "./diagnose.ts";
-import { type Receipt, statuslineIn, withOurKeys, withoutOurKeys } from "./our-keys.ts";
+import { misfitKey, type Receipt, statuslineIn, withOurKeys, withoutOurKeys } from "./our-keys.ts";
 import { hostCacheDir, PLUGIN_ID, pluginDir, receiptPath, settingsPath } from "./places.ts";
 import { hostVersion, register, unregister } from "./plugin-commands.ts";
 import { withoutOurStatusline } from "./statusline-command.ts";
@@ -20,6 +21,8 @@ export const claudeCode: Installer = {
 
 async function planInstall(): Promise<Step[]> {
   const settings = editableSettings();
+  const misfit = misfitKey(settings);
+  if (misfit) throw new Error(`${settingsPath()}: "${misfit}" must be an object. Correct it or take it out.`);
   const own = withoutOurStatusline(statuslineIn(settings));
   const next = statuslineIn(withOurKeys(settings, pluginDir()));
   const says = [
@@ -37,9 +40,21 @@ async function install(): Promise<void> {
   const current = editableSettings();
   const installed = withOurKeys(current, pluginDir());
   const receipt: Receipt = { version: 1, original: withoutOurKeys(current, readReceipt()), installed };
+  const isFirst = !fs.existsSync(receiptPath()) && receipt.original === current;
   // Settings can hold API keys.
   writeFileAtomic.sync(receiptPath(), JSON.stringify(receipt), { mode: 0o600 });
-  endingWith(installed, current, () => register(pluginDir()));
+  try {
+    endingWith(installed, current, () => register(pluginDir()));
+  } catch (error) {
+    // The first failure is the one to report, and `uninstall` can finish what this cannot.
+    if (isFirst) await takeBack().catch(() => undefined);
+    throw error;
+  }
+}
+
+async function takeBack(): Promise<void> {
+  await uninstall();
+  for (const step of removePlugin(pluginDir())) await step.run();
 }
 
 async function planUninstall(): Promise<Step[]> {
@@ -62,11 +77,14 @@ async function uninstall(): Promise<void> {
 
 /** The host's commands reformat and reorder the whole file, so the user's own text is put back after them. */
 function endingWith(wanted: string | null, onFailure: string | null, hostCommands: () => void): void {
+  // They also follow only one link, and save over the next.
+  const restoreLinks = noteLinks(settingsPath());
   let text = onFailure;
   try {
     hostCommands();
     text = wanted;
   } finally {
+    restoreLinks();
     writeSettings(settingsPath(), text);
   }
 }

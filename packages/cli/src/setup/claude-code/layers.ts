@@ -10,6 +10,7 @@ export interface Layer {
   file: string;
   disableAllHooks?: boolean;
   allowManagedHooksOnly?: boolean;
+  enabledPlugins?: Record<string, unknown>;
   statusLine?: { command: string };
   hooks?: Record<string, Array<{ hooks: Array<{ command?: string }> }>>;
 }
@@ -22,6 +23,7 @@ export async function readLayers(): Promise<{ layers: Layer[]; findings: Finding
   const schema = z.object({
     disableAllHooks: maybe(z.boolean()),
     allowManagedHooksOnly: maybe(z.boolean()),
+    enabledPlugins: maybe(z.record(z.string(), z.unknown())),
     statusLine: maybe(z.object({ command: z.string() })),
     hooks: maybe(z.record(z.string(), z.array(z.object({ hooks: handlers })))),
   });

@@ -21,6 +21,14 @@ export function statuslineIn(text: string | null): string | undefined {
   return z.object({ command: z.string() }).safeParse(parse(text).statusLine).data?.command;
 }
 
+/** A key that we would have to overwrite, rather than add to. */
+export function misfitKey(text: string | null): string | undefined {
+  const object = z.nullish(z.object({}));
+  return [MARKETPLACE_KEY[0], PLUGIN_KEY[0], "statusLine"].find(
+    (key) => !object.safeParse(parse(text)[key]).success,
+  );
+}
+
 /** The settings with the two keys that the host's plugin commands write, and the statusline. */
 export function withOurKeys(text: string | null, pluginDir: string): string {
   const keys: Array<[readonly [string, string], unknown]> = [

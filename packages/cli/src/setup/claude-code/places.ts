@@ -4,9 +4,10 @@ import { join, resolve } from "node:path";
 export const MARKETPLACE = "context-guardian";
 export const PLUGIN_ID: string = `context-guardian@${MARKETPLACE}`;
 
+export const configDir = (): string => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
+
 // Our files stand in the host's own folder, so that each CLAUDE_CONFIG_DIR is installed and removed by itself.
-const inConfigDir = (path: string) =>
-  resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), path);
+const inConfigDir = (path: string) => join(configDir(), path);
 
 export const settingsPath = (): string => inConfigDir("settings.json");
 export const pluginDir = (): string => inConfigDir("context-guardian/plugin");

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { runProgram, versionOf } from "../shell.ts";
-import { MARKETPLACE, PLUGIN_ID } from "./places.ts";
+import { configDir, MARKETPLACE, PLUGIN_ID, settingsPath } from "./places.ts";
 
 export interface ListedPlugin {
   id: string;
@@ -11,13 +11,20 @@ export interface ListedPlugin {
   readFromFolder?: string;
 }
 
-const plugin = (...args: string[]) => runProgram("claude", ["plugin", ...args]);
+export const IGNORED_SETTINGS =
+  "Claude Code ignores a settings file that has a value of the wrong type. `claude doctor` names it.";
+
+/** Outside the user's project by default: `marketplace remove` would edit that project's settings too. */
+function plugin(args: string[], cwd = configDir()): string {
+  const env = { ...process.env, ...(process.env.CLAUDE_CONFIG_DIR && { CLAUDE_CONFIG_DIR: configDir() }) };
+  return runProgram("claude", ["plugin", ...args], { cwd, env });
+}
 
 export function hostVersion(): string {
   return versionOf("claude");
 }
 
-export function listPlugins(): ListedPlugin[] {
+export function listPlugins(cwd?: string): ListedPlugin[] {
   const path = z.optional(z.string());
   const listed = z.object({
     id: z.string(),
@@ -26,20 +33,22 @@ export function listPlugins(): ListedPlugin[] {
     installPath: path,
     readFromFolder: path,
   });
-  return z.array(listed).parse(JSON.parse(plugin("list", "--json")));
+  return z.array(listed).parse(JSON.parse(plugin(["list", "--json"], cwd)));
 }
 
 export function register(folder: string): void {
   // `install` and `update` both leave a cached copy of the same version as it is.
   unregister();
-  plugin("marketplace", "add", folder);
-  plugin("install", PLUGIN_ID);
+  plugin(["marketplace", "add", folder]);
+  plugin(["install", PLUGIN_ID]);
+  if (!listPlugins().some(({ id, enabled }) => id === PLUGIN_ID && enabled))
+    throw new Error(`${settingsPath()}: enabling the plugin there had no effect. ${IGNORED_SETTINGS}`);
 }
 
 /** Removing a marketplace uninstalls its plugins too. */
 export function unregister(): void {
   const known = z
     .array(z.object({ name: z.string() }))
-    .parse(JSON.parse(plugin("marketplace", "list", "--json")));
-  if (known.some(({ name }) => name === MARKETPLACE)) plugin("marketplace", "remove", MARKETPLACE);
+    .parse(JSON.parse(plugin(["marketplace", "list", "--json"])));
+  if (known.some(({ name }) => name === MARKETPLACE)) plugin(["marketplace", "remove", MARKETPLACE]);
 }

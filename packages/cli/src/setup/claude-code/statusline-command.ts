@@ -3,7 +3,7 @@ import { CLI_BUNDLE } from "../plugin-copy.ts";
 import { quotePath } from "../shell.ts";
 
 const INSTALLED =
-  /^node "(?:[^"\\]|\\.)*context-guardian\.cjs" statusline(?: --beside-base64url ([\w-]+))?( .*)?$/s;
+  /^node "(?:[^"\\]|\\.)*\/context-guardian\/plugin\/dist\/context-guardian\.cjs" statusline(?: --beside-base64url ([\w-]+))?( .*)?$/s;
 
 export function isOurStatusline(command = ""): boolean {
   return /context-guardian\S*\s+statusline\b/.test(command);
