@@ -140,6 +140,9 @@ importers:
       fs-extra:
         specifier: ^11.4.1
         version: 11.4.1
+      get-east-asian-width:
+        specifier: ^1.7.0
+        version: 1.7.0
       jsonc-parser:
         specifier: 3.3.1
         version: 3.3.1
@@ -150,7 +153,7 @@ importers:
         specifier: 4.1.2
         version: 4.1.2
       smol-toml:
-        specifier: ^1.4.0
+        specifier: ^1.9.1
         version: 1.9.1
       string-width:
         specifier: 8.3.0

@@ -16,6 +16,7 @@ const projects: TestProjectInlineConfiguration[] = [
     test: {
       name: "e2e",
       include: ["e2e/**/*.test.ts", "examples/**/*.test.ts"],
+      exclude: ["**/node_modules/**", "e2e/package/**"],
       testTimeout: 240_000,
       hookTimeout: 60_000,
     },

@@ -9,8 +9,10 @@ const STAMP = "node_modules/.installed-lock.yaml";
 
 export function pnpm(...args) {
   const { packageManager } = JSON.parse(read("package.json"));
-  // npm's settings for the command that started us, such as `global`, are not meant for pnpm.
-  const isOwn = ([name]) => !/^npm_config_(global|prefix|location|package|call|omit|include)$/i.test(name);
+  // npm's settings for the command that started us are not meant for pnpm. A git install sets `force`, which
+  // would make it fetch the binaries of every platform.
+  const isOwn = ([name]) =>
+    !/^npm_config_(global|force|prefix|location|package|call|omit|include)$/i.test(name);
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(isOwn)),
     CONTEXT_GUARDIAN_BUILDING: "1",

@@ -1,5 +1,8 @@
 import fs from "fs-extra";
 import { defineConfig, type Options } from "tsup";
+import * as z from "zod/mini";
+import { configSchema } from "../core/src/policy/config.ts";
+import { noticesFor } from "./build/notices.ts";
 
 type Plugin = NonNullable<Options["esbuildPlugins"]>[number];
 
@@ -27,6 +30,16 @@ const splitCold: Plugin = {
     ),
 };
 
+const inputs = new Set<string>();
+
+const noteInputs: Plugin = {
+  name: "note-inputs",
+  setup: (build) =>
+    build.onEnd(({ metafile }) => {
+      for (const input of Object.keys(metafile?.inputs ?? {})) inputs.add(input);
+    }),
+};
+
 function bundle(entry: Record<string, string>, options: Options = {}): Options {
   return {
     entry,
@@ -36,12 +49,14 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
     tsconfig: "../../tsconfig.json",
     noExternal: [/^(?!.*\/cold\.ts$)/],
     splitting: false,
-    esbuildPlugins: [splitCold],
+    esbuildPlugins: [splitCold, noteInputs],
     silent: true,
     define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
     esbuildOptions(esbuild) {
       esbuild.conditions = ["source", "module"];
       esbuild.mainFields = ["module", "main"];
+      // A git install leaves out the libraries' development dependencies, so we list those that we bundle.
+      esbuild.nodePaths = ["node_modules"];
       // A real `import()` would start Node's ES module loader.
       esbuild.supported = { "dynamic-import": false };
     },
@@ -66,6 +81,11 @@ let unfinished = builds.length;
 /** The CLI's package carries the whole plugin, so that `install` has something to copy. */
 async function finish(): Promise<void> {
   if (--unfinished > 0) return;
+  await fs.writeFile(`${OUT}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
+  const schema = z.toJSONSchema(configSchema(), { target: "draft-7" });
+  for (const folder of [OUT, "dist"])
+    await fs.writeJson(`${folder}/config.schema.json`, schema, { spaces: 2 });
+
   const { files } = await fs.readJson(`${PLUGIN}/package.json`);
   for (const path of files) await fs.copy(`${PLUGIN}/${path}`, `dist/plugin/${path}`);
   const launcher = '#!/usr/bin/env node\nrequire("./plugin/dist/context-guardian.cjs");\n';

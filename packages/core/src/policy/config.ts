@@ -58,8 +58,16 @@ export function configSchema(): z.ZodMiniType<Config> {
     return z.int(allowed).check(z.gte(least, allowed));
   };
   const amountAllowed = 'a percent from 1 to 100 (85 or "85%") or a token count from 1000 (150000 or "150k")';
+  // A refinement does not reach the JSON Schema, so editors are told its rule in their own terms.
+  const forEditors = {
+    pattern: "^\\d+(\\.\\d+)? ?[%kK]?$",
+    minimum: 1,
+    not: { type: "number", exclusiveMinimum: 100, exclusiveMaximum: 1000 },
+  };
   const amount = () =>
-    z.union([z.number(), z.string()], amountAllowed).check(z.refine(parseAmount, amountAllowed));
+    z
+      .union([z.number(), z.string()], amountAllowed)
+      .check(z.refine(parseAmount, amountAllowed), z.meta(forEditors));
   const flag = () => z.boolean("true or false");
   const marks = () => z.array(whole(1), "a list of whole numbers");
   const markdown = "the path of a Markdown file, ending in .md";
