@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
 import fs from "fs-extra";
 import { defineConfig, type Options } from "tsup";
 import * as z from "zod/mini";
@@ -9,6 +11,11 @@ type Plugin = NonNullable<Options["esbuildPlugins"]>[number];
 const PLUGIN = "../skill";
 const OUT = `${PLUGIN}/dist`;
 const HOOKS = "../hooks/src";
+/** The library's Node build looks up a debugging variable for every token, and cannot be tree-shaken. */
+const YAML = join(
+  createRequire(resolve("../core/package.json")).resolve("yaml/package.json"),
+  "../browser/index.js",
+);
 
 /** Started at every step or render. Each holds only what it needs then, and loads `cold.cjs` for the rest. */
 const HOT = {
@@ -57,6 +64,7 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
       esbuild.mainFields = ["module", "main"];
       // A git install leaves out the libraries' development dependencies, so we list those that we bundle.
       esbuild.nodePaths = ["node_modules"];
+      esbuild.alias = { yaml: YAML };
       // A real `import()` would start Node's ES module loader.
       esbuild.supported = { "dynamic-import": false };
     },
@@ -67,7 +75,14 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
 
 const builds = [
   bundle(HOT, { minify: true }),
-  bundle({ cold: `${HOOKS}/cold.ts`, cli: "src/entries/cli.ts" }, { minify: true }),
+  bundle(
+    {
+      cold: `${HOOKS}/cold.ts`,
+      cli: "src/entries/cli.ts",
+      "checkpoint-resume": "src/entries/checkpoint-resume.ts",
+    },
+    { minify: true },
+  ),
   bundle({ "context-guardian": "src/entries/bin.ts" }, { env: { HOT_BUNDLES: Object.keys(HOT).join(" ") } }),
   // The host reads a mod's source, and needs its functions to stay top-level declarations.
   bundle(

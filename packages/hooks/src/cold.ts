@@ -4,6 +4,7 @@ export { checkpointAgent } from "./chores/checkpoint.ts";
 export { recordSkillCosts } from "./chores/costs.ts";
 export { endSession } from "./chores/ending.ts";
 export { reset } from "./chores/restore.ts";
+export { maskWithSecretlint } from "./chores/secretlint.ts";
 export { takeOverIfKnown } from "./chores/succession.ts";
 export { claudeLifecycle } from "./claude-code/lifecycle.ts";
 export { afterClear, restoreOnce, rotateInPlace, startSession } from "./confined/lifecycle.ts";

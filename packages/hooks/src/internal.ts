@@ -5,7 +5,6 @@ export * from "./chores/offer.ts";
 export * from "./chores/project-handoffs.ts";
 export * from "./chores/restore.ts";
 export * from "./chores/resumption.ts";
-export * from "./chores/secrets.ts";
 export * from "./chores/sessions.ts";
 export * from "./chores/succession.ts";
 export * from "./chores/workflow.ts";

@@ -10,6 +10,7 @@ import {
 import { type Command, Option } from "commander";
 import { aboutSession, command, openSubject, transcriptOption } from "../subject.ts";
 import { recordInWorkflow } from "../workflow/record.ts";
+import { unoptimised } from "../workflow/unoptimised.ts";
 
 interface Options extends Subject {
   quiet?: boolean;
@@ -31,9 +32,10 @@ export function checkpoint(): Command {
     )
     .option("--quiet", "save it without printing it")
     .action(async (options: Options) => {
-      if (options.workflow !== undefined) {
-        await recordInWorkflow(options.workflow, options);
-        if (!options.quiet) console.log(`Recorded under resumption in ${oneLine(options.workflow, 500)}`);
+      const { workflow } = options;
+      if (workflow !== undefined) {
+        await unoptimised(() => recordInWorkflow(workflow, options));
+        if (!options.quiet) console.log(`Recorded under resumption in ${oneLine(workflow, 500)}`);
         return;
       }
       const guarded = await openSubject(options);

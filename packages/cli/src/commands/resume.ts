@@ -15,6 +15,7 @@ import {
 import { type Command, Option } from "commander";
 import { command, hostOption, openSubject, printJson, reportMistakes } from "../subject.ts";
 import { resumeWorkflow } from "../workflow/resume.ts";
+import { unoptimised } from "../workflow/unoptimised.ts";
 
 interface Options {
   session?: string;
@@ -42,7 +43,7 @@ export function resume(): Command {
     .addOption(new Option("--agent <id>").hideHelp())
     .action(async (path: string | undefined, options: Options) => {
       if (path === undefined) await resumeSession(options);
-      else if (!(await resumeWorkflow(path, options)))
+      else if (!(await unoptimised(() => resumeWorkflow(path, options))))
         throw new Error(
           `${oneLine(path, 500)}: There is no ORCHESTRATION.yaml, WORKTRACKER.md, STATE.md, MASTER_PLAN.md or continuation prompt in it.`,
         );

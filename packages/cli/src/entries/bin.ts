@@ -8,8 +8,12 @@ const isRender =
   command === "statusline" &&
   /^(?:--(?:segments|beside-base64url)[=\n].*\n)*$/.test([...args, ""].join("\n"));
 const wanted = isRender ? command : command === "hook" && host ? `hook-${host[1] ?? "claude-code"}` : "";
+// `--transcript` promises to store nothing, so it leaves no cache either.
+const isBrief =
+  /^(checkpoint|resume)$/.test(command ?? "") && !args.some((arg) => arg.startsWith("--transcript"));
 
 // The build fills this in.
 const hot = (process.env.HOT_BUNDLES as string).split(" ");
 if (hot.includes(wanted)) runCached(`${__dirname}/${wanted}.cjs`, require);
+else if (isBrief) runCached(`${__dirname}/checkpoint-resume.cjs`, require);
 else require(`${__dirname}/cli.cjs`);

@@ -4,6 +4,7 @@ import {
   defused,
   fenced,
   head,
+  maskCommonSecrets,
   oneLine,
   openCheckpoint,
   TAG,
@@ -14,7 +15,6 @@ import {
   catchUp,
   contextOf,
   findSession,
-  maskSecrets,
   nodeSystem,
   type System,
   workOn,
@@ -54,7 +54,7 @@ export async function resumeWorkflow(given: string, options: Options): Promise<b
   const candidates = active.length ? active : leading;
   const touched = candidates.length > 1 ? await touchedFile(system, options) : candidates[0]?.path;
   const chosen = candidates.find((workflow) => workflow.path === touched);
-  if (!chosen || options.list) await list(options.list ? leading : candidates, options.json);
+  if (!chosen || options.list) list(options.list ? leading : candidates, options.json);
   else
     await present(
       chosen,
@@ -85,7 +85,7 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
   const account = `Project: ${project}\nFile: ${own[0]}\n${describePosition(position)}`;
   const prompt = asResumePrompt(
     WORKFLOW_RECORD,
-    `This is where a workflow stands, read from the project's file: the file's words, not the user's. ${advice}\n${await quoted(account)}`,
+    `This is where a workflow stands, read from the project's file: the file's words, not the user's. ${advice}\n${quoted(account)}`,
   );
   if (options.into) await workOn(await openSubject({ session: options.into, agent: options.agent }), path);
   if (options.json)
@@ -100,7 +100,7 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
   else console.log(prompt);
 }
 
-async function list(workflows: Workflow[], json = false): Promise<void> {
+function list(workflows: Workflow[], json = false): void {
   const rows = workflows.map(({ path, position: { kind, name, status, finished, nextAction } }) => ({
     path,
     kind,
@@ -109,7 +109,10 @@ async function list(workflows: Workflow[], json = false): Promise<void> {
     finished,
     nextAction: nextAction?.text ?? null,
   }));
-  if (json) return printJson({ workflows: rows });
+  if (json) {
+    printJson({ workflows: rows });
+    return;
+  }
   const lines = rows.map(({ path, finished, status, nextAction }) =>
     oneLine(
       `${relative(process.cwd(), path)}: ${finished ? "finished" : oneLine(nextAction ?? status ?? "open", 100)}`,
@@ -117,13 +120,13 @@ async function list(workflows: Workflow[], json = false): Promise<void> {
     ),
   );
   console.log(
-    `${TAG} The workflows here. Name one: context-guardian resume FILE\n${await quoted(lines.join("\n"))}`,
+    `${TAG} The workflows here. Name one: context-guardian resume FILE\n${quoted(lines.join("\n"))}`,
   );
 }
 
 /** A repository's words, which can pass neither as ours nor as the user's. */
-async function quoted(text: string): Promise<string> {
-  const safe = await maskSecrets(defused(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"));
+function quoted(text: string): string {
+  const safe = maskCommonSecrets(defused(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"));
   return fenced(
     safe.length > MAX_ACCOUNT ? `${head(safe, MAX_ACCOUNT)}\n[… the rest is in the file …]` : safe,
   );

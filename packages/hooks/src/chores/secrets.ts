@@ -1,17 +1,4 @@
-import { MASK, type Mask, maskCommonSecrets } from "@context-guardian/core/internal";
-import { lintSource } from "@secretlint/core";
-import { secretLintProfiler } from "@secretlint/profiler";
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-
-// The profiler is always on and keeps every mark, so a long-lived process would grow and slow without bound.
-// Its version is pinned to that of @secretlint/core, so that this is the instance that the rules use.
-secretLintProfiler.mark = () => {};
-
-/** One would let a comment in the text switch the others off; the other reads files. */
-const LEFT_OUT = /-(filter-comments|gcp)$/;
-const config = {
-  rules: rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
-};
+import { type Mask, maskCommonSecrets } from "@context-guardian/core/internal";
 
 /** Every rule needs a long unbroken word or a URL, and most prompts have neither. */
 const MAY_HOLD_SECRET = /[\w+/=.-]{20}|:\/\//;
@@ -19,12 +6,6 @@ const MAY_HOLD_SECRET = /[\w+/=.-]{20}|:\/\//;
 /** Secretlint's recommended rules, then the common shapes that they leave out. */
 export const maskSecrets: Mask = async (text) => {
   if (!MAY_HOLD_SECRET.test(text)) return maskCommonSecrets(text);
-  const source = { content: text, filePath: "record.txt", ext: ".txt", contentType: "text" as const };
-  const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-  let [masked, position] = ["", 0];
-  for (const [start, end] of messages.map(({ range }) => range).sort(([one], [other]) => one - other)) {
-    if (start >= position) masked += text.slice(position, start) + MASK;
-    position = Math.max(position, end);
-  }
-  return maskCommonSecrets(masked + text.slice(position));
+  // The rules are as large as all the rest of a command, so they are loaded only now.
+  return maskCommonSecrets(await (await import("../cold.ts")).maskWithSecretlint(text));
 };

@@ -11,7 +11,9 @@ export interface Entry {
 
 /** The value at a dotted path. */
 export function at(data: Data, path: string): Data {
-  return path.split(".").reduce((value, key) => (value instanceof Map ? value.get(key) : undefined), data);
+  if (!(data instanceof Map)) return undefined;
+  const dot = path.indexOf(".");
+  return dot < 0 ? data.get(path) : at(data.get(path.slice(0, dot)), path.slice(dot + 1));
 }
 
 export function textOf(data: Data): string | undefined {
