@@ -7,5 +7,7 @@ export { reset } from "./chores/restore.ts";
 export { maskWithSecretlint } from "./chores/secretlint.ts";
 export { takeOverIfKnown } from "./chores/succession.ts";
 export { claudeLifecycle } from "./claude-code/lifecycle.ts";
-export { afterClear, restoreOnce, rotateInPlace, startSession } from "./confined/lifecycle.ts";
+export { afterCodexClear } from "./codex/clear.ts";
+export { restoreOnce, rotateInPlace, startSession } from "./confined/lifecycle.ts";
+export { afterGeminiClear } from "./gemini/clear.ts";
 export { refreshFacts } from "./statusline/refresh.ts";

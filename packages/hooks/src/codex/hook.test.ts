@@ -1,7 +1,7 @@
 import { join } from "pathe";
 import { expect, test } from "vitest";
 import { HANDOFF, machine } from "../claude-code/fixtures/session.ts";
-import { codexSession, fileIn } from "../confined/fixtures/sessions.ts";
+import { codexSession, fileIn, runByManifest } from "../confined/fixtures/sessions.ts";
 
 const KEY = "model_auto_compact_token_limit";
 
@@ -60,4 +60,19 @@ test("an offer names enough of an id to tell apart sessions begun in the same mi
   expect(await codexSession(place).said("SessionStart", { source: "startup" })).toContain(
     '`codex "$(context-guardian resume --session 01a2acfb-c54c)"`',
   );
+});
+
+test.skipIf(process.platform === "win32").each([
+  ["restores the one session that was open", 0, true],
+  ["never guesses between two terminals' sessions", 1, false],
+])("/clear %s", async (_, otherTerminals, isRestored) => {
+  runByManifest();
+  const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop" });
+  await codexSession(place).hook("SessionEnd");
+  for (let i = 0; i <= otherTerminals; i++)
+    place.write(fileIn(await codexSession(place).step(210_000)), HANDOFF);
+
+  const id = Date.now().toString(16).padStart(12, "0").replace(/^.{8}/, "$&-");
+  const heir = codexSession(place, { id: `${id}-7b53-b1c4-d6bf07474c8f` });
+  expect((await heir.said("SessionStart", { source: "clear" })).includes(HANDOFF)).toBe(isRestored);
 });

@@ -23,10 +23,10 @@ export const codexHook: Hook = hookOf("codex", {
 });
 
 async function start(guarded: Guarded, payload: Payload): Promise<Words> {
-  const { reset, startSession, afterClear } = await cold();
+  const { reset, startSession, afterCodexClear } = await cold();
   if (payload.source === "compact") return reset(guarded, "compaction", room());
   const offer = await startSession(guarded, payload);
-  return together(offer, payload.source === "clear" ? await afterClear(guarded, true) : undefined);
+  return payload.source === "clear" ? afterCodexClear(guarded) : offer;
 }
 
 async function remind(guarded: Guarded, moment: "step" | "prompt", payload: Payload) {

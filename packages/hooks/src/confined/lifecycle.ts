@@ -4,8 +4,6 @@ import { changeCheckpoint } from "../chores/checkpoint.ts";
 import { cleanUp } from "../chores/clean-up.ts";
 import { offerInNewSession } from "../chores/offer.ts";
 import { reset } from "../chores/restore.ts";
-import { predecessorOf } from "../chores/sessions.ts";
-import { succeed } from "../chores/succession.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { withLock } from "../state/lock.ts";
 import { amendSession } from "../state/session.ts";
@@ -15,20 +13,9 @@ import type { Payload } from "./payload.ts";
 export async function startSession(guarded: Guarded, { source, cwd }: Payload): Promise<Words> {
   const { system, session } = guarded;
   await amendSession(system, session, { ended: undefined, resumed: undefined, cwd: cwd ?? session.cwd });
-  // Without a process id, nothing links a cleared session to this one.
-  const isNew = source === "startup" || (source === "clear" && !session.pid);
-  const offer = isNew ? await offerInNewSession(guarded) : {};
+  const offer = source === "startup" ? await offerInNewSession(guarded) : {};
   await cleanUp(system, session.id).catch(system.log);
   return offer;
-}
-
-/** What a new session gets from the one that /clear ended. `isKnown` says that the host has reported a /clear. */
-export async function afterClear(guarded: Guarded, isKnown: boolean): Promise<Words> {
-  const previous = await predecessorOf(guarded.system, guarded.session);
-  // One process may serve several projects.
-  if (previous?.project !== guarded.session.project) return {};
-  if (!isKnown && previous.ended?.reason !== "clear") return {};
-  return succeed(await contextOf(guarded.system, previous), guarded, "clear");
 }
 
 /** Of the parallel hooks that find one compaction in the transcript, the first restores while the others wait. */

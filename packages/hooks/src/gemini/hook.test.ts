@@ -1,7 +1,7 @@
 import { join } from "pathe";
 import { expect, test } from "vitest";
 import { HANDOFF, machine } from "../claude-code/fixtures/session.ts";
-import { fileIn, geminiSession } from "../confined/fixtures/sessions.ts";
+import { fileIn, geminiSession, runByManifest } from "../confined/fixtures/sessions.ts";
 
 const threshold = (share) => `\uFEFF// Mine\r\n{ "model": { "compressionThreshold": ${share} } }`;
 const compression = (...kept) => [
@@ -81,5 +81,20 @@ test.each(["PreCompress", "BeforeTool", "BeforeModel", "AfterModel", "Notificati
     const { step, hook } = geminiSession(machine());
     await step(510_000);
     expect(await hook(event)).toBeUndefined();
+  },
+);
+
+test.skipIf(process.platform === "win32")(
+  "after /clear, the record comes with the first prompt",
+  async () => {
+    runByManifest();
+    const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop" });
+    const [cleared, heir] = [geminiSession(place), geminiSession(place)];
+    place.write(fileIn(await cleared.step(450_000)), HANDOFF);
+    await cleared.hook("SessionEnd", { reason: "clear" });
+
+    expect(await heir.said("SessionStart", { source: "clear" })).toBe("");
+    expect(await heir.type("Go on.")).toContain(HANDOFF);
+    expect(await heir.type("And on.")).toBe("");
   },
 );

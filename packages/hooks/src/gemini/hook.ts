@@ -41,7 +41,9 @@ async function restoreIfCompressed(guarded: Guarded, room?: number): Promise<Wor
 
 /** Context from here is dropped after /clear, and costs a headless run its prompt on `--resume`. */
 async function start(guarded: Guarded, payload: Payload) {
-  const { toUser } = await (await cold()).startSession(guarded, payload);
+  // Without a process id, nothing links a cleared session to this one, and an offer is all that can be made.
+  const source = payload.source === "clear" && !guarded.session.pid ? "startup" : payload.source;
+  const { toUser } = await (await cold()).startSession(guarded, { ...payload, source });
   return contextAnswer("SessionStart", { toUser });
 }
 
@@ -51,7 +53,7 @@ async function beforeAgent(guarded: Guarded, payload: Payload) {
   if (prompt.startsWith(TAG) && !resumedBy(prompt)) return undefined;
   const isFirstPrompt = guarded.snapshot === INITIAL_SNAPSHOT;
   const restored = isFirstPrompt
-    ? await (await cold()).afterClear(guarded, false)
+    ? await (await cold()).afterGeminiClear(guarded)
     : await restoreIfCompressed(guarded);
   const observed = await observe(guarded, "prompt", payload, await measure(guarded, payload));
   return contextAnswer("BeforeAgent", together(restored, observed));

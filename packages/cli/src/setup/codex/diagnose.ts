@@ -10,7 +10,7 @@ import { type ListedHook, listHooks } from "./app-server.ts";
 import { configPath } from "./places.ts";
 import { registration } from "./plugin-commands.ts";
 
-export const TRUST_STEP = "Start codex, type /hooks, and trust those of context-guardian.";
+export const TRUST_STEP = "Start codex and trust context-guardian's, when it asks or under /hooks.";
 
 export async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host codex`;
