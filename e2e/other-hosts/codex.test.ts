@@ -12,8 +12,9 @@ const call = (name, input, tokens) => ({ tokens, tools: [{ name, input }] });
 
 test("Codex is reminded until it saves, and restored after each compaction", async () => {
   const box = sandbox();
+  // Longer than Codex lets through by default.
   const long = `${"A finding worth keeping. ".repeat(600)}CLIMB-TWO`;
-  const moves = [...climb(LIMIT, "CLIMB-ONE"), work(LIMIT), ...climb(LIMIT, long.slice(-7000)), work(LIMIT)];
+  const moves = [...climb(LIMIT, "CLIMB-ONE"), work(LIMIT), ...climb(LIMIT, long), work(LIMIT)];
   const model = await connectCodex(box, play(moves));
   await install(box, "codex");
   expect((await codex(box, TASK)).status).toBe(0);
@@ -22,7 +23,7 @@ test("Codex is reminded until it saves, and restored after each compaction", asy
   expect(requests.map(heard)).toEqual(["-", ...CLIMB, "restore", ...CLIMB, "restore"]);
   const [first, second] = [7, 14].map((i) => requests[i].latest.split("This is a record").at(-1));
   for (const text of [handoff("CLIMB-ONE").trim(), TASK, "no coupon"]) expect(first).toContain(text);
-  expect(second.includes(handoff(long.slice(-7000)).trim())).toBe(true);
+  expect(second.includes(handoff(long).trim())).toBe(true);
   expect(second.includes(TASK)).toBe(true);
   expect(requests[0].text.includes("context-status")).toBe(false);
   expect(dirname(namedFile(requests[3].latest))).toBe(join(box.project, ".context-guardian"));
