@@ -12,8 +12,8 @@ const call = (name, input, tokens) => ({ tokens, tools: [{ name, input }] });
 
 test("Codex is reminded until it saves, and restored after each compaction", async () => {
   const box = sandbox();
-  // Longer than Codex lets through by default.
-  const long = `${"A finding worth keeping. ".repeat(600)}CLIMB-TWO`;
+  // A handoff holds its mark twice, which makes this one longer than Codex lets through by default.
+  const long = `${"A finding worth keeping. ".repeat(280)}CLIMB-TWO`;
   const moves = [...climb(LIMIT, "CLIMB-ONE"), work(LIMIT), ...climb(LIMIT, long), work(LIMIT)];
   const model = await connectCodex(box, play(moves));
   await install(box, "codex");
