@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, handoff, heard, play, save, work } from "../rig/agent.ts";
@@ -40,10 +40,24 @@ function expectThreeContexts(model) {
   ]);
 }
 
+/** The host does not wait for a mod's `turn.start`, and a scripted model can outrun it as no real one does. */
+const onceTheLimitIsKnown = (box, reply) => async () => {
+  const sessions = join(box.state, "sessions");
+  await until("the limit", () =>
+    readFileSync(join(sessions, readdirSync(sessions)[0], "session.json"), "utf8").includes(
+      '"source":"host"',
+    ),
+  );
+  return reply;
+};
+
 describe.each(WITH_A_MOD)("with %s", (setUp) => {
   test("--autocompact 250000 brings the first request at 85% of 217,000", async () => {
     const box = sandbox();
-    const model = await connectModel(box, play([work(20_000), work(170_000), work(183_500), work(184_500)]));
+    const model = await connectModel(
+      box,
+      play([onceTheLimitIsKnown(box, work(20_000)), work(170_000), work(183_500), work(184_500)]),
+    );
     await claude(box, TASK, optionsFor(box, setUp, { model: OPUS, args: ["--autocompact", "250000"] }));
     expect(model.requests.map(heard)).toEqual(["-", "-", "headsUp", "-", "due"]);
     expect(JSON.parse((await cli(box, ["status", "--json"])).stdout)).toMatchObject({

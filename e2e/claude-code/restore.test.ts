@@ -256,3 +256,24 @@ test.skipIf(!HAS_TMUX)("a prompt typed while the agent works is kept", async () 
     /Prompt 2 of 2, from the user[^\n]*\n```\nAnd keep prices in cents\./,
   );
 });
+
+test("a fork keeps its parent's earlier contexts, and nothing that the parent does later", async () => {
+  const box = sandbox();
+  const parent = "00000000-0000-4000-8000-000000000001";
+  const fork = "00000000-0000-4000-8000-000000000002";
+  const done = { tokens: 20_000, text: "Done." };
+  const model = await connectModel(
+    box,
+    play([work(145_000), save(158_000, handoff("PARENT")), work(168_000), done, done, done, work(168_000)]),
+  );
+  await claude(box, TASK, { args: ["--session-id", parent] });
+  await claude(box, "Try it another way.", {
+    args: ["--resume", parent, "--fork-session", "--session-id", fork],
+  });
+  await claude(box, "Sell pears.", { args: ["--resume", parent] });
+  await claude(box, "Go on.", { args: ["--resume", fork] });
+
+  const { latest } = model.requests.at(-1);
+  expect(latest).toMatch(/1 of 3.*never touch.*2 of 3.*another way.*3 of 3.*Go on.*Handoff PARENT/s);
+  expect(latest.includes("pears")).toBe(false);
+});

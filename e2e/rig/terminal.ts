@@ -33,6 +33,7 @@ export async function openClaude(box: Sandbox, options: ClaudeOptions = {}): Pro
   const terminal: Terminal = {
     async submit(line) {
       tmux("send-keys", "-l", line);
+      await until("the typed line", () => terminal.screen().includes(line.slice(-20)));
       // An Enter that follows the text at once is taken as part of a paste.
       await sleep(400);
       terminal.press("Enter");

@@ -32,4 +32,7 @@ test.each([
   'I will say "STATUS: done" when it is.',
   "STATUS: done\nbut then\nmore work\nturned up",
   "STATUS: doneness",
+  "- Status: done with step 2 of 5; step 3 is next.",
+  "STATUS: done with step 2",
+  "Status: blocked on review, so I did the docs.",
 ])("%j reports none", (message) => expect(reportOf(message)).toBeUndefined());

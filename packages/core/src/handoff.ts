@@ -40,10 +40,13 @@ export function reportOf(message: string): { report: Report; why: string } | und
     .filter((line) => /[^\s`]/.test(line));
   for (const line of ending.slice(-3).reverse()) {
     // Either a line of its own, or the end of the line after a full sentence.
-    const [, word, why = ""] =
-      /(?:^[\s>#-]*|[.!] +)[*_`]*STATUS[*_]*:[\s*_]*(done|blocked)\b(.*)$/i.exec(line) ?? [];
-    if (word)
-      return { report: word.toLowerCase() as Report, why: why.replace(/^[\s*_`:.,–—-]+|[*_`]+$/g, "") };
+    const [, label, word = "", rest = ""] =
+      /(?:^[\s>#-]*|[.!] +)[*_`]*(STATUS)[*_]*:[\s*_]*(done|blocked)\b(.*)$/i.exec(line) ?? [];
+    const why = rest.replace(/^[\s*_`:.,!–—-]+|[*_`]+$/g, "");
+    const report = word.toLowerCase() as Report;
+    // "Status: done with step 2" is prose.
+    const isProse = why && (label !== "STATUS" || (report === "done" && /^ +\w/.test(rest)));
+    if (label && !isProse) return { report, why };
   }
   return undefined;
 }

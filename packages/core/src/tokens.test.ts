@@ -22,3 +22,7 @@ test("an image costs by its pixels, not by its base64", () => {
   expect(estimateTokens(png(8000, 8000))).toBe(1600);
   expect(estimateTokens({ type: "image", source: { data: "/9j/".repeat(500_000) } })).toBe(1600);
 });
+
+test("nor does a PDF", () => {
+  expect(estimateTokens([{ type: "document", source: { data: "JVBE".repeat(100_000) } }])).toBe(6000);
+});

@@ -3,11 +3,11 @@
 export { checkpointAgent } from "./chores/checkpoint.ts";
 export { recordSkillCosts } from "./chores/costs.ts";
 export { endSession } from "./chores/ending.ts";
-export { reset } from "./chores/restore.ts";
+export { reset, restoreOnce } from "./chores/restore.ts";
 export { maskWithSecretlint } from "./chores/secretlint.ts";
 export { takeOverIfKnown } from "./chores/succession.ts";
 export { claudeLifecycle } from "./claude-code/lifecycle.ts";
 export { afterCodexClear } from "./codex/clear.ts";
-export { restoreOnce, rotateInPlace, startSession } from "./confined/lifecycle.ts";
+export { rotateInPlace, startSession } from "./confined/lifecycle.ts";
 export { afterGeminiClear } from "./gemini/clear.ts";
 export { refreshFacts } from "./statusline/refresh.ts";

@@ -28,7 +28,12 @@ export interface System {
   remove(path: string): Promise<void>;
   sleep(milliseconds: number): Promise<void>;
   /** Absent where there is no way to tell. */
-  processes?: { self: number; isAlive(pid: number): boolean };
+  processes?: {
+    self: number;
+    isAlive(pid: number): boolean;
+    /** When a process started, in any form, on systems that tell. */
+    startOf(pid: number): string | undefined;
+  };
   /** Notes a failure for `doctor`. Never throws. */
   log(error: unknown): Promise<undefined>;
   /** Brings an agent's checkpoint up to date: rare, heavy work that each system starts in its own way. */

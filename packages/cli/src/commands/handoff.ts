@@ -8,6 +8,8 @@ export function handoff(): Command {
   return aboutSession(command("handoff", description, ["context-guardian handoff"])).action(
     async (subject: Subject) => {
       const guarded = await openSubject(subject);
+      if (!guarded.policy.enabled)
+        throw new Error("The guardian is muted or disabled here, so a handoff would not be kept.");
       await advance(guarded, { type: "requested" });
       const { path } = await watchShared(guarded);
       console.log(requestFor(path ?? ownHandoffPath(guarded), !!path));

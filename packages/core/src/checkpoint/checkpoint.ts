@@ -88,6 +88,9 @@ export function openCheckpoint(text: string | undefined): Checkpoint {
   return text === undefined ? emptyCheckpoint() : parseStored(checkpointSchema, text, "the checkpoint");
 }
 
+/** How the ids begin of todos that came from another session, whose host can no longer close them. */
+export const CARRIED = "carried-";
+
 export function openTodos({ todos }: Checkpoint): Todo[] {
   return todos.filter(({ status }) => status !== "completed");
 }
@@ -102,7 +105,7 @@ export function carryOver(earlier: Checkpoint, earlierId: string, current: Check
   const inherited = new Set(earlier.prompts.map(key));
   const editedNow = new Set(current.edited.map(({ path }) => path));
   // A new session numbers its tasks from 1 again.
-  const todos = openTodos(earlier).map((todo, i) => ({ ...todo, id: `carried-${i}` }));
+  const todos = openTodos(earlier).map((todo, i) => ({ ...todo, id: `${CARRIED}${i}` }));
   return {
     ...current,
     continues: [...new Set([...current.continues, ...earlier.continues, earlierId])],

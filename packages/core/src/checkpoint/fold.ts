@@ -2,7 +2,7 @@ import { withoutOurWords } from "../restore/frame.ts";
 import { head, tail } from "../text.ts";
 import { workflowKind } from "../workflow/kind.ts";
 import type { Activity, Call } from "./activity.ts";
-import type { Checkpoint } from "./checkpoint.ts";
+import { CARRIED, type Checkpoint } from "./checkpoint.ts";
 
 const MAX_EDITED = 1000;
 const MAX_OPEN_CALLS = 200;
@@ -65,7 +65,7 @@ export function fold(checkpoint: Checkpoint, activity: Activity): void {
       else if (known) Object.assign(known, { text: text ?? known.text, status: status ?? known.status });
       else if (text) {
         const others = checkpoint.todos.filter(
-          (todo) => !(todo.id.startsWith("carried-") && todo.text === text),
+          (todo) => !(todo.id.startsWith(CARRIED) && todo.text === text),
         );
         checkpoint.todos = [...others, { id, text, status: status ?? "pending" }];
       }

@@ -1,11 +1,13 @@
 import { openCheckpoint } from "../checkpoint/checkpoint.ts";
 import type { Mask } from "../checkpoint/mask.ts";
-import { withoutOurWords } from "../restore/frame.ts";
+import { resumedBy } from "../restore/frame.ts";
 import { type Cell, update } from "../store.ts";
+import { TAG } from "../text.ts";
 
 /** Adds to a checkpoint those of a conversation's prompts that it does not hold yet. */
 export async function keepPrompts(cell: Cell, prompts: string[], mask: Mask): Promise<void> {
-  const typed = prompts.map((text) => withoutOurWords(text, [])).filter((text) => text.trim());
+  // A caller's history holds our reminders in the user's role too.
+  const typed = prompts.filter((text) => text.trim() && (!text.startsWith(TAG) || resumedBy(text)));
   if (!typed.length) return;
   const masked = await Promise.all(typed.map((text) => mask(text)));
   await update(cell, (stored) => {

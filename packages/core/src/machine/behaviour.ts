@@ -110,6 +110,7 @@ export const behaviour = setup({
         ...NEW_CLIMB,
         afterReset: true,
         resets: context.resets + 1,
+        files: context.files + (context.sighted ? 1 : 0),
         rotations: context.rotations + (event.cause === "rotation" ? 1 : 0),
         justResetAt: event.at,
         lastSave: wanted ? context.lastSave : null,

@@ -30,6 +30,7 @@ export function observe(before: Context, event: Observed): Outcome {
   const effects: Effect[] = [];
 
   if (event.reading) Object.assign(context, measure(before, event.reading, step));
+  if (event.handoff) context.sighted = true;
   const verdict = event.handoff && judge(context, event.handoff, event.at);
   if (event.handoff && verdict?.isNew) {
     Object.assign(context, recordSave(context, event.handoff, event.at));

@@ -38,6 +38,8 @@ export interface Climb {
   crossing: Crossing | null;
   /** The digest of each handoff file when it was last saved. */
   seen: Record<string, string>;
+  /** A handoff file has been seen, whatever it held. */
+  sighted: boolean;
   lastStep: string | null;
   /** The latest steps that have had their one reminder. */
   reminded: string[];
@@ -54,6 +56,8 @@ export interface Climb {
 
 export interface Memory extends Climb {
   resets: number;
+  /** How many earlier contexts left a handoff file. */
+  files: number;
   /** Set from a reset until the next event. */
   justResetAt: number | null;
   /** Rotations since the user last typed. */
@@ -82,6 +86,7 @@ export const NEW_CLIMB: Climb = {
   afterReset: false,
   crossing: null,
   seen: {},
+  sighted: false,
   lastStep: null,
   reminded: [],
   prompts: 0,
@@ -98,6 +103,7 @@ export const INITIAL_SNAPSHOT: Snapshot = {
   memory: {
     ...NEW_CLIMB,
     resets: 0,
+    files: 0,
     justResetAt: null,
     rotations: 0,
     lastSave: null,
@@ -128,6 +134,7 @@ const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
     afterReset: boolean,
     crossing: z.nullable(z.object({ at: number, heldTurn: boolean })),
     seen: z.record(string, string),
+    sighted: boolean,
     lastStep: maybeString,
     reminded: strings,
     prompts: number,
@@ -137,6 +144,7 @@ const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
     requested: boolean,
     toldToEnd: boolean,
     resets: number,
+    files: number,
     justResetAt: maybeNumber,
     rotations: number,
     lastSave: z.nullable(

@@ -6,6 +6,14 @@ const RESUME_CLOSING = `${TAG} End of the record.`;
 /** The id of a record that was read from a workflow file. The file is its lasting copy. */
 export const WORKFLOW_RECORD = "workflow";
 
+/** How the texts open that we submit in the user's place. Any other that starts with our tag, they pasted. */
+const OUR_PROMPTS =
+  /^ (?:Continue the task|Your turn ended|The context was|This host can no longer|.*before this turn ends)/;
+
+export function isOurPrompt(prompt: string): boolean {
+  return prompt.startsWith(TAG) && OUR_PROMPTS.test(prompt.slice(TAG.length));
+}
+
 /** Wraps a record as a prompt that can open a new session. */
 export function asResumePrompt(id: string, body: string): string {
   return `${RESUME_OPENING}${id}\n${body}\n\n${RESUME_CLOSING}`;
@@ -23,7 +31,7 @@ export function resumedBy(prompt: string): string | undefined {
  */
 export function withoutOurWords(prompt: string, taken: string[]): string {
   const id = resumedBy(prompt);
-  if (id === undefined) return prompt.startsWith(TAG) ? "" : prompt;
+  if (id === undefined) return isOurPrompt(prompt) ? "" : prompt;
   const end = prompt.lastIndexOf(RESUME_CLOSING);
   if (![...taken, WORKFLOW_RECORD].includes(id) || end < 0) return prompt;
   return (prompt.slice(0, prompt.indexOf(RESUME_OPENING)) + prompt.slice(end + RESUME_CLOSING.length)).trim();

@@ -1,4 +1,4 @@
-import { type Checkpoint, openTodos, runningAgents } from "../checkpoint/checkpoint.ts";
+import { CARRIED, type Checkpoint, openTodos, runningAgents } from "../checkpoint/checkpoint.ts";
 import { formatAge, oneLine, plural } from "../text.ts";
 import type { Piece } from "./fit.ts";
 import { resumedBy } from "./frame.ts";
@@ -28,7 +28,8 @@ export function promptPieces({ prompts }: Checkpoint, author: string, now: numbe
 export function statePieces(checkpoint: Checkpoint, since: Since): Piece[] {
   const { edited, failure, git, workflow } = checkpoint;
   const todos = openTodos(checkpoint).map(
-    ({ text, status }) => `- ${oneLine(text, 500)} (${status.replace("_", " ")})`,
+    ({ id, text, status }) =>
+      `- ${oneLine(text, 500)} (${status.replace("_", " ")}${id.startsWith(CARRIED) ? " when an earlier session ended; it may be done since" : ""})`,
   );
   const files = edited.toReversed().map(({ path, at }) => oneLine(path, 500) + since(at));
   const agents = runningAgents(checkpoint).map(({ type, description }) => oneLine(`${type}: ${description}`));

@@ -5,7 +5,7 @@ import type {
   SyncHookJSONOutput,
 } from "@anthropic-ai/claude-agent-sdk";
 import { type Advice, estimateTokens } from "@context-guardian/core";
-import { DEFAULT_POLICY, TAG } from "@context-guardian/core/internal";
+import { DEFAULT_POLICY, isOurPrompt } from "@context-guardian/core/internal";
 import { refusalFor, withPercentOverride } from "../claude-code/compaction-rules.ts";
 import { typedPart } from "../claude-code/prompts.ts";
 import { type Embedded, isUnknown } from "../library/options.ts";
@@ -73,7 +73,7 @@ export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONO
 
     switch (input.hook_event_name) {
       case "UserPromptSubmit": {
-        const typed = input.prompt.startsWith(TAG) ? undefined : typedPart(input.prompt);
+        const typed = isOurPrompt(input.prompt) ? undefined : typedPart(input.prompt);
         if (typed) {
           rotations = 0;
           await guardian.prompt(id, typed);

@@ -1,12 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
-import { openCheckpoint } from "@context-guardian/core/internal";
+import { type Entry, openCheckpoint, openSnapshot } from "@context-guardian/core/internal";
 import fs from "fs-extra";
 import { basename, join } from "pathe";
-import { ENTRY_FILES } from "../state/files.ts";
-import { safeName, sessionsDir, stateDir } from "../state/paths.ts";
+import { fileStore } from "../state/files.ts";
+import { contextKey, safeName, sessionsDir, stateDir } from "../state/paths.ts";
 import { sessionFile } from "../state/session.ts";
 import type { System } from "../system.ts";
 import { projectHandoffs, removeProjectHandoffs } from "./project-handoffs.ts";
+import { isLive } from "./sessions.ts";
 
 const HOUR = 60 * 60_000;
 const KEEP = { empty: 24 * HOUR, any: 30 * 24 * HOUR };
@@ -47,9 +48,11 @@ async function isWorthKeeping(system: System, name: string, files: string[]): Pr
   try {
     const session = await sessionFile(system, name).read();
     if (session && (await projectHandoffs(system, session)).length) return true;
-    if (session?.pid && !session.ended && system.processes?.isAlive(session.pid)) return true;
-    const checkpoint = await system.read(join(sessionsDir(system), name, "main", ENTRY_FILES.checkpoint));
-    return openCheckpoint(checkpoint).prompts.length > 0;
+    if (session && isLive(system, { ...session, activeAt: 0 })) return true;
+    const read = (entry: Entry) => fileStore(system).read(contextKey(name), entry);
+    // One that died early has no checkpoint yet, but its transcript can still give one.
+    if (session && !session.ended && openSnapshot(await read("snapshot")).memory.prompts > 0) return true;
+    return openCheckpoint(await read("checkpoint")).prompts.length > 0;
   } catch {
     // What we cannot read, we cannot call empty.
     return true;

@@ -4,24 +4,36 @@ import type { Checkpoint } from "@context-guardian/core/internal";
 const DEADLINE = 3000;
 const MAX_CHANGES = 200;
 
-/**
- * Runs git with a deadline, without taking `index.lock`, and without the one command that a repository's
- * config can have `status` run. Undefined outside a repository, without git, or when it is too slow.
- */
-export function git(cwd: string, args: string[], timeout: number = DEADLINE): Promise<string | undefined> {
-  const careful = [
-    "--no-optional-locks",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "core.quotePath=false",
-    "-C",
+/** Runs git with a deadline and without `index.lock`. Undefined outside a repository, without git, or if too slow. */
+export async function git(
+  cwd: string,
+  args: string[],
+  timeout: number = DEADLINE,
+): Promise<string | undefined> {
+  // A `.git/config` that came in an archive could have git run a file-system monitor, or its own filters.
+  const listed = await run(
     cwd,
-  ];
+    ["config", "--show-scope", "--name-only", "--get-regexp", "^filter\\."],
+    timeout,
+  );
+  const filters = listed?.match(/(?<=^(?:local|worktree)\t).+/gm) ?? [];
+  // `-c` cannot override a key with "=" in it.
+  if (filters.some((key) => key.includes("="))) return undefined;
+  const blanked = ["core.fsmonitor", ...filters].flatMap((key) => ["-c", `${key}=`]);
+  return run(
+    cwd,
+    [...blanked, "-c", "core.quotePath=false", "-c", "diff.ignoreSubmodules=dirty", ...args],
+    timeout,
+  );
+}
+
+function run(cwd: string, args: string[], timeout: number): Promise<string | undefined> {
+  // Not started in `cwd`, since Windows would look there first for a program called git.
+  const options = { cwd: import.meta.dirname, timeout, maxBuffer: 32 * 1024 * 1024, windowsHide: true };
   return new Promise((resolve) => {
-    // Not started in `cwd`, since Windows would look there first for a program called git.
-    const options = { cwd: import.meta.dirname, timeout, maxBuffer: 32 * 1024 * 1024, windowsHide: true };
-    execFile("git", [...careful, ...args], options, (error, stdout) => resolve(error ? undefined : stdout));
+    execFile("git", ["--no-optional-locks", "-C", cwd, ...args], options, (error, stdout) =>
+      resolve(error ? undefined : stdout),
+    );
   });
 }
 

@@ -10,10 +10,12 @@ import {
   type Words,
   type WorkRecord,
 } from "@context-guardian/core/internal";
+import { join } from "pathe";
 import { type Advanced, advance } from "../guard/advance.ts";
-import { type Guarded, restoredPath } from "../guard/context.ts";
+import { contextOf, type Guarded, restoredPath } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
 import { writeAtomically } from "../state/files.ts";
+import { withLock } from "../state/lock.ts";
 import { refresh, takeCheckpoint } from "./checkpoint.ts";
 import { maskSecrets } from "./secrets.ts";
 
@@ -71,4 +73,13 @@ async function recordReset(guarded: Guarded, cause: ResetCause): Promise<Advance
   // A handoff may have been written since the last step.
   await advance(guarded, { type: "look", at: Date.now() });
   return advance(guarded, { type: "reset", at: Date.now(), cause });
+}
+
+/** Of the parallel hooks that find one compaction in the transcript, the first restores while the others wait. */
+export function restoreOnce(guarded: Guarded, room?: number): Promise<Words> {
+  const { system, session, agent, dir, snapshot } = guarded;
+  return withLock(system, join(dir, "restore"), async () => {
+    guarded.snapshot = (await contextOf(system, session, agent)).snapshot;
+    return guarded.snapshot.memory.resets > snapshot.memory.resets ? {} : reset(guarded, "compaction", room);
+  });
 }

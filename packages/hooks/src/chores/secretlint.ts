@@ -13,8 +13,17 @@ const config = {
   rules: rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
+/** Secretlint's time grows with the square of what it finds, so it is given whole lines, 8 KB at a time. */
+const CHUNK = /[\s\S]{1,8000}(?:\n|$)|[\s\S]{1,8000}\S{0,2000}/g;
+
 /** Masks what secretlint's recommended rules find. */
 export async function maskWithSecretlint(text: string): Promise<string> {
+  let masked = "";
+  for (const chunk of text.match(CHUNK) ?? []) masked += await maskChunk(chunk);
+  return masked;
+}
+
+async function maskChunk(text: string): Promise<string> {
   const source = { content: text, filePath: "record.txt", ext: ".txt", contentType: "text" as const };
   const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
   let [masked, position] = ["", 0];

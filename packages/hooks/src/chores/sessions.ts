@@ -10,6 +10,7 @@ export interface ListedSession extends Session {
 
 /** With no process to ask, a session that has been still for this long is taken to be over. */
 const IDLE = 30 * 60_000;
+const A_MOMENT = 10_000;
 
 export async function activeAt(system: System, id: string): Promise<number> {
   const files = ["session.json", `main/${ENTRY_FILES.snapshot}`].map((name) =>
@@ -32,13 +33,25 @@ export async function sessionsOf(system: System, project?: string): Promise<List
   return listed.sort((one, other) => other.activeAt - one.activeAt);
 }
 
-export function isLive({ processes }: System, { ended, pid, activeAt }: ListedSession): boolean {
+export function isLive(
+  { processes }: System,
+  { ended, pid, processStart, activeAt }: ListedSession,
+): boolean {
   if (ended) return false;
-  return pid && processes ? processes.isAlive(pid) : Date.now() - activeAt < IDLE;
+  if (!pid || !processes) return Date.now() - activeAt < IDLE;
+  return (
+    processes.isAlive(pid) && (!processStart || (processes.startOf(pid) ?? processStart) === processStart)
+  );
 }
 
 /** /clear changes the session's id. The host's process is the link between the two. */
 export async function predecessorOf(system: System, session: Session): Promise<ListedSession | undefined> {
-  const siblings = await sessionsOf(system);
-  return siblings.find(({ id, pid, resumed }) => id !== session.id && pid && pid === session.pid && !resumed);
+  const others = (await sessionsOf(system)).filter(({ id, resumed }) => id !== session.id && !resumed);
+  if (session.pid) return others.find(({ pid }) => pid === session.pid);
+  // Older hosts do not name their process. Then only a lone session that was cleared a moment ago will do.
+  const [only, rival] = others.filter(
+    ({ project, ended }) =>
+      project === session.project && ended?.reason === "clear" && Date.now() - ended.at < A_MOMENT,
+  );
+  return rival ? undefined : only;
 }

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { DEAD, HANDOFF, machine } from "../claude-code/fixtures/session.ts";
 import { continuationOf } from "../reports/handoffs.ts";
 import { findContext } from "../reports/subject.ts";
+import { amendSession, sessionFile } from "../state/session.ts";
 
 async function saved(place, options) {
   const session = place.session(options);
@@ -33,6 +34,12 @@ describe("after /clear", () => {
     expect(await next.start("clear")).toBe("");
     await next.step(20_000);
     expect(await next.compact("manual")).toMatch(new RegExp(`Add a discount.*${HANDOFF}`, "s"));
+  });
+
+  test("on a host that does not name its process, the session that was just cleared is the one", async () => {
+    const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop" });
+    await (await saved(place, { pid: "" })).end("clear");
+    expect(await place.session({ pid: "" }).start("clear")).toContain(HANDOFF);
   });
 
   test("nothing comes from another session in the same folder", async () => {
@@ -69,6 +76,16 @@ describe("a new session", () => {
     expect(await place.session().start()).toContain("left a checkpoint");
   });
 
+  test.runIf(process.platform === "linux")(
+    "is offered the handoff of a session whose process id has been reused",
+    async () => {
+      const place = machine();
+      const { system, id } = await saved(place);
+      await amendSession(system, await sessionFile(system, id).read(), { processStart: "1" });
+      expect(await place.session().start()).toContain("left a handoff");
+    },
+  );
+
   test("is never offered a live session's, a nested worktree's, another project's, or one already restored", async () => {
     const place = machine();
     await saved(place);
@@ -92,7 +109,10 @@ test("clean-up removes empty sessions after a day and all after 30, but never th
     await session.step(9000);
     return session;
   };
+  const crashed = await empty();
+  await crashed.type("Add a discount.");
   const sessions = {
+    crashed: aged(crashed, 2),
     young: aged(await empty(), 0.9),
     old: aged(await empty(), 1.1),
     live: aged(await empty(process.pid), 1.1),
@@ -103,7 +123,7 @@ test("clean-up removes empty sessions after a day and all after 30, but never th
   const left = () => Object.keys(sessions).filter((name) => existsSync(sessions[name].dir));
 
   await place.session().step(9000);
-  expect(left()).toHaveLength(6);
+  expect(left()).toHaveLength(7);
   await sessions.current.start("resume");
-  expect(left()).toEqual(["young", "live", "withHandoff", "current"]);
+  expect(left()).toEqual(["crashed", "young", "live", "withHandoff", "current"]);
 });

@@ -1,6 +1,7 @@
 import {
   carryOver,
   cellOf,
+  emptyCheckpoint,
   openSnapshot,
   type ResetCause,
   step,
@@ -14,20 +15,34 @@ import { changeCheckpoint, takeCheckpoint } from "./checkpoint.ts";
 import { offerOf } from "./offer.ts";
 import { reset } from "./restore.ts";
 
-/** Makes an earlier session's checkpoint and handoff this one's, so that later resets restore them too. */
-export async function takeOver(earlier: Guarded, heir: Guarded): Promise<void> {
+/**
+ * Makes an earlier session's checkpoint and handoff this one's, so that later resets restore them too.
+ * @param until For a fork: what its parent did after this time is not the fork's.
+ */
+export async function inherit(earlier: Guarded, heir: Guarded, until?: number): Promise<void> {
   await advance(earlier, { type: "look", at: Date.now() });
-  const inherited = await takeCheckpoint(earlier);
+  const whole = await takeCheckpoint(earlier);
+  const isShared = ({ at }: { at: number }) => at <= (until ?? Infinity);
+  const inherited = until
+    ? { ...emptyCheckpoint(), prompts: whole.prompts.filter(isShared), edited: whole.edited.filter(isShared) }
+    : whole;
   await changeCheckpoint(heir, (own) => carryOver(inherited, earlier.session.id, own));
+
+  const save = earlier.snapshot.memory.lastSave;
+  if (save && !isShared(save)) return;
   const handoff = await earlier.store.read(earlier.key, "handoff");
   await update(cellOf(heir.store, heir.key, "handoff"), (own) => own ?? handoff);
-  const save = earlier.snapshot.memory.lastSave;
   await update(cellOf(heir.store, heir.key, "snapshot"), (stored) => {
     const snapshot = openSnapshot(stored);
     const lastSave = snapshot.memory.lastSave ?? (save && { ...save, resets: snapshot.memory.resets - 1 });
     heir.snapshot = { ...snapshot, memory: { ...snapshot.memory, lastSave } };
     return JSON.stringify(heir.snapshot);
   });
+}
+
+/** As `inherit`, and the earlier session is no longer offered. */
+export async function takeOver(earlier: Guarded, heir: Guarded): Promise<void> {
+  await inherit(earlier, heir);
   await amendSession(earlier.system, earlier.session, { resumed: true });
 }
 

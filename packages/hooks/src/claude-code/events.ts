@@ -1,4 +1,4 @@
-import { type GuardianEvent, type Reading, reportOf, TAG } from "@context-guardian/core/internal";
+import { type GuardianEvent, isOurPrompt, type Reading, reportOf } from "@context-guardian/core/internal";
 import { type Guarded, isRelayed } from "../guard/context.ts";
 import type { Payload } from "./payload.ts";
 import { typedPart } from "./prompts.ts";
@@ -26,6 +26,6 @@ export function eventOf(payload: Payload, reading: Reading, stepId: string | und
     type: "prompt",
     ...seen,
     id: stepId,
-    typed: !prompt.startsWith(TAG) && typedPart(prompt) !== undefined,
+    typed: !isOurPrompt(prompt) && typedPart(prompt) !== undefined,
   };
 }

@@ -2,7 +2,7 @@ import { readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "pathe";
 import { describe, expect, test } from "vitest";
 import { amendSession, sessionFile } from "../state/session.ts";
-import { lines, response, use } from "./fixtures/rows.ts";
+import { boundary, lines, response, use } from "./fixtures/rows.ts";
 import { HANDOFF, machine } from "./fixtures/session.ts";
 
 test("the user sees one line at each change of state, and none between", async () => {
@@ -85,6 +85,28 @@ test("a handoff written just before the compaction, or emptied after its save, i
   await session.hook("PreCompact", { trigger: "manual" });
   place.write(join(session.dir, "handoff-1.md"), "");
   expect(await session.start("compact")).toContain(HANDOFF);
+});
+
+test("a reminder that was ignored, and outlives the compaction, still names this context's file", async () => {
+  const session = machine().session();
+  const reminder = await session.step(168_000);
+  await session.compact();
+  await session.save(reminder, 20_000);
+  expect(await session.compact("manual")).toContain(HANDOFF);
+});
+
+test("a compaction that no SessionStart reported is restored at the next step, once", async () => {
+  const session = machine().session();
+  await session.save(await session.step(145_000), 146_000);
+  session.append({ ...boundary(), timestamp: new Date().toISOString() });
+  expect(await session.status()).toMatchObject({ used: null, percent: null });
+  expect(await session.step(20_000)).toContain(HANDOFF);
+  expect(await session.step(21_000)).toBe("");
+});
+
+test("a mistyped argument to the resume skill loads nothing", async () => {
+  const typed = { command_name: "context-guardian:resume", command_args: "docs/HANDOF.md" };
+  expect(await machine().session().said("UserPromptExpansion", typed)).toContain("Nothing was loaded");
 });
 
 test("a muted session is silent, and its neighbour is not", async () => {

@@ -1,11 +1,11 @@
 import { resumedBy } from "@context-guardian/core/internal";
 import { type Advanced, advance } from "../guard/advance.ts";
-import { contextAnswer, heldTurn } from "../guard/answer.ts";
+import { contextAnswer, heldTurn, together } from "../guard/answer.ts";
 import { isApproved } from "../guard/approval.ts";
 import { type Guarded, openContext } from "../guard/context.ts";
 import type { Answer, Hook } from "../node/run-hook.ts";
 import { eventOf } from "./events.ts";
-import { measure } from "./measure.ts";
+import { isUnreported, measure } from "./measure.ts";
 import { addressOf, type Payload, parsePayload, usesOf } from "./payload.ts";
 import { claudeMemRemark } from "./settings.ts";
 import { callOf, writesOf } from "./tools.ts";
@@ -43,11 +43,14 @@ export const claudeHook: Hook = async (system, value) => {
 async function observe(guarded: Guarded, payload: Payload): Promise<Advanced> {
   const { reading, stepId, tail, remember } = await measure(guarded, payload);
   await remember();
-  return advance(guarded, eventOf(payload, reading, stepId), {
+  const isMissed = payload.hook_event_name !== "Stop" && isUnreported(guarded, tail);
+  const restored = isMissed ? await (await cold()).restoreOnce(guarded) : undefined;
+  const advanced = await advance(guarded, eventOf(payload, reading, stepId), {
     // A denied write fires no PostToolUse, so only the transcript tells of it.
     writes: { ...writesOf(usesOf(payload)), failed: tail.failedWrites },
     emergencyRemark: () => claudeMemRemark(guarded.system),
   });
+  return restored ? { ...advanced, ...together(restored, advanced) } : advanced;
 }
 
 async function remind(guarded: Guarded, payload: Payload) {

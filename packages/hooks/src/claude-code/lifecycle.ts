@@ -12,6 +12,7 @@ import { contextAnswer } from "../guard/answer.ts";
 import { contextOf, type Guarded, isRelayed } from "../guard/context.ts";
 import type { Answer } from "../node/run-hook.ts";
 import { amendSession, sessionFile } from "../state/session.ts";
+import { inheritIfForked } from "./fork.ts";
 import { beforeTool, expandSkill } from "./launches.ts";
 import { forgetHostLimits } from "./limit.ts";
 import { measure } from "./measure.ts";
@@ -23,6 +24,7 @@ const CONTINUATION_AGENT = "context-guardian:continuation";
 /** The events that come once in a while. */
 export async function claudeLifecycle(guarded: Guarded, payload: Payload): Promise<Answer> {
   const event = payload.hook_event_name;
+  await inheritIfForked(guarded).catch(guarded.system.log);
   switch (event) {
     case "SessionStart":
       return contextAnswer(
@@ -64,12 +66,21 @@ async function start(guarded: Guarded, payload: Payload): Promise<Words> {
   const { system, session } = guarded;
   const neverCompacts = await isCompactionSwitchedOff(system);
   const model = payload.model ?? session.model;
-  await amendSession(system, session, { ended: undefined, resumed: undefined, model, neverCompacts });
+  const processStart = session.pid ? system.processes?.startOf(session.pid) : undefined;
+  await amendSession(system, session, {
+    ended: undefined,
+    resumed: undefined,
+    model,
+    neverCompacts,
+    processStart,
+  });
   // It may run with other flags this time, or without the mod.
   if (payload.source === "resume") {
     await forgetHostLimits(guarded);
     if (session.statusline) await amendSession(system, session, { statusline: undefined });
   }
+
+  if (payload.source === "fork") await amendSession(system, session, { forkedAt: Date.now() });
 
   const words = await wayBackIn(guarded, payload.source);
   await cleanUp(system, session.id).catch(system.log);

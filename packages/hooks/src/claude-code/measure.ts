@@ -38,6 +38,11 @@ export function mayUseShownCount({ agent, snapshot }: Guarded, tail: Tail): bool
   return !agent && !tail.response && !tail.compaction && snapshot.memory.resets === 0;
 }
 
+/** Whether the context has been compacted with no SessionStart to tell us: it is not registered, or it failed. */
+export function isUnreported({ snapshot }: Guarded, { compaction }: Tail): boolean {
+  return (compaction?.at ?? 0) > (snapshot.memory.startedAt ?? Infinity);
+}
+
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
 export async function measure(guarded: Guarded, payload?: Payload): Promise<StepMeasure> {
   const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;

@@ -68,6 +68,9 @@ const taskUpdate = lazily(() =>
 const taskCreated = lazily(() =>
   z.object({ task: z.object({ id: z.coerce.string(), subject: z.string() }) }),
 );
+const answered = lazily(() =>
+  z.object({ questions: z.array(z.unknown()), answers: z.record(z.string(), z.string()) }),
+);
 const queued = lazily(() => z.object({ prompt: content, commandMode: maybeText, isMeta: anything, origin }));
 
 /** Enough of any row to choose its schema. */
@@ -78,7 +81,8 @@ interface Row {
   isSidechain?: unknown;
   compactMetadata?: { trigger?: unknown; preTokens?: unknown };
   attachment?: { type?: unknown; content?: unknown };
-  toolUseResult?: { isAsync?: unknown; status?: unknown; task?: unknown };
+  toolUseResult?: { isAsync?: unknown; status?: unknown; task?: unknown; answers?: unknown };
+  userFeedback?: unknown;
 }
 
 export function isClaudeRow(row: unknown): boolean {
@@ -170,7 +174,21 @@ function fromUser(value: Row, at: number): Activity[] {
   const task = !!value.toolUseResult?.task && taskCreated().safeParse(value.toolUseResult).data?.task;
   if (task) activities.push({ type: "todo", at, id: task.id, text: task.subject });
   const isPerson = !row.isMeta && !row.isCompactSummary && (row.origin?.kind ?? "human") === "human";
+  const reply = replyIn(value);
+  if (reply) activities.push({ type: "prompt", at, text: reply });
   return [...activities, ...fromText(row.message.content, isPerson, at)];
+}
+
+/** What the user said through a tool's dialog. It is taken from fields that no tool's output can reach. */
+function replyIn({ userFeedback, toolUseResult }: Row): string | undefined {
+  if (typeof userFeedback === "string" && userFeedback) return `(Rejecting a tool call) ${userFeedback}`;
+  const given = toolUseResult?.answers ? answered().safeParse(toolUseResult).data?.answers : undefined;
+  return (
+    given &&
+    Object.entries(given)
+      .map(([question, answer]) => `(Answering ${JSON.stringify(question)}) ${answer}`)
+      .join("\n")
+  );
 }
 
 function fromAttachment({ attachment }: Row, at: number): Activity[] {

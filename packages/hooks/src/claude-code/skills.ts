@@ -33,13 +33,16 @@ export async function runOwnSkill(
 ): Promise<string | undefined> {
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
   const { system, session, agent } = guarded;
+  const allowed = await allowedArguments(guarded, skill, args);
+  if (!allowed)
+    return `${TAG} Nothing was loaded: the argument is no session id, nor a workflow file or folder in this project. Use "list" to see what there is.`;
   const cli = join(import.meta.dirname, "context-guardian.cjs");
   const argv = [
     cli,
     COMMANDS[skill] as string,
     `${skill === "resume" ? "--into" : "--session"}=${session.id}`,
     ...(agent ? [`--agent=${agent}`] : []),
-    ...(await allowedArguments(guarded, skill, args)),
+    ...allowed,
   ];
   const output = await new Promise<string>((done) => {
     const options = { cwd: session.cwd, env: { ...system.env, NO_COLOR: "1" }, timeout: 20_000 };
@@ -55,7 +58,7 @@ async function allowedArguments(
   { system, session }: Guarded,
   skill: string,
   args: string,
-): Promise<string[]> {
+): Promise<string[] | undefined> {
   const unquote = (word: string) => word.replace(/^(["'])(.*)\1$/, "$2");
   if (skill === "budget") {
     const options = [...args.matchAll(/(--(?:agents|agent-type|skill|files))[= ]+("[^"]*"|'[^']*'|\S+)/g)];
@@ -68,5 +71,5 @@ async function allowedArguments(
   const path = resolve(session.cwd, target);
   const real = await system.realPath(path);
   const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);
-  return isWorkflow && (await reallyInside(system, session.project, path)) ? ["--", path] : [];
+  return isWorkflow && (await reallyInside(system, session.project, path)) ? ["--", path] : undefined;
 }

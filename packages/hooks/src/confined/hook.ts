@@ -1,5 +1,11 @@
 // What Codex and Gemini CLI have in common, as hosts that confine the model's writes to the project.
-import { type GuardianEvent, type Reading, reportOf, resumedBy, TAG } from "@context-guardian/core/internal";
+import {
+  type GuardianEvent,
+  isOurPrompt,
+  type Reading,
+  reportOf,
+  resumedBy,
+} from "@context-guardian/core/internal";
 import { type Advanced, advance } from "../guard/advance.ts";
 import { type Guarded, openContext } from "../guard/context.ts";
 import { rememberLimit } from "../guard/known-limit.ts";
@@ -74,7 +80,7 @@ function eventOf(type: Moment, payload: Payload, reading: Reading, id: string | 
     case "step":
       return { type, ...seen, id };
     case "prompt":
-      return { type, ...seen, typed: !payload.prompt?.startsWith(TAG) };
+      return { type, ...seen, typed: !isOurPrompt(payload.prompt ?? "") };
     case "stopping":
       return {
         type,

@@ -1,11 +1,9 @@
 import { emptyCheckpoint, type Words } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import { changeCheckpoint } from "../chores/checkpoint.ts";
 import { cleanUp } from "../chores/clean-up.ts";
 import { offerInNewSession } from "../chores/offer.ts";
 import { reset } from "../chores/restore.ts";
-import { contextOf, type Guarded } from "../guard/context.ts";
-import { withLock } from "../state/lock.ts";
+import type { Guarded } from "../guard/context.ts";
 import { amendSession } from "../state/session.ts";
 import type { Payload } from "./payload.ts";
 
@@ -16,15 +14,6 @@ export async function startSession(guarded: Guarded, { source, cwd }: Payload): 
   const offer = source === "startup" ? await offerInNewSession(guarded) : {};
   await cleanUp(system, session.id).catch(system.log);
   return offer;
-}
-
-/** Of the parallel hooks that find one compaction in the transcript, the first restores while the others wait. */
-export function restoreOnce(guarded: Guarded, room?: number): Promise<Words> {
-  const { system, session, agent, dir, snapshot } = guarded;
-  return withLock(system, join(dir, "restore"), async () => {
-    guarded.snapshot = (await contextOf(system, session, agent)).snapshot;
-    return guarded.snapshot.memory.resets > snapshot.memory.resets ? {} : reset(guarded, "compaction", room);
-  });
 }
 
 /** A reset within one session, which leaves no compaction in any transcript to restart the tallies. */

@@ -1,9 +1,8 @@
 import {
   CONTINUATION,
   INITIAL_SNAPSHOT,
+  isOurPrompt,
   reportOf,
-  resumedBy,
-  TAG,
   type Words,
 } from "@context-guardian/core/internal";
 import { endOfSession, hookOf, observe } from "../confined/hook.ts";
@@ -50,7 +49,7 @@ async function start(guarded: Guarded, payload: Payload) {
 async function beforeAgent(guarded: Guarded, payload: Payload) {
   const { prompt = "" } = payload;
   // What AfterAgent answers comes back as a prompt, and has said all that is due.
-  if (prompt.startsWith(TAG) && !resumedBy(prompt)) return undefined;
+  if (isOurPrompt(prompt)) return undefined;
   const isFirstPrompt = guarded.snapshot === INITIAL_SNAPSHOT;
   const restored = isFirstPrompt
     ? await (await cold()).afterGeminiClear(guarded)

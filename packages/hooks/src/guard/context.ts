@@ -43,6 +43,8 @@ export interface Guarded {
 /** Opens the context that an event is about, recording its session on first sight. */
 export async function openContext(system: System, address: Address): Promise<Guarded> {
   const { host, session: id, cwd, transcript, pid } = address;
+  // Containers hand out the same ids again and again.
+  const hostProcess = () => ({ pid, processStart: pid ? system.processes?.startOf(pid) : undefined });
   const file = sessionFile(system, id);
   let session = await file.read();
   if (!session) {
@@ -53,12 +55,15 @@ export async function openContext(system: System, address: Address): Promise<Gua
       project: await findProject(system, cwd),
       cwd,
       transcript,
-      pid,
+      ...hostProcess(),
       limits: {},
     };
     session = await file.change((current) => current ?? fresh);
   } else if ((transcript && session.transcript !== transcript) || (pid && session.pid !== pid)) {
-    await amendSession(system, session, { transcript: transcript || session.transcript, pid });
+    await amendSession(system, session, {
+      transcript: transcript || session.transcript,
+      ...(pid && hostProcess()),
+    });
   }
   return contextOf(system, session, address.agent);
 }
@@ -96,11 +101,14 @@ function policyFor(policy: Policy, system: System, session: Session, agent: stri
   return isRelayed(system, session) ? { ...own, afterHandoff: "rotate", maxRotations: Infinity } : own;
 }
 
-/** Each context has a new file, since a host will not let a model replace one that it has not read. */
+/**
+ * Each context gets a file that does not exist yet, since a host will not let a model replace one that it has
+ * not read. A name that was never used is kept: a reminder that outlives the compaction then still holds.
+ */
 export function ownHandoffPath({ session, agent, dir, snapshot }: Guarded): string {
   const { handoffStem } = session;
   const stem = handoffStem && agent ? `${handoffStem}-${digestOf(agent)}` : handoffStem;
-  return `${stem ?? join(dir, "handoff")}-${snapshot.memory.resets + 1}.md`;
+  return `${stem ?? join(dir, "handoff")}-${snapshot.memory.files + 1}.md`;
 }
 
 /** The uncut text of what was restored to this context. */
@@ -129,6 +137,7 @@ export async function recoverSnapshot(
     const numbers = (await system.list(dir)).map((name) =>
       Number(/^(?:handoff|restored)-(\d+)\.md$/.exec(name)?.[1] ?? 0),
     );
-    return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: Math.max(0, ...numbers) } };
+    const last = Math.max(0, ...numbers);
+    return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: last, files: last } };
   }
 }

@@ -11,7 +11,11 @@ export async function rememberLimit(
   const fields = ["tokens", "atLimit", "source", "window", "passed"] as const;
   if (fields.every((field) => known?.[field] === entry[field]) && (agent || session.model === model)) return;
   await amendSession(system, session, (current) => ({
-    limits: { ...current.limits, [model]: entry },
+    // The mod may have recorded the host's own figure since this prediction was made.
+    limits:
+      entry.source !== "host" && current.limits[model]?.source === "host"
+        ? current.limits
+        : { ...current.limits, [model]: entry },
     model: agent ? current.model : model,
   }));
 }

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "pathe";
 import * as z from "zod/mini";
 import { recordFile } from "../state/files.ts";
 import { reallyInside, stateDir } from "../state/paths.ts";
-import { type Guarded, samePath } from "./context.ts";
+import { type Guarded, ownHandoffPath, samePath } from "./context.ts";
 import { sight } from "./sighting.ts";
 
 /** What a step's tools are known to have done. */
@@ -37,12 +37,23 @@ export async function sharedPath({ system, session, policy }: Guarded): Promise<
   return isTrusted || (await reallyInside(system, session.project, path)) ? path : undefined;
 }
 
+function watchFile({ system, dir }: Guarded) {
+  return recordFile(system, join(dir, "shared-handoff.json"), watchSchema);
+}
+
+/** The file that a reminder would name now. It changes nothing. */
+export async function namedPath(guarded: Guarded): Promise<string> {
+  const watch = await watchFile(guarded).read();
+  const isDenied = watch?.denied && watch.resets === guarded.snapshot.memory.resets;
+  return (!guarded.agent && !isDenied && (await sharedPath(guarded))) || ownHandoffPath(guarded);
+}
+
 /**
  * Watches a handoff file that other contexts may write too. It is reported only when its content has changed
  * since this context last looked, and no other context has claimed that content.
  */
 export async function watchShared(guarded: Guarded, writes?: Writes): Promise<SharedHandoff> {
-  const { system, session, key, dir, snapshot } = guarded;
+  const { system, session, key, snapshot } = guarded;
   const path = await sharedPath(guarded);
   if (!path) return {};
 
@@ -54,7 +65,7 @@ export async function watchShared(guarded: Guarded, writes?: Writes): Promise<Sh
 
   const { resets } = snapshot.memory;
   let changed = false;
-  const watch = await recordFile(system, join(dir, "shared-handoff.json"), watchSchema).change((stored) => {
+  const watch = await watchFile(guarded).change((stored) => {
     const known = stored?.resets === resets ? stored : undefined;
     changed = !!known && known.digest !== digest;
     const refused = names(writes?.failed) || (!!known && !changed && names(writes?.attempted));

@@ -29,6 +29,14 @@ export function isAlive(pid: number): boolean {
   return unless(["ESRCH"], false, () => unless(["EPERM"], true, () => process.kill(pid, 0)));
 }
 
+/** Linux alone says so cheaply, in the twentieth field after the program's name. */
+function startOf(pid: number): string | undefined {
+  const stat = unless([...MISSING, "ESRCH", "EACCES"], undefined, () =>
+    readFileSync(`/proc/${pid}/stat`, "utf8"),
+  );
+  return stat?.slice(stat.lastIndexOf(") ") + 2).split(" ")[19];
+}
+
 /** The calls are synchronous: a hook has nothing else to do, and starting the thread pool costs more than they do. */
 export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
   // An exception costs more than a second system call, and most of the files that a step looks for are absent.
@@ -37,7 +45,7 @@ export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
   const system: System = {
     env,
     home: homeOf(env),
-    processes: { self: process.pid, isAlive },
+    processes: { self: process.pid, isAlive, startOf },
     async stat(path) {
       const file = lstat(path);
       return file && { kind: file.isFile() ? "file" : "other", size: file.size, modifiedAt: file.mtimeMs };

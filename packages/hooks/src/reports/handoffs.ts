@@ -19,6 +19,7 @@ import type { System } from "../system.ts";
 /** Earlier work that can be resumed. */
 export interface Resumable extends ListedSession {
   live: boolean;
+  waiting: boolean;
   savedAt: number | undefined;
   /** The start of its first prompt. */
   task: string;
@@ -50,7 +51,14 @@ export async function resumables(system: System, project: string): Promise<Resum
       const { prompts } = stored.prompts.length || session.ended ? stored : await takeCheckpoint(guarded);
       const task = prompts.find(({ cleared }) => !cleared)?.text;
       const savedAt = guarded.snapshot.memory.lastSave?.at;
-      if (task || savedAt) found.push({ ...session, live, savedAt, task: oneLine(task ?? "", 70) });
+      if (task || savedAt)
+        found.push({
+          ...session,
+          live,
+          waiting: isWaiting(guarded, live),
+          savedAt,
+          task: oneLine(task ?? "", 70),
+        });
     } catch (error) {
       await system.log(error);
     }
@@ -58,17 +66,21 @@ export async function resumables(system: System, project: string): Promise<Resum
   return found;
 }
 
-/** The latest unused handoff, else the latest work that is over. A running session's is taken last, and only if saved. */
+/** The latest work that waits to be resumed, else the latest that is over, else the latest handoff. */
 export function likeliest(candidates: Resumable[]): Resumable | undefined {
-  const over = candidates.filter(({ live }) => !live);
   return (
-    over.find(
-      ({ savedAt, resumed, ended }) => !resumed && (savedAt || ended?.reason === "clear" || !ended),
-    ) ??
-    candidates.find(({ live, savedAt, pid }) => live && savedAt && !pid) ??
-    over[0] ??
+    candidates.find(({ waiting }) => waiting) ??
+    candidates.find(({ live }) => !live) ??
     candidates.find(({ savedAt }) => savedAt)
   );
+}
+
+/** A session that is known to run keeps its handoff to itself, unless the user asked for that handoff. */
+function isWaiting({ session, snapshot }: Guarded, live: boolean): boolean {
+  const { lastSave, requested } = snapshot.memory;
+  if (session.resumed) return false;
+  if (live) return !!lastSave && (requested || !session.pid);
+  return !!lastSave || !session.ended || session.ended.reason === "clear";
 }
 
 /** A self-contained prompt that goes on with a session's work, here or on another machine. */

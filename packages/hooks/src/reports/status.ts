@@ -10,7 +10,8 @@ import {
   stepsLeft,
 } from "@context-guardian/core/internal";
 import { catchUp } from "../chores/checkpoint.ts";
-import { type Guarded, ownHandoffPath } from "../guard/context.ts";
+import type { Guarded } from "../guard/context.ts";
+import { namedPath } from "../guard/shared-handoff.ts";
 import type { Measured } from "../host.ts";
 import { hostNamed } from "../hosts.ts";
 import { isStandIn } from "./subject.ts";
@@ -121,7 +122,7 @@ export async function statusOf(guarded: Guarded): Promise<StatusReport> {
     toolCalls: tools.reduce((sum, { calls }) => sum + calls, 0),
     tools: tools.sort((one, other) => other.tokens - one.tokens),
     handoff: {
-      path: standIn ? null : (!crossing && lastSave?.path) || ownHandoffPath(guarded),
+      path: standIn ? null : (!crossing && lastSave?.path) || (await namedPath(guarded)),
       savedAt: time(lastSave?.at),
       ageSeconds: lastSave && Math.max(0, Math.round((Date.now() - lastSave.at) / 1000)),
     },

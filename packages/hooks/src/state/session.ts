@@ -32,6 +32,10 @@ export interface Session {
   /** Its work has been taken up elsewhere, so it is no longer offered. */
   resumed?: boolean;
   muted?: boolean;
+  /** Set from a fork until its parent's work has been carried over. */
+  forkedAt?: number;
+  /** Tells the host's process from a later one with the same id, where the system can say. */
+  processStart?: string;
   /** The main agent's. */
   model?: string;
   limits: Record<string, KnownLimit>;
@@ -63,6 +67,8 @@ const schema: z.ZodMiniType<Session> = z.object({
   ended: z.optional(z.object({ at: number, reason: string })),
   resumed: maybeFlag,
   muted: maybeFlag,
+  forkedAt: maybeNumber,
+  processStart: maybeString,
   model: maybeString,
   limits: z.record(
     string,

@@ -22,6 +22,7 @@ export interface Tail {
   tokensSince: number;
   /** Files that the last two responses failed to write. */
   failedWrites: string[];
+  /** Present if no more than one counted response has followed it. */
   compaction?: Of<"compaction">;
 }
 
@@ -67,8 +68,7 @@ export function readTail(path: string, dialect: Dialect): Tail {
           if (failed.has(activity.id)) tail.failedWrites.push(...(activity.call.edits ?? []));
           break;
         case "compaction":
-          if (tail.response) return tail;
-          settle();
+          if (!tail.response) settle();
           return { ...tail, compaction: activity };
         case "response":
           if (tail.response && activity.id !== tail.response.id) return tail;
