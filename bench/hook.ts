@@ -33,6 +33,16 @@ function quietStep(box: Sandbox, session: string, megabytes: number): Run {
   return run;
 }
 
+/** NODE_EXTRA_CA_CERTS slows every start of Node, so where it is set the same cost is a smaller multiple. */
+function withExtraCertificates(box: Sandbox, { empty, small }: Record<"empty" | "small", Run>): Figure[] {
+  const { NODE_EXTRA_CA_CERTS } = process.env;
+  if (!NODE_EXTRA_CA_CERTS) return [];
+  const times = race({ ...box, env: { ...box.env, NODE_EXTRA_CA_CERTS } }, { empty, small }, 50);
+  return [
+    ratio("a quiet step, with NODE_EXTRA_CA_CERTS", times.small, ["an empty Node script", times.empty], 1.3),
+  ];
+}
+
 export async function hook(): Promise<Figure[]> {
   const box = createSandbox();
   try {
@@ -47,6 +57,7 @@ export async function hook(): Promise<Figure[]> {
     if (existsSync(join(box.state, "errors.log"))) throw new Error("The hook logged errors");
     return [
       ratio("a quiet step", small, ["an empty Node script", empty], 1.3),
+      ...withExtraCertificates(box, runs),
       ratio("with a 200 MB transcript", large, ["a small one", small], 1.1),
       {
         name: "its extra memory",

@@ -40,7 +40,7 @@ test("hooks never import the CLI", () => {
 test("what the mod shares with the command hooks needs nothing of Node or of any one host", () => {
   expect(
     strays(/^hooks\/(state|guard)\//, (to) =>
-      /^(core\/internal$|hooks\/(state|guard)\/|pathe$|zod\/mini$)/.test(to),
+      /^(core\/internal$|hooks\/(state|guard)\/|hooks\/path\.ts$|zod\/mini$)/.test(to),
     ),
   ).toEqual([]);
 });

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { join } from "pathe";
 import { expect, test } from "vitest";
 import { prompt, response, result, use } from "../claude-code/fixtures/rows.ts";
 import { machine } from "../claude-code/fixtures/session.ts";
+import { join } from "../path.ts";
 import { findContext } from "../reports/subject.ts";
 import { takeCheckpoint } from "./checkpoint.ts";
 

@@ -9,9 +9,9 @@ import {
   openCheckpoint,
   update,
 } from "@context-guardian/core/internal";
-import { dirname, isAbsolute, join } from "pathe";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
+import { dirname, isAbsolute, join } from "../path.ts";
 import { writeAtomically } from "../state/files.ts";
 import { isInside, stateDir } from "../state/paths.ts";
 import { amendSession, sessionFile } from "../state/session.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { type Entry, openCheckpoint, openSnapshot } from "@context-guardian/core/internal";
 import fs from "fs-extra";
-import { basename, join } from "pathe";
+import { basename, join } from "../path.ts";
 import { fileStore } from "../state/files.ts";
 import { contextKey, safeName, sessionsDir, stateDir } from "../state/paths.ts";
 import { sessionFile } from "../state/session.ts";

@@ -14,9 +14,9 @@ import {
   tokensOf,
   type Words,
 } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import * as z from "zod/mini";
 import type { Guarded } from "../guard/context.ts";
+import { join } from "../path.ts";
 import { recordFile } from "../state/files.ts";
 import { projectDir } from "../state/paths.ts";
 

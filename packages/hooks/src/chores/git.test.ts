@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, rmSync, statSync } from "node:fs";
-import { join } from "pathe";
 import { expect, test } from "vitest";
 import { machine } from "../claude-code/fixtures/session.ts";
+import { join } from "../path.ts";
 import { gitState } from "./git.ts";
 
 test("reads the branch and the changes, runs no command of the repository's, and leaves its index alone", async () => {

@@ -1,6 +1,6 @@
 import { rmdirSync } from "node:fs";
-import { basename, dirname, join } from "pathe";
 import { ignoresItself, isPlainFolder } from "../guard/project-folder.ts";
+import { basename, dirname, join } from "../path.ts";
 import type { Session } from "../state/session.ts";
 import type { System } from "../system.ts";
 

@@ -10,10 +10,10 @@ import {
   type Words,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import { type Advanced, advance } from "../guard/advance.ts";
 import { contextOf, type Guarded, restoredPath } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
+import { join } from "../path.ts";
 import { writeAtomically } from "../state/files.ts";
 import { withLock } from "../state/lock.ts";
 import { refresh, takeCheckpoint } from "./checkpoint.ts";

@@ -1,4 +1,4 @@
-import { join } from "pathe";
+import { join } from "../path.ts";
 import { ENTRY_FILES } from "../state/files.ts";
 import { sessionDir, sessionsDir } from "../state/paths.ts";
 import { type Session, sessionFile } from "../state/session.ts";

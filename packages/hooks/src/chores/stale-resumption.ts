@@ -8,9 +8,9 @@ import {
   workflowKind,
 } from "@context-guardian/core/internal";
 import { accountOf } from "@context-guardian/core/internal/workflow";
-import { join } from "pathe";
 import * as z from "zod/mini";
 import type { Guarded } from "../guard/context.ts";
+import { join } from "../path.ts";
 import { recordFile } from "../state/files.ts";
 import { projectDir, reallyInside } from "../state/paths.ts";
 import { catchUp } from "./checkpoint.ts";

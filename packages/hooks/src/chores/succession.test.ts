@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
-import { join } from "pathe";
 import { describe, expect, test } from "vitest";
 import { DEAD, HANDOFF, machine } from "../claude-code/fixtures/session.ts";
+import { join } from "../path.ts";
 import { continuationOf } from "../reports/handoffs.ts";
 import { findContext } from "../reports/subject.ts";
 import { amendSession, sessionFile } from "../state/session.ts";

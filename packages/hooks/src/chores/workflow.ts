@@ -5,8 +5,8 @@ import {
   readWorkflow,
   WorkflowError,
 } from "@context-guardian/core/internal/workflow";
-import { dirname, relative, resolve } from "pathe";
 import type { Guarded } from "../guard/context.ts";
+import { dirname, relative, resolve } from "../path.ts";
 import { isInside, reallyInside } from "../state/paths.ts";
 import type { System } from "../system.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync } from "node:fs";
-import { join } from "pathe";
 import { describe, expect, test } from "vitest";
+import { join } from "../path.ts";
 import { loadPolicy } from "../state/config.ts";
 import { DEAD, HANDOFF, machine } from "./fixtures/session.ts";
 

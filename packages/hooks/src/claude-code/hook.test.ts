@@ -1,6 +1,6 @@
 import { readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
-import { join } from "pathe";
 import { describe, expect, test } from "vitest";
+import { join } from "../path.ts";
 import { amendSession, sessionFile } from "../state/session.ts";
 import { boundary, lines, response, use } from "./fixtures/rows.ts";
 import { HANDOFF, machine } from "./fixtures/session.ts";

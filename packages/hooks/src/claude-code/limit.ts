@@ -1,10 +1,10 @@
 import { digestOf, firstCountOf, type Limit, standingLimit } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import * as z from "zod/mini";
 import { withConfiguredLimit, withConfiguredWindow } from "../guard/configured-limit.ts";
 import type { Guarded } from "../guard/context.ts";
 import { rememberLimit } from "../guard/known-limit.ts";
 import type { Measured } from "../host.ts";
+import { join } from "../path.ts";
 import { recordFile } from "../state/files.ts";
 import { stateDir } from "../state/paths.ts";
 import { amendSession, type KnownLimit, type Session } from "../state/session.ts";

@@ -1,8 +1,8 @@
 import { estimateTokens, type Reading } from "@context-guardian/core/internal";
-import { dirname, join } from "pathe";
 import type { Guarded } from "../guard/context.ts";
 import { couldLagMatter, measurePatiently } from "../guard/lag.ts";
 import type { Measured } from "../host.ts";
+import { dirname, join } from "../path.ts";
 import { safeName } from "../state/paths.ts";
 import { readTail, type Tail } from "../transcript/tail.ts";
 import { canRotate, OVERHEAD } from "./events.ts";

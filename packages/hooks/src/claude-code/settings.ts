@@ -1,5 +1,5 @@
-import { join } from "pathe";
 import * as z from "zod/mini";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 
 /** The host's settings that move its limit. */

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { head, TAG, workflowKind } from "@context-guardian/core/internal";
-import { join, resolve } from "pathe";
 import * as z from "zod/mini";
 import type { Guarded } from "../guard/context.ts";
+import { join, resolve } from "../path.ts";
 import { reallyInside } from "../state/paths.ts";
 import { claudeCode } from "./host.ts";
 

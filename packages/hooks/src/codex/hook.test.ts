@@ -1,7 +1,7 @@
-import { join } from "pathe";
 import { expect, test } from "vitest";
 import { HANDOFF, machine } from "../claude-code/fixtures/session.ts";
 import { codexSession, fileIn, runByManifest } from "../confined/fixtures/sessions.ts";
+import { join } from "../path.ts";
 
 const KEY = "model_auto_compact_token_limit";
 

@@ -1,10 +1,10 @@
 import type { Limit } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import { parse } from "smol-toml";
 import type { Findings } from "../confined/measure.ts";
 import { withConfiguredWindow } from "../guard/configured-limit.ts";
 import type { Guarded } from "../guard/context.ts";
 import { hostSettings } from "../guard/host-settings.ts";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 
 /** Codex reports this share of the model's window, and compacts at the other. */

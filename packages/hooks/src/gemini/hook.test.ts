@@ -1,7 +1,7 @@
-import { join } from "pathe";
 import { expect, test } from "vitest";
 import { HANDOFF, machine } from "../claude-code/fixtures/session.ts";
 import { fileIn, geminiSession, runByManifest } from "../confined/fixtures/sessions.ts";
+import { join } from "../path.ts";
 
 const threshold = (share) => `\uFEFF// Mine\r\n{ "model": { "compressionThreshold": ${share} } }`;
 const compression = (...kept) => [

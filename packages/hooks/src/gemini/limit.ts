@@ -1,10 +1,10 @@
 import type { Limit } from "@context-guardian/core/internal";
 import { parse } from "jsonc-parser";
-import { join } from "pathe";
 import type { Findings } from "../confined/measure.ts";
 import { withConfiguredWindow } from "../guard/configured-limit.ts";
 import type { Guarded } from "../guard/context.ts";
 import { hostSettings } from "../guard/host-settings.ts";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 
 /** Gemini CLI reports no window. These are the ones that it takes, whatever the model really has. */

@@ -7,7 +7,7 @@ import {
   type Snapshot,
   type Store,
 } from "@context-guardian/core/internal";
-import { join, normalize } from "pathe";
+import { join, normalize } from "../path.ts";
 import { loadPolicy } from "../state/config.ts";
 import { fileStore } from "../state/files.ts";
 import { contextKey, findProject, sessionsDir } from "../state/paths.ts";

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
-import { dirname, join } from "pathe";
 import { expect, test } from "vitest";
 import { HANDOFF, machine } from "../claude-code/fixtures/session.ts";
 import { codexSession, fileIn } from "../confined/fixtures/sessions.ts";
+import { dirname, join } from "../path.ts";
 
 const DUE = 210_000;
 

@@ -1,4 +1,4 @@
-import { dirname, join } from "pathe";
+import { dirname, join } from "../path.ts";
 import { amendSession, type Session } from "../state/session.ts";
 import type { System } from "../system.ts";
 

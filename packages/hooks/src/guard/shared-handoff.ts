@@ -1,6 +1,6 @@
 import { digestOf, flawOf, isDue, type Sighting } from "@context-guardian/core/internal";
-import { basename, join, resolve } from "pathe";
 import * as z from "zod/mini";
+import { basename, join, resolve } from "../path.ts";
 import { recordFile } from "../state/files.ts";
 import { reallyInside, stateDir } from "../state/paths.ts";
 import { type Guarded, ownHandoffPath, samePath } from "./context.ts";

@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
-import { dirname, join } from "pathe";
+import { dirname, join } from "../path.ts";
 import { errorLine, errorLog, MAX_LOG } from "../state/errors.ts";
 import type { System } from "../system.ts";
 

@@ -8,7 +8,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, normalize } from "pathe";
+import { dirname, normalize } from "../path.ts";
 import type { System } from "../system.ts";
 import { logError } from "./error-log.ts";
 import { homeOf } from "./home.ts";

@@ -6,12 +6,12 @@ import {
   renderRecord,
 } from "@context-guardian/core/internal";
 import { nextStepOf } from "@context-guardian/core/internal/workflow";
-import { join } from "pathe";
 import { takeCheckpoint } from "../chores/checkpoint.ts";
 import { workRecord } from "../chores/restore.ts";
 import { isLive, type ListedSession, sessionsOf } from "../chores/sessions.ts";
 import { advance } from "../guard/advance.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
+import { join } from "../path.ts";
 import { writeAtomically } from "../state/files.ts";
 import { safeName } from "../state/paths.ts";
 import type { System } from "../system.ts";

@@ -1,8 +1,8 @@
 import { INITIAL_SNAPSHOT, memoryStore, oneLine } from "@context-guardian/core/internal";
-import { resolve } from "pathe";
 import { isLive, type ListedSession, sessionsOf } from "../chores/sessions.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { HOSTS, hostOfTranscript } from "../hosts.ts";
+import { resolve } from "../path.ts";
 import { loadPolicy } from "../state/config.ts";
 import { findProject } from "../state/paths.ts";
 import { type Session, sessionFile } from "../state/session.ts";

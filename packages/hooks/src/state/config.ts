@@ -1,5 +1,5 @@
 import { type Layer, oneLine, type Resolved, resolvePolicy } from "@context-guardian/core/internal";
-import { join } from "pathe";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 import { PROJECT_CONFIG, reallyInside, userConfigFile } from "./paths.ts";
 

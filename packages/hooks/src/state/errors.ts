@@ -1,5 +1,5 @@
 import { oneLine } from "@context-guardian/core/internal";
-import { join } from "pathe";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 import { stateDir } from "./paths.ts";
 

@@ -6,8 +6,8 @@ import {
   type Store,
   update,
 } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import type * as z from "zod/mini";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 import { uniqueToken, withLock } from "./lock.ts";
 import { sessionsDir } from "./paths.ts";

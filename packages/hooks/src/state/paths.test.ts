@@ -11,6 +11,13 @@ test.each([
   expect(stateDir({ env, home: "/Users/a b" })).toBe(folder),
 );
 
+test("elsewhere than on Windows, a backslash is a letter", () => {
+  expect(stateDir({ env: {}, home: "/home/CORP\\ann" })).toBe(
+    "/home/CORP\\ann/.local/state/context-guardian",
+  );
+  expect(isInside("/srv/shop", "/srv/shop\\secrets")).toBe(false);
+});
+
 describe("on Windows", () => {
   test("paths are built with forward slashes, which every shell there leaves alone", () => {
     expect(userConfigFile({ env: {}, home: "C:\\Users\\a b" })).toBe(

@@ -1,5 +1,5 @@
 import { digestOf } from "@context-guardian/core/internal";
-import { dirname, isAbsolute, join, normalize, relative } from "pathe";
+import { dirname, isAbsolute, join, normalize, relative } from "../path.ts";
 import type { System } from "../system.ts";
 
 type Place = Pick<System, "env" | "home">;

@@ -1,6 +1,6 @@
 import type { Limit } from "@context-guardian/core/internal";
-import { join } from "pathe";
 import * as z from "zod/mini";
+import { join } from "../path.ts";
 import type { System } from "../system.ts";
 import { type RecordFile, recordFile } from "./files.ts";
 import { sessionDir } from "./paths.ts";

@@ -1,6 +1,6 @@
-import { join } from "pathe";
 import * as z from "zod/mini";
 import type { Guarded } from "../guard/context.ts";
+import { join } from "../path.ts";
 import { type RecordFile, recordFile } from "../state/files.ts";
 import { sessionDir } from "../state/paths.ts";
 import type { System } from "../system.ts";

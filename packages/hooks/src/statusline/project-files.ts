@@ -1,6 +1,6 @@
 import { readTestStatus, readWorkflow } from "@context-guardian/core/internal/workflow";
-import { join } from "pathe";
 import { readWorkflowText } from "../chores/workflow.ts";
+import { join } from "../path.ts";
 import { reallyInside } from "../state/paths.ts";
 import type { System } from "../system.ts";
 import type { Facts } from "./cache.ts";

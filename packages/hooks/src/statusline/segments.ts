@@ -1,5 +1,5 @@
 import { formatAge, oneLine, plural, type SEGMENT_NAMES, stepsLeft } from "@context-guardian/core/internal";
-import { basename } from "pathe";
+import { basename } from "../path.ts";
 import type { Facts } from "./cache.ts";
 import type { Gauge } from "./gauge.ts";
 import { bandOf, type Segment, type Style } from "./paint.ts";

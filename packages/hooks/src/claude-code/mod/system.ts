@@ -1,4 +1,4 @@
-import { normalize } from "pathe";
+import { normalize } from "../../path.ts";
 import { errorLine, errorLog, MAX_LOG } from "../../state/errors.ts";
 import type { System } from "../../system.ts";
 import type { Engine } from "./api.ts";
