@@ -5,6 +5,7 @@ import { wordsFor } from "../messages.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { HANDOFF } from "./fixtures/agent.ts";
 import { machine } from "./machine.ts";
+import { isUneventful } from "./rules.ts";
 import { INITIAL_SNAPSHOT, isDue, parseSnapshot, STATES } from "./snapshot.ts";
 import { step } from "./step.ts";
 
@@ -115,6 +116,21 @@ test("never a rotation without a handoff from this context", () => {
     if (effects.some(({ type }) => type === "rotate"))
       expect([state, memory.lastSave.resets]).toEqual(["handedOff", memory.resets]);
   });
+});
+
+test("a step that is called uneventful has no effect, and changes no state", () => {
+  let checked = 0;
+  forEveryStep(({ snapshot, policy }) => {
+    const { tokens, limit } = snapshot.memory;
+    for (const used of [-4000, 0, 4000].map((drift) => Math.max(1, tokens + drift))) {
+      const reading = { used, pending: 0, limit };
+      if (!isUneventful(snapshot, reading, 0, policy)) continue;
+      checked++;
+      const next = step(snapshot, { type: "step", at: 2e12, reading }, policy);
+      expect([next.snapshot.state, next.effects]).toEqual(["normal", []]);
+    }
+  });
+  expect(checked).toBeGreaterThan(100);
 });
 
 test("a snapshot survives JSON", () => {

@@ -85,3 +85,20 @@ export function couldMatter(snapshot: Snapshot, reading: Reading, doubt: number,
   const level = levelAt(tokens, reading.limit, policy);
   return isDue(state) || (level !== "normal" && level !== state);
 }
+
+/** How far, as a share of the limit, the count may move before an uneventful step is taken after all. */
+const UNEVENTFUL_DRIFT = 1 / 20;
+
+/** Whether a tool step with this reading would only move the count a little, and so can be left out. */
+export function isUneventful(snapshot: Snapshot, reading: Reading, doubt: number, policy: Policy): boolean {
+  const { state, memory } = snapshot;
+  const isPlain =
+    state === "normal" &&
+    memory.worked &&
+    !memory.skill &&
+    !memory.requested &&
+    policy.nudges.when !== "always";
+  if (!isPlain || memory.used === null || reading.used === null) return false;
+  const drift = Math.abs(tokensAfter(memory, reading) - memory.tokens);
+  return drift < reading.limit * UNEVENTFUL_DRIFT && !couldMatter(snapshot, reading, doubt, policy);
+}

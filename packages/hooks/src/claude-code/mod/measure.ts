@@ -9,7 +9,13 @@ import { resultTokens } from "../tools.ts";
 import type { Agent, Breakdown, Engine } from "./api.ts";
 
 /** The cheap count leaves out the response's own output, and our estimate of the results may be short. */
-const DOUBT = 10_000;
+export const DOUBT = 10_000;
+
+/** The tokens that a payload's prompt, or its calls and their results, add to the context. */
+export function trafficOf(payload: Payload): number {
+  const tools = usesOf(payload).map((use) => estimateTokens(use.tool_input) + resultTokens(use));
+  return tools.reduce((sum, tokens) => sum + tokens, estimateTokens(payload.prompt));
+}
 
 /**
  * The host's own count. Its summary costs several times a whole quiet step, so it is asked for sparingly.
@@ -21,9 +27,8 @@ export async function measureInHost(
   payload: Payload,
 ): Promise<Reading | undefined> {
   const { agent, snapshot, policy, session } = guarded;
-  const uses = usesOf(payload);
   const prompt = estimateTokens(payload.prompt);
-  const added = uses.reduce((sum, use) => sum + estimateTokens(use.tool_input) + resultTokens(use), prompt);
+  const added = trafficOf(payload);
 
   const lastModel = session.model;
   const [{ context }, model] = await Promise.all([$.session.usage(), payload.model ?? $.session.model()]);

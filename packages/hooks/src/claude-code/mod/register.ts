@@ -9,6 +9,7 @@ import { writesOf } from "../tools.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
 import { measureInHost, takeHostLimit } from "./measure.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
+import { needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
 import { type Env, modSystem, readEnv } from "./system.ts";
 
@@ -48,6 +49,8 @@ async function answer($: Engine, event: Payload): Promise<Words | undefined> {
   const system = modSystem($, env);
   try {
     const payload = parsePayload(event);
+    if (await needsNoStep($, payload)) return {};
+    if (!payload.agent_id) rememberContext(undefined);
     if (resumedBy(payload.prompt ?? "")) return undefined;
     const guarded = await openContext(system, addressOf(system, payload));
     if (!guarded.policy.enabled) return {};
@@ -59,7 +62,9 @@ async function answer($: Engine, event: Payload): Promise<Words | undefined> {
       writes: writesOf(uses),
       emergencyRemark: () => claudeMemRemark(system),
     });
-    if (!guarded.agent) warn($, guarded);
+    if (guarded.agent) return words;
+    warn($, guarded);
+    rememberContext(guarded);
     return words;
   } catch (error) {
     await system.log(error);
