@@ -1,0 +1,110 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf } from "@context-guardian/core/internal";
+import { expect, test } from "vitest";
+import { hashOf, openLedger } from "../../packages/cli/src/run/ledger.ts";
+import { openView } from "../../packages/hooks/src/ai-sdk/view.ts";
+import { lines, response, use } from "../../packages/hooks/src/claude-code/fixtures/rows.ts";
+import { nodeSystem } from "../../packages/hooks/src/node/system.ts";
+import { handoff } from "../rig/agent.ts";
+import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { cli } from "../rig/process.ts";
+
+// Each sample is what a release stored. Every later release must open it, so none may be edited.
+
+const ID = "00000000-0000-4000-8000-000000000001";
+const sample = (name) => readFileSync(new URL(`fixtures/1/${name}`, import.meta.url), "utf8");
+
+/** A sandbox with a stored session, whose hooks can be called. */
+function stored() {
+  const box = sandbox();
+  const place = (name, path) =>
+    box.write(
+      join(box.state, path),
+      sample(name).replaceAll("/home/dev/shop", box.project).replaceAll("/home/dev", box.home),
+    );
+  place("session.json", `sessions/${ID}/session.json`);
+  for (const name of ["snapshot.json", "checkpoint.json", "saved.md"])
+    place(name, `sessions/${ID}/main/${name}`);
+
+  const transcript_path = box.write(join(box.root, "t.jsonl"), "");
+  const run = async (args, payload) => {
+    const stdin =
+      payload && JSON.stringify({ session_id: ID, transcript_path, cwd: box.project, ...payload });
+    const { stdout } = await cli(box, args, { stdin });
+    expect(loggedErrors(box)).toBe("");
+    return stdout;
+  };
+  const step = (session_id, used) => {
+    const call = use();
+    box.write(transcript_path, lines(response(used, [call])));
+    return run(["hook"], { hook_event_name: "PostToolBatch", session_id, tool_calls: [call] });
+  };
+  return { box, place, run, step, projectDir: `projects/${digestOf(box.project)}` };
+}
+
+test("a session, its snapshot, checkpoint and handoff", async () => {
+  const { run, step } = stored();
+  const prompt = await run(["resume"]);
+  expect(prompt).toMatch(
+    /Add a discount to the cart\..*Write the discount tests.*cart\.js.*npm test.*2 tests failed/s,
+  );
+  expect(prompt).toContain(handoff("STORED"));
+  expect(await step(ID, 148_000)).toBe("");
+  expect(JSON.parse(await run(["status", "--json"]))).toMatchObject({
+    state: "handedOff",
+    sources: { limit: "host" },
+  });
+});
+
+test("a learned limit, and a project's costs", async () => {
+  const { place, run, step, projectDir } = stored();
+  place("limit.json", "limits/su3o2a-19.json");
+  place("costs.json", `${projectDir}/costs.json`);
+  expect(await step("new", 105_000)).toContain("of 120,000 tokens");
+  const { costs } = JSON.parse(await run(["budget", "--session=new", "--skill=review", "--json"]));
+  expect(costs).toMatchObject([{ basis: "learned", low: 7500, high: 25_000 }]);
+});
+
+test("the watch on a shared handoff, and another session's claim to it", async () => {
+  const { box, place, step } = stored();
+  box.write(".context-guardian.json", { handoff: { path: "NEXT.md" } });
+  place("shared-handoff.json", "sessions/new/main/shared-handoff.json");
+  expect(await step("new", 145_000)).toContain("handoff-1.md");
+  place("claim.json", `claims/${digestOf(box.write("NEXT.md", sample("saved.md")))}.json`);
+  expect(await step("new", 146_000)).toContain("still due");
+});
+
+test("the statusline's cache", async () => {
+  const { box, place, run } = stored();
+  place("statusline.json", `sessions/${ID}/statusline.json`);
+  box.write(join(box.state, `sessions/${ID}/statusline.refreshing`), "");
+  expect(await run(["statusline"], {})).toMatch(/8 dirty.*WT:2.*Phase 2\/4.*pass.*Explore.*3 todos/);
+});
+
+test("when a workflow's resumption was written", async () => {
+  const { box, place, run, projectDir } = stored();
+  const file_path = box.write("ORCHESTRATION.yaml", "resumption:\n  next_step: Ship it\n");
+  const memo = place("resumption.json", `${projectDir}/resumption-${digestOf(file_path)}.json`);
+  await run(["hook"], { hook_event_name: "PreToolUse", tool_name: "Edit", tool_input: { file_path } });
+  expect(readFileSync(memo, "utf8")).not.toBe(sample("resumption.json"));
+});
+
+test("a run's ledger", async () => {
+  const { box, place } = stored();
+  place("run.json", `runs/${hashOf("a queue")}.json`);
+  const ledger = await openLedger(nodeSystem(box.env), "a queue", { stop: new AbortController() });
+  await ledger.release();
+  expect(Object.fromEntries(ledger.entries)).toEqual(JSON.parse(sample("run.json")).tasks);
+});
+
+test("an install's receipt", async () => {
+  const { box, run } = stored();
+  box.write(join(box.home, ".claude/context-guardian/receipt.json"), sample("receipt.json"));
+  box.write(join(box.home, ".claude/settings.json"), "{}\n");
+  expect(await run(["uninstall", "--dry-run"])).toContain("statusLine: echo mine");
+});
+
+test("an AI SDK conversation's view", () => {
+  expect(openView(sample("view.json"), [])).toEqual(JSON.parse(sample("view.json")));
+});
