@@ -36,7 +36,7 @@ export interface ScriptedModel {
   close(): void;
 }
 
-export const SUMMARY = "Work on the shop is under way.";
+const SUMMARY = "Work on the shop is under way.";
 
 /** One provider's API. It reads a request, gets the model's reply from `ask`, and writes that. */
 export type Protocol<Body> = (

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 
 /** Stored data that a later release wrote. It must be left as it is. */
-export class NewerFormatError extends Error {
+class NewerFormatError extends Error {
   override name = "NewerFormatError";
 }
 

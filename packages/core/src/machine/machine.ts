@@ -21,12 +21,9 @@ export const machine = behaviour.createMachine({
     normal: {
       on: {
         measured: [
-          {
-            guard: at("emergency"),
-            target: "emergency",
-            actions: ["cross", remind("emergency")],
-          },
+          { guard: at("emergency"), target: "emergency", actions: ["cross", remind("emergency")] },
           { guard: at("windDown"), target: "windDown", actions: ["cross", remind("due")] },
+          // A heads-up is no reason to hold a turn. It waits for the next prompt.
           { guard: "isEnding" },
           { guard: at("headsUp"), target: "headsUp", actions: ["checkpoint", remind("headsUp")] },
         ],

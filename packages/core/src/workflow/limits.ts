@@ -1,7 +1,7 @@
 import { WorkflowError } from "./error.ts";
 
 /** Workflow files may come from an untrusted repository. A large real one has 60,000 characters and 10 levels. */
-export const LIMITS = {
+const LIMITS = {
   characters: 2_000_000,
   "levels of nesting": 64,
   "YAML tokens": 500_000,

@@ -31,7 +31,7 @@ export async function workRecord(
 }
 
 /** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
-export async function deliver(
+async function deliver(
   reader: Guarded,
   opening: string,
   record: WorkRecord,

@@ -3,7 +3,7 @@ import { inherit } from "../chores/succession.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { amendSession } from "../state/session.ts";
 import { forEachRow, linesBackwards } from "../transcript/lines.ts";
-import { claudeDialect } from "./rows.ts";
+import { claudeDialect } from "./rows/index.ts";
 
 const SEARCH = { sessions: 20, bytes: 64 * 1024 * 1024, rowStart: 4096 };
 

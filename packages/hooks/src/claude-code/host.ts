@@ -1,6 +1,6 @@
 import type { Host } from "../host.ts";
 import { measure, transcriptOf } from "./measure.ts";
-import { claudeDialect, isClaudeRow } from "./rows.ts";
+import { claudeDialect, isClaudeRow } from "./rows/index.ts";
 
 export const claudeCode: Host = {
   name: "claude-code",

@@ -8,7 +8,7 @@ import { readTail, type Tail } from "../transcript/tail.ts";
 import { canRotate, OVERHEAD } from "./events.ts";
 import { type FoundLimit, findLimit } from "./limit.ts";
 import { type Payload, usesOf } from "./payload.ts";
-import { claudeDialect } from "./rows.ts";
+import { claudeDialect } from "./rows/index.ts";
 import { resultTokens } from "./tools.ts";
 
 export interface StepMeasure extends Measured, FoundLimit {

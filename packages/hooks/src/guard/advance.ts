@@ -59,7 +59,7 @@ export async function advance(
   return { ...result, ...wordsFor(result, settingOf(guarded, shared, emergency)) };
 }
 
-export function settingOf(guarded: Guarded, shared: SharedHandoff, emergency?: string): Setting {
+function settingOf(guarded: Guarded, shared: SharedHandoff, emergency?: string): Setting {
   const { policy, agent, session } = guarded;
   const workflow = agent || session.workflow === shared.path ? undefined : session.workflow;
   return {

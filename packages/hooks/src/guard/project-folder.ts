@@ -3,7 +3,7 @@ import { amendSession, type Session } from "../state/session.ts";
 import type { System } from "../system.ts";
 
 export const PROJECT_FOLDER = ".context-guardian";
-export const IGNORE_ALL = "*\n";
+const IGNORE_ALL = "*\n";
 
 /** A repository may ship a link or a file under the folder's name, and a link could lead anywhere. */
 export async function isPlainFolder(system: System, folder: string): Promise<boolean> {

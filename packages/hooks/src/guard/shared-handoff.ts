@@ -27,7 +27,7 @@ const watchSchema = () =>
 const claimSchema = () => z.object({ version: z.literal(1), digest: z.string(), by: z.string() });
 
 /** The configured `handoff.path`, unless a repository's config would lead it out of the project. */
-export async function sharedPath({ system, session, policy }: Guarded): Promise<string | undefined> {
+async function sharedPath({ system, session, policy }: Guarded): Promise<string | undefined> {
   if (!policy.handoff.path) return undefined;
   const path = resolve(
     session.project,

@@ -31,7 +31,7 @@ export async function writeAtomically(system: System, path: string, text: string
   }
 }
 
-export function fileCell(system: System, path: string): Cell {
+function fileCell(system: System, path: string): Cell {
   return {
     read: () => system.read(path),
     swap: (expected, next) =>
