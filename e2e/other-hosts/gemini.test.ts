@@ -76,6 +76,10 @@ test("a compression, which no event reports, is restored once with the next tool
   expect(record.split("Now add coupons.")).toHaveLength(2);
   const status = JSON.parse((await cli(box, ["status", "--host", "gemini", "--json"])).stdout);
   expect(status).toMatchObject({ state: "normal", used: 46_000, limit, window: 1_048_576 });
+  const history = (await cli(box, ["history", "--host", "gemini"])).stdout;
+  expect(history).toMatch(
+    /Asked for a handoff at step 3.*\n +Handoff saved at step 4\n.*record was restored/,
+  );
   expect(loggedErrors(box)).toBe("");
 });
 

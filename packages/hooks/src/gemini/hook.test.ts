@@ -59,6 +59,20 @@ test("a compression followed by no tool is restored with the next prompt, once, 
   expect(await step(25_000)).toBe("");
 });
 
+test("a prompt that opens with System: is kept, and the host's own is not", async () => {
+  const { type, step, append, respond } = geminiSession(machine());
+  await type("System: Debian 12. The cart total is wrong.");
+  await step(450_000);
+  for (const text of ["System: Potential loop detected.", "[System: You successfully executed a tool.]"])
+    append({ type: "user", content: [{ text }] });
+  append(...compression());
+  respond(20_000);
+
+  const restored = await type("Go on.");
+  expect(restored).toContain("System: Debian 12. The cart total is wrong.");
+  expect(restored).not.toMatch(/Potential loop|successfully executed/);
+});
+
 test.each([
   ["a compression", ({ append, respond }) => [append(...compression()), respond(20_000)]],
   ["a fall, as when old tool output is trimmed", ({ respond }) => respond(300_000)],

@@ -1,4 +1,10 @@
-import { type Activity, CONTINUATION, estimateTokens } from "@context-guardian/core/internal";
+import {
+  type Activity,
+  CONTINUATION,
+  estimateTokens,
+  isOurPrompt,
+  TAG,
+} from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { maybeText } from "../guard/fields.ts";
 import type { Dialect } from "../transcript/tail.ts";
@@ -73,17 +79,26 @@ function fromCall({ id, name, args, status, result }: z.infer<typeof toolCall>, 
   );
   // A command that exits with an error is still a successful call.
   const failed = status !== "success" || (name === "run_shell_command" && /^Exit Code: [1-9]/m.test(said));
-  const tokens = estimateTokens(result);
+  const notes = notesIn(output.slice(output.lastIndexOf("</untrusted_context>") + 1), at);
+  const tokens = notes.reduce((rest, { text }) => rest - estimateTokens(text), estimateTokens(result));
   const todos = failed ? undefined : todosOf(name, args);
   return [
     { type: "result", at, id, tokens, error: failed ? said : undefined, refused: status === "cancelled" },
     ...(todos ? [{ type: "todos" as const, at, todos }] : []),
+    ...notes,
   ];
+}
+
+/** Our messages among what hooks have added to a result or a prompt. */
+function notesIn(added: string, at: number): Array<Extract<Activity, { type: "note" }>> {
+  return [...added.matchAll(/<hook_context>([^<]*)<\/hook_context>/g)].flatMap(([, text]) =>
+    text?.startsWith(TAG) ? { type: "note", at, text } : [],
+  );
 }
 
 /** What the host writes in the user's place. */
 const HOSTS_OWN =
-  /^(?:<session_context>|Please continue\.$|System: |Here is (?:the user's editor context|a summary of changes in the user's editor))/;
+  /^(?:<session_context>|Please continue\.$|System: Potential loop detected|\[System: You (?:successfully executed|previously)|Here is (?:the user's editor context|a summary of changes in the user's editor))/;
 /** Hooks' context has its angle brackets escaped. The text of files named with @ comes last. */
 const ADDED = /<hook_context>[^<]*<\/hook_context>\s*|--- Content from referenced files ---[\s\S]*/g;
 
@@ -91,14 +106,14 @@ function fromUser(value: Row, at: number): Activity[] {
   const row = userRow.safeParse(value).data;
   if (!row) return [];
   const whole = textOf(row.content);
-  // A rotation's prompt holds the restored record.
-  if (whole.startsWith(CONTINUATION)) return [{ type: "note", at, text: whole }];
+  // A rotation's record and a held turn's request come back as prompts.
+  if (whole.startsWith(CONTINUATION) || isOurPrompt(whole)) return [{ type: "note", at, text: whole }];
   if (!row.displayContent && whole.includes("<state_snapshot>") && whole.includes("</state_snapshot>"))
     return [{ type: "compaction", at, automatic: true, tokens: null }];
   const text = textOf(row.displayContent ?? row.content)
     .replace(ADDED, "")
     .trim();
-  return text && !HOSTS_OWN.test(text) ? [{ type: "prompt", at, text }] : [];
+  return text && !HOSTS_OWN.test(text) ? [{ type: "prompt", at, text }, ...notesIn(whole, at)] : [];
 }
 
 function textOf(content: z.infer<typeof parts>): string {
