@@ -57,6 +57,16 @@ test("a repository's links and paths lead nowhere outside it", async () => {
   expect((await json(box, outside)).nextAction).toBe("PRIVATE");
 });
 
+test("a workflow's control characters do not reach the terminal through --json", async () => {
+  const box = sandbox();
+  box.write(
+    "ORCHESTRATION.yaml",
+    'workflow: { name: "Sh\\u009b\\u202eop" }\nresumption: { next_step: Pack. }\n',
+  );
+  expect((await json(box, ".")).name).toBe("Shop");
+  expect((await json(box, ".", "--list")).workflows[0].name).toBe("Shop");
+});
+
 test("a workflow's words stay inside their fence", async () => {
   const box = sandbox();
   box.write(

@@ -7,6 +7,7 @@ import {
   maskCommonSecrets,
   oneLine,
   openCheckpoint,
+  printable,
   TAG,
   WORKFLOW_RECORD,
 } from "@context-guardian/core/internal";
@@ -20,7 +21,7 @@ import {
   workOn,
 } from "@context-guardian/hooks/internal";
 import { relative } from "pathe";
-import { openSubject, printJson } from "../subject.ts";
+import { openSubject } from "../subject.ts";
 import { confine, openWorkflow, tracks, type Workflow, workflowsIn } from "./find.ts";
 
 interface Options {
@@ -89,7 +90,7 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
   );
   if (options.into) await workOn(await openSubject({ session: options.into, agent: options.agent }), path);
   if (options.json)
-    printJson({
+    printFields({
       path,
       project,
       ...position,
@@ -110,7 +111,7 @@ function list(workflows: Workflow[], json = false): void {
     nextAction: nextAction?.text ?? null,
   }));
   if (json) {
-    printJson({ workflows: rows });
+    printFields({ workflows: rows });
     return;
   }
   const lines = rows.map(({ path, finished, status, nextAction }) =>
@@ -121,6 +122,13 @@ function list(workflows: Workflow[], json = false): void {
   );
   console.log(
     `${TAG} The workflows here. Name one: context-guardian resume FILE\n${quoted(lines.join("\n"))}`,
+  );
+}
+
+/** JSON escapes only some of the characters that a terminal acts on. */
+function printFields(fields: object): void {
+  console.log(
+    JSON.stringify(fields, (_, value) => (typeof value === "string" ? printable(value) : value), 2),
   );
 }
 
