@@ -27,6 +27,9 @@ test("Codex is reminded until it saves, and restored after each compaction", asy
   expect(second.includes(TASK)).toBe(true);
   expect(requests[0].text.includes("context-status")).toBe(false);
   expect(dirname(namedFile(requests[3].latest))).toBe(join(box.project, ".context-guardian"));
+  const history = (await cli(box, ["history"])).stdout;
+  expect(history).toContain(`${requests.length} steps over`);
+  expect(history).toContain("4 steps after the first request; the record was restored");
   expect(gitStatus(box)).toBe("");
   expect(loggedErrors(box)).toBe("");
 });

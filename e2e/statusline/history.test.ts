@@ -58,6 +58,15 @@ describe("a transcript that the guardian never saw", () => {
     expect(await draw(box, transcript)).toContain(`Context 1  1 step, up to ${expected}`);
   });
 
+  test("may be a subagent's", async () => {
+    const box = sandbox();
+    const { append, transcript } = scene(box);
+    const usage = { input_tokens: 83_500, output_tokens: 1 };
+    const message = { id: "one", role: "assistant", model: "claude-sonnet-4-6", content: [], usage };
+    append({ type: "assistant", isSidechain: true, message });
+    expect(await draw(box, transcript)).toContain("1 step, up to 50% of 167,000 tokens");
+  });
+
   test("is refused if no model has answered in it", async () => {
     const box = sandbox();
     const { append, transcript } = scene(box);

@@ -45,7 +45,7 @@ const plan = () =>
 interface Row {
   type?: unknown;
   timestamp?: unknown;
-  payload?: { type?: unknown; item?: unknown };
+  payload?: { type?: unknown; item?: unknown; compaction_response_id?: unknown };
 }
 
 /** Models may call these from a script, through `exec`. Only a completed item reports both kinds of call. */
@@ -66,7 +66,11 @@ export const codexDialect: Dialect = {
     if (type === "event_msg" && payload?.type === "item_completed")
       return fromCompletedItem(payload.item, at);
     // The row tells neither what started a compaction nor at what count.
-    if (type === "compacted") return [{ type: "compaction", at, automatic: true, tokens: null }];
+    if (type === "compacted") {
+      const summariser = payload?.compaction_response_id;
+      const compaction = { type: "compaction", at, automatic: true, tokens: null, summariser } as const;
+      return [compaction];
+    }
     const record = type === "token_usage_record" && usageRecord.safeParse(payload).data;
     if (!record) return [];
     const { response_id: id = `${at}`, model = "", usage } = record;

@@ -64,7 +64,7 @@ export async function transcriptSize({ system, session }: Guarded): Promise<numb
 }
 
 /** Of all the renders that find the cache stale, one gets true, and must see to the refresh. */
-export async function claimRefresh(guarded: Guarded, cache: Cache | undefined): Promise<boolean> {
+async function claimRefresh(guarded: Guarded, cache: Cache | undefined): Promise<boolean> {
   const { system, session } = guarded;
   // A time in the future means that the clock was set back.
   const since = (at: number) => Math.abs(Date.now() - at);

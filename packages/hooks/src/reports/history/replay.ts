@@ -39,9 +39,14 @@ export interface History {
 export async function historyOf(guarded: Guarded): Promise<History> {
   const host = hostNamed(guarded.session.host);
   const transcript = host.transcriptOf(guarded);
-  const { stretches, tools } = readTimeline(transcript, host.dialect(!!guarded.agent));
-  if (!stretches.some(({ turns }) => turns.length))
-    throw new Error(`${transcript}: it holds no response of the model`);
+  const read = (subagent: boolean) => {
+    const timeline = readTimeline(transcript, host.dialect(subagent));
+    return timeline.stretches.some(({ turns }) => turns.length) ? timeline : undefined;
+  };
+  // A file that is named by its path may be a subagent's.
+  const timeline = read(!!guarded.agent) ?? read(true);
+  if (!timeline) throw new Error(`${transcript}: it holds no response of the model`);
+  const { stretches, tools } = timeline;
 
   const latest = await fillOf(guarded);
   const policy = { ...guarded.policy, enabled: true };

@@ -82,6 +82,8 @@ export function readTimeline(path: string, dialect: Dialect): { stretches: Stret
         return;
       }
       case "compaction":
+        // Codex records its summariser's response like one of the agent's.
+        if ("summariser" in activity && turn === responses.get(`${activity.summariser}`)) stretch.turns.pop();
         stretch.compaction = activity;
         stretch = { turns: [], restored: false };
         stretches.push(stretch);
