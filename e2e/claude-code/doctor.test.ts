@@ -36,10 +36,12 @@ test("fails before the install, and passes after it without leaving a session be
 
 test.each([
   ["the mod", /the mod ran[\s\S]*367,000 tokens for claude-opus-5-6, reported by the host/],
-  ["managed settings", /command hooks served[\s\S]*367,000 tokens for claude-opus-5-6, predicted/],
+  ["managed settings", /367,000 tokens for claude-opus-5-6, reported by the host/],
+  ["command hooks alone", /command hooks served[\s\S]*367,000 tokens for claude-opus-5-6, predicted/],
 ])("after a session with %s, tells what ran and whence the limit came", async (setUp, expected) => {
   const box = await installed();
   await connectModel(box, play([work(30_000)]));
+  // A plugin that is named on the command line takes the place of the installed one.
   await claude(box, "Add a discount.", optionsFor(box, setUp, { plugin: null, model: "claude-opus-5-6" }));
   config({ thresholds: { emergency: "350k" } })(box);
   expect((await succeeds(box, "doctor")).stdout).toMatch(expected);

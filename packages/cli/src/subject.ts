@@ -1,3 +1,4 @@
+import { printable } from "@context-guardian/core/internal";
 import { findContext, type Guarded, HOSTS, nodeSystem, type Subject } from "@context-guardian/hooks/internal";
 import { Command, Option } from "commander";
 
@@ -35,6 +36,7 @@ export function reportMistakes(mistakes: string[]): void {
   if (mistakes.length) process.exitCode = 1;
 }
 
+/** JSON escapes only some of the characters that a terminal acts on. */
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2));
+  console.log(JSON.stringify(value, (_, field) => (typeof field === "string" ? printable(field) : field), 2));
 }

@@ -7,7 +7,6 @@ import {
   maskCommonSecrets,
   oneLine,
   openCheckpoint,
-  printable,
   TAG,
   WORKFLOW_RECORD,
 } from "@context-guardian/core/internal";
@@ -21,7 +20,7 @@ import {
   workOn,
 } from "@context-guardian/hooks/internal";
 import { relative } from "pathe";
-import { openSubject } from "../subject.ts";
+import { openSubject, printJson } from "../subject.ts";
 import { confine, openWorkflow, tracks, type Workflow, workflowsIn } from "./find.ts";
 
 interface Options {
@@ -90,7 +89,7 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
   );
   if (options.into) await workOn(await openSubject({ session: options.into, agent: options.agent }), path);
   if (options.json)
-    printFields({
+    printJson({
       path,
       project,
       ...position,
@@ -111,7 +110,7 @@ function list(workflows: Workflow[], json = false): void {
     nextAction: nextAction?.text ?? null,
   }));
   if (json) {
-    printFields({ workflows: rows });
+    printJson({ workflows: rows });
     return;
   }
   const lines = rows.map(({ path, finished, status, nextAction }) =>
@@ -122,13 +121,6 @@ function list(workflows: Workflow[], json = false): void {
   );
   console.log(
     `${TAG} The workflows here. Name one: context-guardian resume FILE\n${quoted(lines.join("\n"))}`,
-  );
-}
-
-/** JSON escapes only some of the characters that a terminal acts on. */
-function printFields(fields: object): void {
-  console.log(
-    JSON.stringify(fields, (_, value) => (typeof value === "string" ? printable(value) : value), 2),
   );
 }
 

@@ -24,7 +24,8 @@ export type Activity = { at: number } & (
   | { type: "agentEnded"; id: string }
   | { type: "todos"; todos: Todo[] }
   | { type: "todo"; id: string; text?: string; status?: Todo["status"] | "deleted" }
-  | { type: "compaction"; automatic: boolean; tokens: number | null }
+  /** `summariser` is the id of a response that wrote the summary, and so was no step of the agent. */
+  | { type: "compaction"; automatic: boolean; tokens: number | null; summariser?: string }
   /** One of our own messages, as the agent received it. */
   | { type: "note"; text: string }
 );

@@ -67,9 +67,8 @@ export const codexDialect: Dialect = {
       return fromCompletedItem(payload.item, at);
     // The row tells neither what started a compaction nor at what count.
     if (type === "compacted") {
-      const summariser = payload?.compaction_response_id;
-      const compaction = { type: "compaction", at, automatic: true, tokens: null, summariser } as const;
-      return [compaction];
+      const summariser = maybeText.parse(payload?.compaction_response_id);
+      return [{ type: "compaction", at, automatic: true, tokens: null, summariser }];
     }
     const record = type === "token_usage_record" && usageRecord.safeParse(payload).data;
     if (!record) return [];

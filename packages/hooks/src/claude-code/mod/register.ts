@@ -29,6 +29,8 @@ let env: Env | undefined;
 let warning: string | undefined;
 let ticker: Timer | undefined;
 let inTurn = false;
+/** The host does not wait for `turn.start`, so a short turn can end before it has. */
+let prepared: Promise<void> | undefined;
 
 async function handleEvent(
   $: Engine,
@@ -75,19 +77,25 @@ async function answer($: Engine, event: Payload): Promise<Words | undefined> {
 async function startTurn($: Engine, turn: Turn, next: Next<Turn, unknown>): Promise<unknown> {
   if (turn.agentId) return next(turn);
   inTurn = true;
+  ticker ??= $.clock.every(HEARTBEAT, () => tick($));
+  prepared = prepareTurn($);
+  await prepared;
+  return next(turn);
+}
+
+async function prepareTurn($: Engine): Promise<void> {
   env = await readEnv($);
   await withMainContext($, async (guarded) => {
     await beat($, guarded);
     if (guarded.policy.enabled) await takeHostLimit($, guarded);
   });
-  ticker ??= $.clock.every(HEARTBEAT, () => tick($));
-  return next(turn);
 }
 
 async function endTurn($: Engine, turn: TurnEnd, next: Next<TurnEnd, unknown>): Promise<unknown> {
   const result = await next(turn);
   if (turn.agentId) return result;
   inTurn = false;
+  await prepared;
   await withMainContext($, (guarded) => rotateIfDue($, guarded, turn));
   await tick($);
   return result;

@@ -83,7 +83,7 @@ export function readTimeline(path: string, dialect: Dialect): { stretches: Stret
       }
       case "compaction":
         // Codex records its summariser's response like one of the agent's.
-        if ("summariser" in activity && turn === responses.get(`${activity.summariser}`)) stretch.turns.pop();
+        if (activity.summariser && turn === responses.get(activity.summariser)) stretch.turns.pop();
         stretch.compaction = activity;
         stretch = { turns: [], restored: false };
         stretches.push(stretch);
