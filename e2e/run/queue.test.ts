@@ -12,6 +12,8 @@ const QUEUE =
 const ARGS = ["--queue", "TASKS.md", "--json"];
 const DONE = { tokens: 20_000, text: "STATUS: done" };
 const subjectOf = ({ text }) => /Paint the (\w+)/.exec(text)?.[1];
+/** By the tool call, since a later context's record may quote the command as the last that failed. */
+const isDrying = ({ text }) => text.includes('"command":"sleep 0.5 # drying"');
 
 test("a queue of three, killed in the second and run again, repeats nothing", async () => {
   const box = sandbox();
@@ -21,7 +23,7 @@ test("a queue of three, killed in the second and run again, repeats nothing", as
   const { requests } = await connectModel(box, (request) => {
     const [subject, file] = [subjectOf(request), namedFile(request.latest)];
     const coat = request.text.includes("# Handoff FIRST-COAT") ? 2 : 1;
-    const isDoomed = request.text.includes("# drying") || (coat === 2 && !killed);
+    const isDoomed = isDrying(request) || (coat === 2 && !killed);
     if (isDoomed) return { tokens: 20_000, tools: [bash("sleep 0.5 # drying")] };
     if (!request.text.includes(">> log.txt"))
       return { tokens: 20_000, tools: [bash(`echo ${subject} ${coat} >> log.txt`)] };
@@ -31,7 +33,7 @@ test("a queue of three, killed in the second and run again, repeats nothing", as
   });
 
   const first = run(box, ARGS);
-  await until("the fence's second context", () => requests.some(({ text }) => text.includes("# drying")));
+  await until("the fence's second context", () => requests.some(isDrying));
   first.child.kill("SIGKILL");
   await first;
   killed = true;
@@ -45,7 +47,7 @@ test("a queue of three, killed in the second and run again, repeats nothing", as
     { line: 7, resumed: false },
   ]);
   // The killed run's host would go on asking for ever.
-  const lastOfOrphan = requests.findLastIndex(({ text }) => text.includes("# drying"));
+  const lastOfOrphan = requests.findLastIndex(isDrying);
   expect(lastOfOrphan).toBeLessThan(requests.findIndex(({ text }) => text.includes("echo fence 2")));
   expect(requests.at(-1).text).not.toContain("fence");
   expect(status).toBe(0);
