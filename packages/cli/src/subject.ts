@@ -12,10 +12,17 @@ export function hostOption(description: string): Option {
   return new Option("--host <host>", description).choices(HOSTS.map(({ name }) => name));
 }
 
+export function sessionOption(): Option {
+  return new Option(
+    "--session <id>",
+    "a session's id, or the start of it (default: this project's current one)",
+  );
+}
+
 /** Adds the options that name a session. */
 export function aboutSession(to: Command): Command {
   return to
-    .option("--session <id>", "a session's id, or the start of it (default: this project's current one)")
+    .addOption(sessionOption())
     .option("--agent <id>", "one of the session's subagents")
     .addOption(hostOption("look only at this host's sessions"));
 }

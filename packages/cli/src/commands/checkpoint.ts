@@ -1,7 +1,7 @@
 import { oneLine, openCheckpoint, renderRecord, TAG } from "@context-guardian/core/internal";
 import {
-  advance,
   isStandIn,
+  lookForSave,
   refresh,
   type Subject,
   takeCheckpoint,
@@ -41,7 +41,7 @@ export function checkpoint(): Command {
       const guarded = await openSubject(options);
       if (options.quiet && !options.transcript) return void (await takeCheckpoint(guarded));
 
-      if (!options.transcript) await advance(guarded, { type: "look", at: Date.now() });
+      if (!options.transcript) await lookForSave(guarded);
       const taken = options.transcript
         ? await refresh(guarded, openCheckpoint(await guarded.store.read(guarded.key, "checkpoint")))
         : await takeCheckpoint(guarded);

@@ -1,7 +1,7 @@
 import { oneLine } from "@context-guardian/core/internal";
 import { amendSession, type Subject } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
-import { command, hostOption, openSubject } from "../subject.ts";
+import { command, hostOption, openSubject, sessionOption } from "../subject.ts";
 
 export const mute = (): Command => muting("mute", "Silence the guardian for one session", true);
 export const unmute = (): Command => muting("unmute", "Undo mute", false);
@@ -11,7 +11,7 @@ function muting(name: string, description: string, muted: boolean): Command {
     `context-guardian ${name}`,
     `context-guardian ${name} --session 876d1bf6`,
   ])
-    .option("--session <id>", "a session's id, or the start of it (default: this project's current one)")
+    .addOption(sessionOption())
     .addOption(hostOption("look only at this host's sessions"))
     .action(async (subject: Subject) => {
       const { system, session } = await openSubject(subject);

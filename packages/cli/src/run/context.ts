@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatAge, reportOf, rotationOf, STATUS_RULE, TAG } from "@context-guardian/core/internal";
-import { advance } from "@context-guardian/hooks/internal";
+import { advance, lookForSave } from "@context-guardian/hooks/internal";
 import type { Ending } from "./events.ts";
 import type { Result } from "./stream.ts";
 import { type Context, type Run, relayed, runTurn } from "./turn.ts";
@@ -86,7 +86,7 @@ async function rotation({ session }: Context, isFull: boolean): Promise<string |
     throw new Error(
       "Claude Code did not run the plugin's hooks. Is disableAllHooks or allowManagedHooksOnly set?",
     );
-  await advance(guarded, { type: "look", at: Date.now() });
+  await lookForSave(guarded);
   const {
     effects,
     snapshot: { memory },

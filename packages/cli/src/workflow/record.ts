@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { oneLine } from "@context-guardian/core/internal";
 import {
-  advance,
   contextOf,
   findSession,
+  lookForSave,
   nodeSystem,
   recordResumption,
   type Subject,
@@ -25,7 +25,7 @@ export async function recordInWorkflow(given: string, subject: Subject): Promise
   const guarded = isAbout ? await contextOf(system, session, subject.agent) : undefined;
   if (guarded) {
     reportMistakes(guarded.mistakes);
-    await advance(guarded, { type: "look", at: Date.now() });
+    await lookForSave(guarded);
   }
   await about(path, recordResumption(system, path, guarded ? await sessionFacts(guarded) : {}));
   if (guarded && !guarded.session.ended) await workOn(guarded, path);

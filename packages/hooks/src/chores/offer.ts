@@ -1,5 +1,5 @@
 import { formatAge, TAG, type Words } from "@context-guardian/core/internal";
-import { advance } from "../guard/advance.ts";
+import { lookForSave } from "../guard/advance.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
 import { safeName } from "../state/paths.ts";
@@ -42,7 +42,7 @@ export async function offerInNewSession({ system, session }: Guarded): Promise<W
     if (!earlier) continue;
     const wasNearLimit = earlier.snapshot.state !== "normal";
     // It may have died between writing its handoff and the next step.
-    if (!other.ended && wasNearLimit) await advance(earlier, { type: "look", at: other.activeAt });
+    if (!other.ended && wasNearLimit) await lookForSave(earlier, other.activeAt);
     const offer = offerOf(earlier, !other.ended && wasNearLimit, session.host);
     if (offer) return offer;
   }

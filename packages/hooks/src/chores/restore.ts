@@ -10,7 +10,7 @@ import {
   type Words,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { type Advanced, advance } from "../guard/advance.ts";
+import { type Advanced, advance, lookForSave } from "../guard/advance.ts";
 import { contextOf, type Guarded, restoredPath } from "../guard/context.ts";
 import { hostNamed } from "../hosts.ts";
 import { join } from "../path.ts";
@@ -70,8 +70,7 @@ export async function reset(guarded: Guarded, cause: ResetCause, room?: number):
 }
 
 async function recordReset(guarded: Guarded, cause: ResetCause): Promise<Advanced> {
-  // A handoff may have been written since the last step.
-  await advance(guarded, { type: "look", at: Date.now() });
+  await lookForSave(guarded);
   return advance(guarded, { type: "reset", at: Date.now(), cause });
 }
 

@@ -8,7 +8,7 @@ import {
   update,
   type Words,
 } from "@context-guardian/core/internal";
-import { advance } from "../guard/advance.ts";
+import { lookForSave } from "../guard/advance.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { amendSession, sessionFile } from "../state/session.ts";
 import { changeCheckpoint, takeCheckpoint } from "./checkpoint.ts";
@@ -20,7 +20,7 @@ import { reset } from "./restore.ts";
  * @param until For a fork: what its parent did after this time is not the fork's.
  */
 export async function inherit(earlier: Guarded, heir: Guarded, until?: number): Promise<void> {
-  await advance(earlier, { type: "look", at: Date.now() });
+  await lookForSave(earlier);
   const whole = await takeCheckpoint(earlier);
   const isShared = ({ at }: { at: number }) => at <= (until ?? Infinity);
   const inherited = until
@@ -57,7 +57,7 @@ export async function succeed(earlier: Guarded, heir: Guarded, cause: ResetCause
   const { system, store, key, session, policy } = heir;
   // Whoever has a snapshot has been through this already.
   if ((await store.read(key, "snapshot")) !== undefined) return {};
-  await advance(earlier, { type: "look", at: Date.now() });
+  await lookForSave(earlier);
   const { model, limits, statusline } = earlier.session;
   await amendSession(system, session, {
     model,

@@ -7,7 +7,7 @@ import { offerInNewSession } from "../chores/offer.ts";
 import { recordFor, reset } from "../chores/restore.ts";
 import { predecessorOf } from "../chores/sessions.ts";
 import { succeed } from "../chores/succession.ts";
-import { advance } from "../guard/advance.ts";
+import { advance, lookForSave } from "../guard/advance.ts";
 import { contextAnswer } from "../guard/answer.ts";
 import { contextOf, type Guarded, isRelayed } from "../guard/context.ts";
 import type { Answer } from "../node/run-hook.ts";
@@ -66,6 +66,8 @@ async function start(guarded: Guarded, payload: Payload): Promise<Words> {
   const { system, session } = guarded;
   const neverCompacts = await isCompactionSwitchedOff(system);
   const model = payload.model ?? session.model;
+  // A resumed session may run with other flags this time, or without the mod.
+  const isResumed = payload.source === "resume";
   const processStart = session.pid ? system.processes?.startOf(session.pid) : undefined;
   await amendSession(system, session, {
     ended: undefined,
@@ -73,14 +75,10 @@ async function start(guarded: Guarded, payload: Payload): Promise<Words> {
     model,
     neverCompacts,
     processStart,
+    ...(isResumed && { statusline: undefined }),
+    ...(payload.source === "fork" && { forkedAt: Date.now() }),
   });
-  // It may run with other flags this time, or without the mod.
-  if (payload.source === "resume") {
-    await forgetHostLimits(guarded);
-    if (session.statusline) await amendSession(system, session, { statusline: undefined });
-  }
-
-  if (payload.source === "fork") await amendSession(system, session, { forkedAt: Date.now() });
+  if (isResumed) await forgetHostLimits(guarded);
 
   const words = await wayBackIn(guarded, payload.source);
   await cleanUp(system, session.id).catch(system.log);
@@ -107,6 +105,6 @@ async function wayBackIn(guarded: Guarded, source: string | undefined): Promise<
 
 async function handToSubagent(subagent: Guarded): Promise<Words> {
   const parent = await contextOf(subagent.system, subagent.session);
-  await advance(parent, { type: "look", at: Date.now() });
+  await lookForSave(parent);
   return { toAgent: await recordFor(subagent, parent) };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Address } from "../guard/context.ts";
-import { maybeText } from "../guard/fields.ts";
+import { anything, maybeText } from "../guard/fields.ts";
 import type { System } from "../system.ts";
 import type { ToolUse } from "./tools.ts";
 
@@ -27,7 +27,6 @@ export interface Payload extends Partial<ToolUse> {
   last_assistant_message?: string;
 }
 
-const anything = z.optional(z.unknown());
 const toolFields = { tool_use_id: maybeText, tool_input: anything, tool_response: anything };
 
 const schema: z.ZodMiniType<Payload> = z.object({

@@ -1,10 +1,9 @@
 import { type Activity, type Call, estimateTokens, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText } from "../guard/fields.ts";
+import { anything, maybeText } from "../guard/fields.ts";
 import { parseRow } from "../transcript/lines.ts";
 import type { Dialect } from "../transcript/tail.ts";
 
-const anything = z.optional(z.unknown());
 const [string, number] = [z.string(), z.number()];
 
 const usageRecord = z.object({

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { maybeText } from "../guard/fields.ts";
+import { anything, maybeText } from "../guard/fields.ts";
 
 /** The fields that we use of Codex's and Gemini CLI's hook payloads. Which are present depends on the event. */
 export interface Payload {
@@ -20,8 +20,6 @@ export interface Payload {
   /** Gemini CLI only: all that the model said in the turn. */
   prompt_response?: string;
 }
-
-const anything = z.optional(z.unknown());
 
 const schema: z.ZodMiniType<Payload> = z.object({
   hook_event_name: z.string(),

@@ -59,6 +59,11 @@ export async function advance(
   return { ...result, ...wordsFor(result, settingOf(guarded, shared, emergency)) };
 }
 
+/** Records a handoff that has been written since the last step. It asks for nothing. */
+export async function lookForSave(guarded: Guarded, at: number = Date.now()): Promise<void> {
+  await advance(guarded, { type: "look", at });
+}
+
 function settingOf(guarded: Guarded, shared: SharedHandoff, emergency?: string): Setting {
   const { policy, agent, session } = guarded;
   const workflow = agent || session.workflow === shared.path ? undefined : session.workflow;

@@ -9,7 +9,7 @@ import { nextStepOf } from "@context-guardian/core/internal/workflow";
 import { takeCheckpoint } from "../chores/checkpoint.ts";
 import { workRecord } from "../chores/restore.ts";
 import { isLive, type ListedSession, sessionsOf } from "../chores/sessions.ts";
-import { advance } from "../guard/advance.ts";
+import { lookForSave } from "../guard/advance.ts";
 import { contextOf, type Guarded } from "../guard/context.ts";
 import { join } from "../path.ts";
 import { writeAtomically } from "../state/files.ts";
@@ -46,7 +46,7 @@ export async function resumables(system: System, project: string): Promise<Resum
       const guarded = await contextOf(system, session);
       const live = isLive(system, session);
       // A session that died had no chance to note its last handoff and prompts.
-      if (!session.ended && !live) await advance(guarded, { type: "look", at: session.activeAt });
+      if (!session.ended && !live) await lookForSave(guarded, session.activeAt);
       const stored = openCheckpoint(await guarded.store.read(guarded.key, "checkpoint"));
       const { prompts } = stored.prompts.length || session.ended ? stored : await takeCheckpoint(guarded);
       const task = prompts.find(({ cleared }) => !cleared)?.text;
@@ -86,7 +86,7 @@ function isWaiting({ session, snapshot }: Guarded, live: boolean): boolean {
 /** A self-contained prompt that goes on with a session's work, here or on another machine. */
 export async function continuationOf(earlier: Guarded): Promise<Continuation> {
   const { system, session } = earlier;
-  await advance(earlier, { type: "look", at: Date.now() });
+  await lookForSave(earlier);
   const record = await workRecord(earlier, await takeCheckpoint(earlier));
   const { workflow, edited } = record.checkpoint;
   const wholeText = join(earlier.dir, "record.md");

@@ -1,8 +1,8 @@
 import { type Activity, estimateTokens, type Todo } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText } from "../../guard/fields.ts";
+import { anything, maybeText } from "../../guard/fields.ts";
 import { callOf } from "../tools.ts";
-import { anything, content, lazily, type Row } from "./shapes.ts";
+import { content, lazily, type Row } from "./shapes.ts";
 
 const count = z.optional(z.nullable(z.number()));
 const counts = {

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { maybeText } from "../../guard/fields.ts";
+import { anything, maybeText } from "../../guard/fields.ts";
 
 /** Enough of any row to choose its schema. */
 export interface Row {
@@ -12,8 +12,6 @@ export interface Row {
   toolUseResult?: { isAsync?: unknown; status?: unknown; task?: unknown; answers?: unknown };
   userFeedback?: unknown;
 }
-
-export const anything: z.ZodMiniOptional<z.ZodMiniUnknown> = z.optional(z.unknown());
 
 export interface Block {
   type: string;

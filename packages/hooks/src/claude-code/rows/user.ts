@@ -1,8 +1,8 @@
 import { type Activity, estimateTokens, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText } from "../../guard/fields.ts";
+import { anything, maybeText } from "../../guard/fields.ts";
 import { typedPart } from "../prompts.ts";
-import { anything, content, lazily, type Row } from "./shapes.ts";
+import { content, lazily, type Row } from "./shapes.ts";
 
 // All that reaches the model in the user's role: results, prompts, notifications and our own notes.
 
