@@ -32,8 +32,10 @@ const HOT = {
 const splitCold: Plugin = {
   name: "split-cold",
   setup: (build) =>
-    build.onResolve({ filter: /\/cold\.ts$/ }, ({ kind }) =>
-      kind === "entry-point" ? undefined : { path: "./cold.cjs", external: true },
+    build.onResolve({ filter: /\/(cold|secretlint)\.ts$/ }, ({ kind, path }) =>
+      kind === "entry-point"
+        ? undefined
+        : { path: path.replace(/.*\/(\w+)\.ts$/, "./$1.cjs"), external: true },
     ),
 };
 
@@ -54,7 +56,7 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
     format: "cjs",
     target: "node20",
     tsconfig: "../../tsconfig.json",
-    noExternal: [/^(?!.*\/cold\.ts$)/],
+    noExternal: [/^(?!.*\/(cold|secretlint)\.ts$)/],
     splitting: false,
     esbuildPlugins: [splitCold, noteInputs],
     silent: true,
@@ -78,6 +80,7 @@ const builds = [
   bundle(
     {
       cold: `${HOOKS}/cold.ts`,
+      secretlint: `${HOOKS}/chores/secretlint.ts`,
       cli: "src/entries/cli.ts",
       "checkpoint-resume": "src/entries/checkpoint-resume.ts",
     },

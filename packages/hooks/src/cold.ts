@@ -4,7 +4,6 @@ export { checkpointAgent } from "./chores/checkpoint.ts";
 export { recordSkillCosts } from "./chores/costs.ts";
 export { endSession } from "./chores/ending.ts";
 export { reset, restoreOnce } from "./chores/restore.ts";
-export { maskWithSecretlint } from "./chores/secretlint.ts";
 export { takeOverIfKnown } from "./chores/succession.ts";
 export { claudeLifecycle } from "./claude-code/lifecycle.ts";
 export { afterCodexClear } from "./codex/clear.ts";

@@ -7,5 +7,5 @@ const MAY_HOLD_SECRET = /[\w+/=.-]{20}|:\/\//;
 export const maskSecrets: Mask = async (text) => {
   if (!MAY_HOLD_SECRET.test(text)) return maskCommonSecrets(text);
   // The rules are as large as all the rest of a command, so they are loaded only now.
-  return maskCommonSecrets(await (await import("../cold.ts")).maskWithSecretlint(text));
+  return maskCommonSecrets(await (await import("./secretlint.ts")).maskWithSecretlint(text));
 };
