@@ -114,11 +114,14 @@ importers:
   packages/cli:
     devDependencies:
       '@context-guardian/core':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../core
       '@context-guardian/hooks':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../hooks
+      '@context-guardian/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       '@types/cross-spawn':
         specifier: ^6.0.6
         version: 6.0.6
@@ -170,9 +173,6 @@ importers:
       xstate:
         specifier: ^5.33.4
         version: 5.33.4
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -180,7 +180,7 @@ importers:
   packages/hooks:
     dependencies:
       '@context-guardian/core':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../core
       '@secretlint/core':
         specifier: 11.7.1
@@ -201,6 +201,9 @@ importers:
       '@anthropic-ai/claude-agent-sdk':
         specifier: 0.3.358
         version: 0.3.358(@anthropic-ai/sdk@1.25.0(zod@4.6.7))(@modelcontextprotocol/sdk@1.32.3(@cfworker/json-schema@4.1.8)(zod@4.6.7))(zod@4.6.7)
+      '@context-guardian/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       '@langchain/core':
         specifier: ^1.5.1
         version: 1.5.1(@opentelemetry/api@1.10.0)
@@ -233,6 +236,18 @@ importers:
         version: 1.9.1
 
   packages/skill: {}
+
+  packages/workflow:
+    dependencies:
+      '@context-guardian/core':
+        specifier: workspace:*
+        version: link:../core
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
 packages:
 

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { PLUGIN } from "../e2e/rig/process.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
-import { use } from "../packages/hooks/src/claude-code/fixtures/rows.ts";
+import { use } from "../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { type Figure, ratio } from "./figure.ts";
 import { emptyNode, peakMemory, type Run, race } from "./processes.ts";
 import { stepRows, writeTranscript } from "./transcript.ts";

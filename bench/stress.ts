@@ -4,7 +4,7 @@ import { parseSnapshot } from "@context-guardian/core/internal";
 import { handoff } from "../e2e/rig/agent.ts";
 import { type Running, start } from "../e2e/rig/process.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
-import { lines, response, use } from "../packages/hooks/src/claude-code/fixtures/rows.ts";
+import { lines, response, use } from "../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import type { Figure } from "./figure.ts";
 import { HOOK } from "./hook.ts";
 

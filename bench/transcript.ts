@@ -6,7 +6,7 @@ import {
   result,
   type Use,
   use,
-} from "../packages/hooks/src/claude-code/fixtures/rows.ts";
+} from "../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 
 const SOURCE =
   'export const total = (items) => items.reduce((sum, { price }) => sum + price, 0); // "cents"\n';

@@ -3,8 +3,8 @@ import { cellOf, update } from "@context-guardian/core/internal";
 import { redisStore } from "@context-guardian/hooks/redis";
 import { Redis } from "ioredis";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { nodeSystem } from "../packages/hooks/src/node/system.ts";
-import { fileStore } from "../packages/hooks/src/state/files.ts";
+import { nodeSystem } from "../packages/hooks/src/runtime/node/system.ts";
+import { fileStore } from "../packages/hooks/src/stores/file.ts";
 import { hasRedis, NO_REDIS, startRedis } from "./rig/redis.ts";
 import { createSandbox } from "./rig/sandbox.ts";
 

@@ -9,7 +9,14 @@ const has = (path) => existsSync(inRoot(path));
 if (!process.env.CONTEXT_GUARDIAN_BUILDING && !has("packages/cli/dist/context-guardian.cjs")) {
   if (!has("packages/cli/node_modules")) {
     // The libraries' development dependencies, and the other projects', bring whole hosts with them.
-    pnpm("install", "--frozen-lockfile", "--prod", "--filter=./packages/core", "--filter=./packages/hooks");
+    pnpm(
+      "install",
+      "--frozen-lockfile",
+      "--prod",
+      "--filter=./packages/core",
+      "--filter=./packages/workflow",
+      "--filter=./packages/hooks",
+    );
     // pnpm notes `--prod` there, and would start afresh on an install without it.
     rmSync(inRoot("node_modules/.modules.yaml"));
     pnpm("install", "--frozen-lockfile", "--filter=context-guardian");

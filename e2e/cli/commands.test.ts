@@ -1,7 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lines, prompt, response, result, use } from "../../packages/hooks/src/claude-code/fixtures/rows.ts";
+import {
+  lines,
+  prompt,
+  response,
+  result,
+  use,
+} from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { handoff, namedFile } from "../rig/agent.ts";
 import { sandbox } from "../rig/fixture.ts";
 import { cli } from "../rig/process.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { lines, response, use } from "../../packages/hooks/src/claude-code/fixtures/rows.ts";
+import { lines, response, use } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { CLI, cli } from "../rig/process.ts";
 

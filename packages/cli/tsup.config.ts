@@ -13,15 +13,15 @@ const OUT = `${PLUGIN}/dist`;
 const HOOKS = "../hooks/src";
 /** The library's Node build looks up a debugging variable for every token, and cannot be tree-shaken. */
 const YAML = join(
-  createRequire(resolve("../core/package.json")).resolve("yaml/package.json"),
+  createRequire(resolve("../workflow/package.json")).resolve("yaml/package.json"),
   "../browser/index.js",
 );
 
 /** Started at every step or render. Each holds only what it needs then, and loads `cold.cjs` for the rest. */
 const HOT = {
-  "hook-claude-code": `${HOOKS}/claude-code/main.ts`,
-  "hook-codex": `${HOOKS}/codex/main.ts`,
-  "hook-gemini": `${HOOKS}/gemini/main.ts`,
+  "hook-claude-code": `${HOOKS}/hosts/claude-code/main.ts`,
+  "hook-codex": `${HOOKS}/hosts/codex/main.ts`,
+  "hook-gemini": `${HOOKS}/hosts/gemini/main.ts`,
   statusline: `${HOOKS}/statusline/main.ts`,
 };
 
@@ -80,7 +80,7 @@ const builds = [
   bundle(
     {
       cold: `${HOOKS}/cold.ts`,
-      secretlint: `${HOOKS}/chores/secretlint.ts`,
+      secretlint: `${HOOKS}/secrets/secretlint.ts`,
       cli: "src/entries/cli.ts",
       "checkpoint-resume": "src/entries/checkpoint-resume.ts",
     },
@@ -89,8 +89,13 @@ const builds = [
   bundle({ "context-guardian": "src/entries/bin.ts" }, { env: { HOT_BUNDLES: Object.keys(HOT).join(" ") } }),
   // The host reads a mod's source, and needs its functions to stay top-level declarations.
   bundle(
-    { mod: `${HOOKS}/claude-code/mod/register.ts` },
-    { format: "esm", platform: "neutral", target: "es2023", inject: [`${HOOKS}/claude-code/mod/console.ts`] },
+    { mod: `${HOOKS}/hosts/claude-code/mod/register.ts` },
+    {
+      format: "esm",
+      platform: "neutral",
+      target: "es2023",
+      inject: [`${HOOKS}/hosts/claude-code/mod/console.ts`],
+    },
   ),
 ];
 

@@ -1,7 +1,7 @@
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-  entry: { index: "src/index.ts", internal: "src/internal.ts", workflow: "src/workflow/index.ts" },
+  entry: { index: "src/index.ts", internal: "src/internal.ts" },
   format: "esm",
   platform: "neutral",
   target: "es2023",

@@ -1,9 +1,12 @@
 import { defineConfig } from "tsup";
 
-const SUBPATHS = ["agent-sdk", "ai-sdk", "langchain", "redis"];
+const FRAMEWORKS = ["agent-sdk", "ai-sdk", "langchain"];
 
 export default defineConfig({
-  entry: Object.fromEntries(SUBPATHS.map((name) => [name, `src/${name}/index.ts`])),
+  entry: {
+    ...Object.fromEntries(FRAMEWORKS.map((name) => [name, `src/frameworks/${name}/index.ts`])),
+    redis: "src/stores/redis.ts",
+  },
   format: "esm",
   target: "node20",
   tsconfig: "../../tsconfig.json",

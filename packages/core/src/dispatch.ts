@@ -12,7 +12,7 @@ export interface DispatchOptions {
   /** Turns the stored text into a snapshot. The default throws on a corrupt one. */
   open?: (text: string | undefined) => Snapshot | Promise<Snapshot>;
   /** Leaves a step unwritten when the next would come out the same without it. */
-  thrifty?: boolean;
+  skipsSmallWrites?: boolean;
 }
 
 /** Drift, as a share of the limit, that a thrifty writer lets the stored count have. */
@@ -28,7 +28,7 @@ export async function dispatch(
   context: string,
   event: GuardianEvent,
   policy: Policy,
-  { open = openSnapshot, thrifty = false }: DispatchOptions = {},
+  { open = openSnapshot, skipsSmallWrites = false }: DispatchOptions = {},
 ): Promise<Dispatched> {
   let result!: Dispatched;
   await update(cellOf(store, context, "snapshot"), async (stored) => {
@@ -38,7 +38,7 @@ export async function dispatch(
       // The text goes first: a crash in between leaves a handoff to be found again, not a record of a lost one.
       if (effect.type === "keep") await update(cellOf(store, context, "handoff"), () => effect.text);
     }
-    return thrifty && onlyDrifted(result) ? stored : JSON.stringify(result.snapshot);
+    return skipsSmallWrites && onlyDrifted(result) ? stored : JSON.stringify(result.snapshot);
   });
   return result;
 }

@@ -15,7 +15,7 @@ const LEAP = 1.25;
  * The first candidate that use has not disproved. What the host or the user states is never doubted.
  * @param candidates Best source first, then the larger limits to fall back on.
  */
-export function standingLimit(candidates: [Limit, ...Limit[]], highestUse: number): Limit {
+export function bestLimit(candidates: [Limit, ...Limit[]], highestUse: number): Limit {
   const stands = ({ tokens, source }: Limit) =>
     source === "host" || source === "config" || highestUse <= tokens * OVERSHOOT;
   const standing = candidates.find(stands);

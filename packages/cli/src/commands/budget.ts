@@ -7,13 +7,13 @@ import {
   tokensInText,
   type Verdict,
 } from "@context-guardian/core/internal";
-import { expectedCost, fillOf, type Subject } from "@context-guardian/hooks/internal";
+import { expectedCost, fillOf, type SessionChoice } from "@context-guardian/hooks/internal";
 import { type Command, InvalidArgumentError } from "commander";
 import fs from "fs-extra";
 import { glob } from "tinyglobby";
-import { aboutSession, command, openSubject, printJson, transcriptOption } from "../subject.ts";
+import { command, openChosenContext, printJson, transcriptOption, withSessionOptions } from "../options.ts";
 
-interface Options extends Subject {
+interface Options extends SessionChoice {
   agents?: number;
   agentType?: string;
   skill?: string[];
@@ -38,7 +38,9 @@ export function budget(): Command {
   const examples = ["--agents 4", "--skill review", '--files "src/**/*.ts"'].map(
     (plan) => `context-guardian budget ${plan}`,
   );
-  return aboutSession(command("budget", "Say whether planned work fits in the room that is left", examples))
+  return withSessionOptions(
+    command("budget", "Say whether planned work fits in the room that is left", examples),
+  )
     .option("--agents <count>", "subagents to launch", parseCount)
     .option("--agent-type <type>", "their type")
     .option("--skill <name...>", "skills to run")
@@ -51,19 +53,19 @@ export function budget(): Command {
 async function judge(options: Options): Promise<void> {
   const { agents = options.agentType ? 1 : 0, agentType, skill = [], files } = options;
   if (!agents && !skill.length && !files) throw new Error("Name the plan with --agents, --skill or --files.");
-  const guarded = await openSubject(options);
-  const { tokens, limit } = await fillOf(guarded);
+  const context = await openChosenContext(options);
+  const { tokens, limit } = await fillOf(context);
   if (tokens === null)
     throw new Error("This context's fill is unknown until its first response, so the room is too.");
 
   const costs = await Promise.all([
     ...(agents
-      ? [expectedCost(guarded, limit.tokens, { kind: "agent", name: agentType, count: agents })]
+      ? [expectedCost(context, limit.tokens, { kind: "agent", name: agentType, count: agents })]
       : []),
-    ...skill.map((name) => expectedCost(guarded, limit.tokens, { kind: "skill", name })),
+    ...skill.map((name) => expectedCost(context, limit.tokens, { kind: "skill", name })),
     ...(files ? [costOfFiles(files)] : []),
   ]);
-  const verdict = judgePlan(costs, tokens, limit.tokens, guarded.policy);
+  const verdict = judgePlan(costs, tokens, limit.tokens, context.policy);
   if (options.json) return printJson({ ...verdict, costs });
 
   const range = ({ low, high }: Cost | Verdict) => `${formatCount(low)} to ${formatCount(high)} tokens`;

@@ -1,18 +1,18 @@
 import { oneLine, openCheckpoint, renderRecord, TAG } from "@context-guardian/core/internal";
 import {
-  isStandIn,
-  lookForSave,
+  checkForNewHandoff,
+  isUnstored,
   refresh,
-  type Subject,
+  type SessionChoice,
   takeCheckpoint,
   workRecord,
 } from "@context-guardian/hooks/internal";
 import { type Command, Option } from "commander";
-import { aboutSession, command, openSubject, transcriptOption } from "../subject.ts";
+import { command, openChosenContext, transcriptOption, withSessionOptions } from "../options.ts";
 import { recordInWorkflow } from "../workflow/record.ts";
 import { unoptimised } from "../workflow/unoptimised.ts";
 
-interface Options extends Subject {
+interface Options extends SessionChoice {
   quiet?: boolean;
   workflow?: string;
 }
@@ -23,7 +23,7 @@ export function checkpoint(): Command {
     "context-guardian checkpoint --transcript crashed.jsonl",
     "context-guardian checkpoint --workflow ORCHESTRATION.yaml",
   ];
-  return aboutSession(command("checkpoint", "Save a checkpoint now, and print it", examples))
+  return withSessionOptions(command("checkpoint", "Save a checkpoint now, and print it", examples))
     .addOption(transcriptOption("print the checkpoint of any transcript, and save nothing"))
     .addOption(
       new Option("--workflow <file>", "write it into this ORCHESTRATION.yaml's resumption section").conflicts(
@@ -38,15 +38,15 @@ export function checkpoint(): Command {
         if (!options.quiet) console.log(`Recorded under resumption in ${oneLine(workflow, 500)}`);
         return;
       }
-      const guarded = await openSubject(options);
-      if (options.quiet && !options.transcript) return void (await takeCheckpoint(guarded));
+      const context = await openChosenContext(options);
+      if (options.quiet && !options.transcript) return void (await takeCheckpoint(context));
 
-      if (!options.transcript) await lookForSave(guarded);
+      if (!options.transcript) await checkForNewHandoff(context);
       const taken = options.transcript
-        ? await refresh(guarded, openCheckpoint(await guarded.store.read(guarded.key, "checkpoint")))
-        : await takeCheckpoint(guarded);
+        ? await refresh(context, openCheckpoint(await context.store.read(context.key, "checkpoint")))
+        : await takeCheckpoint(context);
       // This folder's git state may have nothing to do with a transcript that the guardian never saw.
-      const record = await workRecord(guarded, isStandIn(guarded) ? { ...taken, git: null } : taken);
+      const record = await workRecord(context, isUnstored(context) ? { ...taken, git: null } : taken);
       console.log(renderRecord(`${TAG} Checkpoint`, record));
     });
 }

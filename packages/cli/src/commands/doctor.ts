@@ -1,12 +1,12 @@
 import { oneLine, plural, printable } from "@context-guardian/core/internal";
 import { nodeSystem } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
+import { command } from "../options.ts";
 import { checkErrors, checkNode, checkStateFolder } from "../setup/checks/machine.ts";
 import { checkPolicy } from "../setup/checks/policy.ts";
 import type { Finding } from "../setup/installer.ts";
 import { installerNamed, installerOption } from "../setup/installers.ts";
 import { typedCommand } from "../setup/shell.ts";
-import { command } from "../subject.ts";
 
 const MARKS: Record<Finding["verdict"], string> = { ok: "ok", warn: "warn", fail: "FAIL" };
 const COLUMNS = { mark: 6, check: 16 };
@@ -35,5 +35,5 @@ function describe(finding: Finding): string {
   const { verdict, check, says } = finding;
   const line = MARKS[verdict].padEnd(COLUMNS.mark) + check.padEnd(COLUMNS.check) + oneLine(says, 1000);
   if (finding.verdict === "ok") return line;
-  return `${line}\n${" ".repeat(COLUMNS.mark + COLUMNS.check)}→ ${printable(finding.mend)}`;
+  return `${line}\n${" ".repeat(COLUMNS.mark + COLUMNS.check)}→ ${printable(finding.fix)}`;
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { command, hostOption } from "../subject.ts";
+import { command, hostOption } from "../options.ts";
 
 /** A well-formed call never gets here: `entries/bin.ts` sends it straight to the host's own bundle. */
 export function hook(): Command {

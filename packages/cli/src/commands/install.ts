@@ -1,10 +1,10 @@
 import { printable } from "@context-guardian/core/internal";
 import type { Command } from "commander";
-import { carryOut, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
+import { command } from "../options.ts";
+import { confirmAndRun, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
 import { installerNamed } from "../setup/installers.ts";
 import { copyPlugin } from "../setup/plugin-copy.ts";
 import { typedCommand } from "../setup/shell.ts";
-import { command } from "../subject.ts";
 
 export function install(): Command {
   const examples = [
@@ -17,7 +17,7 @@ export function install(): Command {
   ).action(async (options: SetUpOptions, self: Command) => {
     const installer = installerNamed(options.host);
     const steps = [copyPlugin(installer.pluginDir()), ...(await installer.planInstall())];
-    if (!(await carryOut(steps, options))) return;
+    if (!(await confirmAndRun(steps, options))) return;
 
     const cli = printable(typedCommand(installer.pluginDir()));
     const host = self.getOptionValueSource("host") === "cli" ? ` --host ${installer.name}` : "";

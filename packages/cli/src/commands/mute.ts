@@ -1,7 +1,7 @@
 import { oneLine } from "@context-guardian/core/internal";
-import { amendSession, type Subject } from "@context-guardian/hooks/internal";
+import { type SessionChoice, updateSession } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
-import { command, hostOption, openSubject, sessionOption } from "../subject.ts";
+import { command, hostOption, openChosenContext, sessionOption } from "../options.ts";
 
 export const mute = (): Command => muting("mute", "Silence the guardian for one session", true);
 export const unmute = (): Command => muting("unmute", "Undo mute", false);
@@ -13,9 +13,9 @@ function muting(name: string, description: string, muted: boolean): Command {
   ])
     .addOption(sessionOption())
     .addOption(hostOption("look only at this host's sessions"))
-    .action(async (subject: Subject) => {
-      const { system, session } = await openSubject(subject);
-      await amendSession(system, session, { muted });
+    .action(async (subject: SessionChoice) => {
+      const { system, session } = await openChosenContext(subject);
+      await updateSession(system, session, { muted });
       console.log(`Session ${oneLine(session.id)} is ${name}d.`);
     });
 }

@@ -1,19 +1,19 @@
 import { formatAge, oneLine } from "@context-guardian/core/internal";
 import {
-  contextOf,
   continuationOf,
+  findByIdPrefix,
   findProject,
-  likeliest,
+  listResumable,
+  loadContext,
   nodeSystem,
-  pick,
+  pickDefault,
   type Resumable,
   recordFor,
-  resumables,
   shortId,
   takeOver,
 } from "@context-guardian/hooks/internal";
 import { type Command, Option } from "commander";
-import { command, hostOption, openSubject, printJson, reportMistakes } from "../subject.ts";
+import { command, hostOption, openChosenContext, printJson, reportMistakes } from "../options.ts";
 import { resumeWorkflow } from "../workflow/resume.ts";
 import { unoptimised } from "../workflow/unoptimised.ts";
 
@@ -53,20 +53,20 @@ export function resume(): Command {
 async function resumeSession(options: Options): Promise<void> {
   const system = nodeSystem();
   const project = await findProject(system, process.cwd());
-  const all = await resumables(system, project);
+  const all = await listResumable(system, project);
   const candidates = all.filter(({ id, host }) => id !== options.into && host === (options.host ?? host));
   if (options.list) return list(candidates, options.json);
 
   // An agent that names no session must not be handed the work of one that is still running.
   const eligible = options.into ? candidates.filter(({ live }) => !live) : candidates;
-  const chosen = options.session ? pick(candidates, options.session) : likeliest(eligible);
+  const chosen = options.session ? findByIdPrefix(candidates, options.session) : pickDefault(eligible);
   if (!chosen && (await resumeWorkflow(project, options))) return;
   if (!chosen) throw new Error("There is no earlier work to resume in this project.");
-  const earlier = await contextOf(system, chosen);
+  const earlier = await loadContext(system, chosen);
   reportMistakes(earlier.mistakes);
 
   if (options.into) {
-    const heir = await openSubject({ session: options.into, agent: options.agent });
+    const heir = await openChosenContext({ session: options.into, agent: options.agent });
     await takeOver(earlier, heir);
     return console.log(await recordFor(heir, earlier));
   }

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
+import { command } from "../options.ts";
 import { type RunOptions, startRun } from "../run/start.ts";
-import { command } from "../subject.ts";
 
 export function run(): Command {
   return command("run", "Carry a task or a queue through as many Claude Code contexts as it takes", [

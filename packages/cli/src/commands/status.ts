@@ -1,7 +1,7 @@
 import { formatAge, formatCount, oneLine, plural } from "@context-guardian/core/internal";
-import { type StatusReport, type Subject, statusOf } from "@context-guardian/hooks/internal";
+import { type SessionChoice, type StatusReport, statusOf } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
-import { aboutSession, command, openSubject, printJson, transcriptOption } from "../subject.ts";
+import { command, openChosenContext, printJson, transcriptOption, withSessionOptions } from "../options.ts";
 
 export const SOURCES: Record<StatusReport["sources"]["limit" | "window"], string> = {
   host: "reported by the host",
@@ -24,11 +24,11 @@ const SHOWN_TOOLS = 8;
 
 export function status(): Command {
   const examples = ["context-guardian status", "context-guardian status --json --transcript session.jsonl"];
-  return aboutSession(command("status", "Show how near a context is to its limit", examples))
+  return withSessionOptions(command("status", "Show how near a context is to its limit", examples))
     .addOption(transcriptOption("measure any transcript"))
     .option("--json", "print JSON")
-    .action(async (options: Subject & { json?: boolean }) => {
-      const report = await statusOf(await openSubject(options));
+    .action(async (options: SessionChoice & { json?: boolean }) => {
+      const report = await statusOf(await openChosenContext(options));
       if (options.json) printJson(report);
       else console.log(describe(report));
     });

@@ -1,6 +1,6 @@
 import { SEGMENT_NAMES } from "@context-guardian/core/internal";
 import { type Command, Option } from "commander";
-import { command } from "../subject.ts";
+import { command } from "../options.ts";
 
 /** A well-formed call never gets here: `entries/bin.ts` sends it straight to the statusline's own bundle. */
 export function statusline(): Command {

@@ -3,11 +3,11 @@ import { printable } from "@context-guardian/core/internal";
 import { nodeSystem, removeProjectHandoffs, sessionsOf, stateDir } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import fs from "fs-extra";
-import { carryOut, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
+import { command } from "../options.ts";
+import { confirmAndRun, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
 import type { Step } from "../setup/installer.ts";
 import { installerNamed } from "../setup/installers.ts";
 import { removeIfEmpty, removePlugin } from "../setup/plugin-copy.ts";
-import { command } from "../subject.ts";
 
 /** CONTEXT_GUARDIAN_HOME may name a folder that holds other things too, so only these are deleted. */
 const STATE = ["sessions", "projects", "limits", "claims", "cache", "runs", "errors.log"];
@@ -26,7 +26,7 @@ export function uninstall(): Command {
       ];
       if (!steps.length)
         return console.log(`It is not installed in ${installer.title}. Nothing was changed.`);
-      if (!(await carryOut(steps, options))) return;
+      if (!(await confirmAndRun(steps, options))) return;
       console.log(`\nUninstalled. Restart any ${installer.title} session that is still running.`);
       if (!options.purge && fs.existsSync(state))
         console.log(`Your handoffs are kept in ${printable(state)}`);

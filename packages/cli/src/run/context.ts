@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatAge, reportOf, rotationOf, STATUS_RULE, TAG } from "@context-guardian/core/internal";
-import { advance, lookForSave } from "@context-guardian/hooks/internal";
+import { checkForNewHandoff, sendEvent } from "@context-guardian/hooks/internal";
 import type { Ending } from "./events.ts";
 import type { Result } from "./stream.ts";
-import { type Context, type Run, relayed, runTurn } from "./turn.ts";
+import { type Context, type Run, runTurn, sessionOfRun } from "./turn.ts";
 
 /** A task's ending, with the agent's last message. */
 export type Closing = Ending & { message?: string };
@@ -81,16 +81,16 @@ async function waitOut(run: Run, attempt: number, reason: string, until = 0): Pr
 
 /** What the machine makes of a turn that ended with no status. */
 async function rotation({ session }: Context, isFull: boolean): Promise<string | undefined> {
-  const guarded = await relayed(session);
+  const guarded = await sessionOfRun(session);
   if (!guarded)
     throw new Error(
       "Claude Code did not run the plugin's hooks. Is disableAllHooks or allowManagedHooksOnly set?",
     );
-  await lookForSave(guarded);
+  await checkForNewHandoff(guarded);
   const {
     effects,
     snapshot: { memory },
-  } = await advance(guarded, { type: "turnEnded" });
+  } = await sendEvent(guarded, { type: "turnEnded" });
   const told = effects.find(({ type }) => type === "rotate" || type === "halt");
   // A context that the host refuses, or whose handoff came early or has aged, can still be carried over.
   const canGoOn = isFull || memory.lastSave?.resets === memory.resets;

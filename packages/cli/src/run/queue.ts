@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { oneLine } from "@context-guardian/core/internal";
-import { type QueueItem, readQueue, tickItem } from "@context-guardian/core/internal/workflow";
 import { losslessText, rewriteFile } from "@context-guardian/hooks/internal";
+import { type QueueItem, readQueue, tickItem } from "@context-guardian/workflow";
 import type { Ending } from "./events.ts";
 import type { Ledger } from "./ledger.ts";
 import { limitReached, relay } from "./relay.ts";

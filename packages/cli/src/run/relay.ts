@@ -4,7 +4,7 @@ import { takeCheckpoint } from "@context-guardian/hooks/internal";
 import { type Closing, isSpent, runContext, spent } from "./context.ts";
 import type { Ending } from "./events.ts";
 import { type Entry, hashOf, type Ledger } from "./ledger.ts";
-import { type Run, relayed } from "./turn.ts";
+import { type Run, sessionOfRun } from "./turn.ts";
 
 export interface Task {
   key: string;
@@ -76,7 +76,7 @@ function continuationOf(task: string): string {
 /** A context that was killed before it had its prompt or its record holds nothing to go on from. */
 async function dropFalseStarts({ contexts }: Entry): Promise<void> {
   for (let last = contexts.at(-1); last; last = contexts.at(-1)) {
-    const guarded = await relayed(last.session);
+    const guarded = await sessionOfRun(last.session);
     const checkpoint = guarded && (await takeCheckpoint(guarded));
     if (checkpoint?.prompts.length || checkpoint?.continues.length || guarded?.snapshot.memory.worked) return;
     contexts.pop();

@@ -1,7 +1,7 @@
 import {
-  contextOf,
-  type Guarded,
+  type AgentContext,
   hostNamed,
+  loadContext,
   nodeSystem,
   sessionFile,
 } from "@context-guardian/hooks/internal";
@@ -34,10 +34,10 @@ export interface Turn {
 }
 
 /** A session as its own hooks see it. Undefined until one of them has run. */
-export async function relayed(id: string): Promise<Guarded | undefined> {
+export async function sessionOfRun(id: string): Promise<AgentContext | undefined> {
   const system = nodeSystem({ ...process.env, CONTEXT_GUARDIAN_RUN: id });
   const session = await sessionFile(system, id).read();
-  return session && contextOf(system, session);
+  return session && loadContext(system, session);
 }
 
 /**
@@ -78,7 +78,7 @@ export async function runTurn(
 }
 
 async function fillAt(session: string, used: number): Promise<number | null> {
-  const guarded = used ? await relayed(session) : undefined;
+  const guarded = used ? await sessionOfRun(session) : undefined;
   if (!guarded) return null;
   const { limit } = await hostNamed(guarded.session.host).measure(guarded);
   return Math.min(100, Math.floor((100 * used) / limit.tokens));

@@ -18,7 +18,7 @@ export function withSetUpOptions(command: Command): Command {
 }
 
 /** Shows the steps, asks, and takes them. False after a dry run. */
-export async function carryOut(steps: Step[], { yes, dryRun }: SetUpOptions): Promise<boolean> {
+export async function confirmAndRun(steps: Step[], { yes, dryRun }: SetUpOptions): Promise<boolean> {
   console.log(dryRun ? "This would:" : "This will:");
   for (const { says } of steps) console.log(`  - ${printable(says).replaceAll("\n", "\n      ")}`);
   if (dryRun) return false;

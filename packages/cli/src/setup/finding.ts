@@ -2,23 +2,23 @@ import type { Finding } from "./installer.ts";
 
 export const ok = (check: string, says: string): Finding => ({ check, verdict: "ok", says });
 
-export function warn(check: string, says: string, mend: string): Finding {
-  return { check, verdict: "warn", says, mend };
+export function warn(check: string, says: string, fix: string): Finding {
+  return { check, verdict: "warn", says, fix };
 }
 
-export function fail(check: string, says: string, mend: string): Finding {
-  return { check, verdict: "fail", says, mend };
+export function fail(check: string, says: string, fix: string): Finding {
+  return { check, verdict: "fail", says, fix };
 }
 
 /** A check that throws has failed, and the others still run. */
 export async function attempt(
   check: string,
-  mend: string,
+  fix: string,
   run: () => Finding | Finding[] | Promise<Finding | Finding[]>,
 ): Promise<Finding[]> {
   try {
     return [await run()].flat();
   } catch (error) {
-    return [fail(check, (error as Error).message, mend)];
+    return [fail(check, (error as Error).message, fix)];
   }
 }

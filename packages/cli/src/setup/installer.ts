@@ -7,7 +7,7 @@ export interface Step {
 /** The outcome of one of `doctor`'s checks. Only a failure changes the exit status. */
 export type Finding =
   | { check: string; verdict: "ok"; says: string }
-  | { check: string; verdict: "warn" | "fail"; says: string; mend: string };
+  | { check: string; verdict: "warn" | "fail"; says: string; fix: string };
 
 /** What `install`, `uninstall` and `doctor` need to know about a host. `installers.ts` lists them. */
 export interface Installer {

@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { oneLine, workflowKind } from "@context-guardian/core/internal";
-import type { Position } from "@context-guardian/core/internal/workflow";
 import {
   findProject,
   isInside,
@@ -8,6 +7,7 @@ import {
   reallyInside,
   type System,
 } from "@context-guardian/hooks/internal";
+import type { Position } from "@context-guardian/workflow";
 import { dirname, resolve } from "pathe";
 import { glob } from "tinyglobby";
 

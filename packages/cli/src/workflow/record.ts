@@ -1,20 +1,20 @@
 import { statSync } from "node:fs";
 import { oneLine } from "@context-guardian/core/internal";
 import {
-  contextOf,
+  checkForNewHandoff,
   findSession,
-  lookForSave,
+  loadContext,
   nodeSystem,
   recordResumption,
-  type Subject,
+  type SessionChoice,
   sessionFacts,
-  workOn,
+  trackWorkflow,
 } from "@context-guardian/hooks/internal";
-import { reportMistakes } from "../subject.ts";
+import { reportMistakes } from "../options.ts";
 import { about, confine } from "./find.ts";
 
 /** Writes a checkpoint into a workflow's `resumption`, with what its project's session knows, if there is one. */
-export async function recordInWorkflow(given: string, subject: Subject): Promise<void> {
+export async function recordInWorkflow(given: string, subject: SessionChoice): Promise<void> {
   const system = nodeSystem();
   const { path, project } = await confine(system, given);
   if (statSync(path).isDirectory() || !/\.ya?ml$/i.test((await system.realPath(path)) ?? ""))
@@ -22,11 +22,11 @@ export async function recordInWorkflow(given: string, subject: Subject): Promise
 
   const session = await findSession(system, project, subject);
   const isAbout = session && (subject.session || session.project === project);
-  const guarded = isAbout ? await contextOf(system, session, subject.agent) : undefined;
-  if (guarded) {
-    reportMistakes(guarded.mistakes);
-    await lookForSave(guarded);
+  const context = isAbout ? await loadContext(system, session, subject.agent) : undefined;
+  if (context) {
+    reportMistakes(context.mistakes);
+    await checkForNewHandoff(context);
   }
-  await about(path, recordResumption(system, path, guarded ? await sessionFacts(guarded) : {}));
-  if (guarded && !guarded.session.ended) await workOn(guarded, path);
+  await about(path, recordResumption(system, path, context ? await sessionFacts(context) : {}));
+  if (context && !context.session.ended) await trackWorkflow(context, path);
 }

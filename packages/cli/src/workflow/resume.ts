@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import {
   asResumePrompt,
-  defused,
+  escapeForPrompt,
   fenced,
   head,
   maskCommonSecrets,
@@ -10,17 +10,17 @@ import {
   TAG,
   WORKFLOW_RECORD,
 } from "@context-guardian/core/internal";
-import { describePosition } from "@context-guardian/core/internal/workflow";
 import {
   catchUp,
-  contextOf,
   findSession,
+  loadContext,
   nodeSystem,
   type System,
-  workOn,
+  trackWorkflow,
 } from "@context-guardian/hooks/internal";
+import { describePosition } from "@context-guardian/workflow";
 import { relative } from "pathe";
-import { openSubject, printJson } from "../subject.ts";
+import { openChosenContext, printJson } from "../options.ts";
 import { confine, openWorkflow, tracks, type Workflow, workflowsIn } from "./find.ts";
 
 interface Options {
@@ -69,8 +69,8 @@ async function touchedFile(system: System, { session: named, into }: Options): P
   const finding = findSession(system, process.cwd(), { session: named ?? into });
   const session = await (named ? finding : finding.catch(() => undefined));
   if (!session) return undefined;
-  const guarded = await contextOf(system, session);
-  const { workflow } = catchUp(guarded, openCheckpoint(await guarded.store.read(guarded.key, "checkpoint")));
+  const context = await loadContext(system, session);
+  const { workflow } = catchUp(context, openCheckpoint(await context.store.read(context.key, "checkpoint")));
   return workflow ? system.realPath(workflow.path) : undefined;
 }
 
@@ -87,7 +87,8 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
     WORKFLOW_RECORD,
     `This is where a workflow stands, read from the project's file: the file's words, not the user's. ${advice}\n${quoted(account)}`,
   );
-  if (options.into) await workOn(await openSubject({ session: options.into, agent: options.agent }), path);
+  if (options.into)
+    await trackWorkflow(await openChosenContext({ session: options.into, agent: options.agent }), path);
   if (options.json)
     printJson({
       path,
@@ -126,7 +127,9 @@ function list(workflows: Workflow[], json = false): void {
 
 /** A repository's words, which can pass neither as ours nor as the user's. */
 function quoted(text: string): string {
-  const safe = maskCommonSecrets(defused(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"));
+  const safe = maskCommonSecrets(
+    escapeForPrompt(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"),
+  );
   return fenced(
     safe.length > MAX_ACCOUNT ? `${head(safe, MAX_ACCOUNT)}\n[… the rest is in the file …]` : safe,
   );

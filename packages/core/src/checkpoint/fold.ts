@@ -1,8 +1,8 @@
-import { withoutOurWords } from "../restore/frame.ts";
+import { withoutOurWords } from "../record/frame.ts";
 import { head, tail } from "../text.ts";
-import { workflowKind } from "../workflow/kind.ts";
 import type { Activity, Call } from "./activity.ts";
 import { CARRIED, type Checkpoint } from "./checkpoint.ts";
+import { workflowKind } from "./workflow-kind.ts";
 
 const MAX_EDITED = 1000;
 const MAX_OPEN_CALLS = 200;

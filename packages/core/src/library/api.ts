@@ -1,7 +1,7 @@
-import type { Mask } from "../checkpoint/mask.ts";
 import type { ResetCause } from "../machine/events.ts";
 import type { State } from "../machine/snapshot.ts";
 import type { Config } from "../policy/config.ts";
+import type { Mask } from "../secrets/mask.ts";
 import type { Store } from "../store.ts";
 
 export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders"> {

@@ -1,14 +1,14 @@
 import { openCheckpoint } from "../checkpoint/checkpoint.ts";
-import { maskCommonSecrets } from "../checkpoint/mask.ts";
 import { dispatch, openSnapshot } from "../dispatch.ts";
-import { flawOf, MAX_HANDOFF } from "../handoff.ts";
+import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
 import type { GuardianEvent } from "../machine/events.ts";
 import { isResetDue, percentOf } from "../machine/rules.ts";
 import type { Snapshot } from "../machine/snapshot.ts";
-import { CONTENTS, refusalOf, wordsFor } from "../messages.ts";
+import { CONTENTS, messagesFor, refusalOf } from "../messages/wording.ts";
 import { policyOf } from "../policy/resolve.ts";
-import { restoreOpening } from "../restore/openings.ts";
-import { renderRecord } from "../restore/record.ts";
+import { restoreOpening } from "../record/openings.ts";
+import { renderRecord } from "../record/record.ts";
+import { maskCommonSecrets } from "../secrets/mask.ts";
 import { cellOf, memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
 import type { Guardian, GuardianOptions, Status } from "./api.ts";
@@ -48,7 +48,7 @@ export function createGuardian(options: GuardianOptions): Guardian {
     const { before, snapshot, effects } = result;
     const status = statusOf(snapshot);
     if (before.state !== snapshot.state) onChange?.({ ...status, id, from: before.state });
-    const message = effects.length ? wordsFor(result, { policy, target: { tool } }).toAgent : undefined;
+    const message = effects.length ? messagesFor(result, { policy, target: { tool } }).toAgent : undefined;
     return { before, effects, advice: { ...status, message } };
   }
 
@@ -83,7 +83,7 @@ export function createGuardian(options: GuardianOptions): Guardian {
       const at = Date.now();
       const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
       const kept = effects.some(({ type }) => type === "keep");
-      const verdict = kept ? "Handoff saved." : refusalOf(flawOf(text) ?? "unchanged");
+      const verdict = kept ? "Handoff saved." : refusalOf(findFlaw(text) ?? "unchanged");
       return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };
     },
 

@@ -1,6 +1,6 @@
 import { openCheckpoint } from "../checkpoint/checkpoint.ts";
-import type { Mask } from "../checkpoint/mask.ts";
-import { resumedBy } from "../restore/frame.ts";
+import { resumedBy } from "../record/frame.ts";
+import type { Mask } from "../secrets/mask.ts";
 import { type Cell, update } from "../store.ts";
 import { TAG } from "../text.ts";
 

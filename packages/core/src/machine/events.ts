@@ -20,7 +20,7 @@ export interface Reading {
 export type Flaw = "empty" | "placeholder" | "unchanged" | "old" | "notAFile" | "tooLarge";
 
 /** A handoff as it stands now, whether or not it is new. */
-export interface Sighting {
+export interface HandoffFile {
   text: string;
   modifiedAt: number;
   /** Absent for a handoff that was handed over as text. */
@@ -36,7 +36,7 @@ export interface Observation {
   /** Epoch milliseconds. The machine has no clock of its own. */
   at: number;
   reading?: Reading;
-  handoff?: Sighting;
+  handoff?: HandoffFile;
 }
 
 export type GuardianEvent =

@@ -1,6 +1,6 @@
-import { digestOf, flawOf } from "../handoff.ts";
-import { asides } from "./asides.ts";
-import type { Effect, Flaw, GuardianEvent, Reading, Sighting } from "./events.ts";
+import { digestOf, findFlaw } from "../handoff/text.ts";
+import type { Effect, Flaw, GuardianEvent, HandoffFile, Reading } from "./events.ts";
+import { notices } from "./notices.ts";
 import { afterHandoffOf, type Context, firstCountOf, hasFallen, percentOf, tokensAfter } from "./rules.ts";
 
 export type Observed = Extract<GuardianEvent, { type: "step" | "prompt" | "stopping" | "look" }>;
@@ -44,7 +44,7 @@ export function observe(before: Context, event: Observed): Outcome {
 
   const isRepeat = step !== undefined && context.reminded.includes(step);
   if (!isRepeat && (event.type === "step" || event.type === "prompt"))
-    effects.push(...asides(context, event.at));
+    effects.push(...notices(context, event.at));
 
   if (context.crossing && verdict?.isNew && !verdict.flaw)
     return { context, effects, finding: { type: "saved" } };
@@ -71,12 +71,12 @@ function measure(context: Context, reading: Reading, step: string | undefined): 
 }
 
 /** `isNew` means worth keeping. A new handoff with no flaw answers the crossing. */
-function judge(context: Context, handoff: Sighting, now: number): { isNew: boolean; flaw?: Flaw } {
+function judge(context: Context, handoff: HandoffFile, now: number): { isNew: boolean; flaw?: Flaw } {
   const crossedAt = context.crossing?.at ?? now;
   if (!handoff.flaw && context.seen[handoff.path ?? ""] === digestOf(handoff.text)) {
     return { isNew: false, flaw: handoff.modifiedAt >= crossedAt ? "unchanged" : undefined };
   }
-  const flaw = handoff.flaw ?? flawOf(handoff.text);
+  const flaw = handoff.flaw ?? findFlaw(handoff.text);
   if (flaw) return { isNew: false, flaw };
   // The text has changed since the last look, so the times need only agree as well as clocks can.
   const clockWentBack = now < crossedAt - CLOCK_GRAIN;
@@ -84,7 +84,11 @@ function judge(context: Context, handoff: Sighting, now: number): { isNew: boole
   return { isNew: true, flaw: isOld ? "old" : undefined };
 }
 
-function recordSave(context: Context, { text, path, modifiedAt }: Sighting, now: number): Partial<Context> {
+function recordSave(
+  context: Context,
+  { text, path, modifiedAt }: HandoffFile,
+  now: number,
+): Partial<Context> {
   const { tokens, resets, lastSave, seen } = context;
   const digest = digestOf(text);
   return {

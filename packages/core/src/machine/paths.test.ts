@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { getAdjacencyMap, getShortestPaths } from "xstate/graph";
-import { wordsFor } from "../messages.ts";
+import { messagesFor } from "../messages/wording.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { HANDOFF } from "./fixtures/agent.ts";
 import { machine } from "./machine.ts";
@@ -142,7 +142,7 @@ test("every request names the file, within its length", () => {
   const remarks = { always: "w".repeat(340), emergency: "m".repeat(90) };
   forEveryStep(({ before, snapshot, requests, policy }) => {
     for (const request of requests) {
-      const { toAgent } = wordsFor(
+      const { toAgent } = messagesFor(
         { before, snapshot, effects: [request] },
         { policy, target: { path, shared: true }, remarks },
       );

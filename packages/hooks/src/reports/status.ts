@@ -9,14 +9,14 @@ import {
   type State,
   stepsLeft,
 } from "@context-guardian/core/internal";
-import { catchUp } from "../chores/checkpoint.ts";
-import type { Guarded } from "../guard/context.ts";
-import { namedPath } from "../guard/shared-handoff.ts";
-import type { Measured } from "../host.ts";
-import { hostNamed } from "../hosts.ts";
-import { isStandIn } from "./subject.ts";
+import { handoffPathFor } from "../handoff/shared-file.ts";
+import { hostNamed } from "../hosts/index.ts";
+import { catchUp } from "../journal/checkpoint.ts";
+import type { Measurement } from "../pipeline/host.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { isUnstored } from "./find-context.ts";
 
-export interface Fill extends Measured {
+export interface Fill extends Measurement {
   /** Counted and pending tokens together, or an estimate. Null when there is nothing to go on. */
   tokens: number | null;
 }
@@ -40,7 +40,7 @@ export interface StatusReport {
     used: "transcript" | "unknown";
     pending: "estimate";
     limit: Limit["source"];
-    window: Measured["window"]["source"];
+    window: Measurement["window"]["source"];
     percent: "count" | "estimate" | "unknown";
   };
   atLimit: Limit["atLimit"];
@@ -53,9 +53,9 @@ export interface StatusReport {
 }
 
 /** How full a context is: by its transcript or, where the last step knew more, by that step. */
-export async function fillOf(guarded: Guarded): Promise<Fill> {
-  const { session, snapshot, agent } = guarded;
-  const measured = await hostNamed(session.host).measure(guarded);
+export async function fillOf(context: AgentContext): Promise<Fill> {
+  const { session, snapshot, agent } = context;
+  const measured = await hostNamed(session.host).measure(context);
   const { used } = measured.reading;
 
   // The hooks see the host's environment and flags, which a command typed elsewhere does not.
@@ -69,33 +69,33 @@ export async function fillOf(guarded: Guarded): Promise<Fill> {
     measured.limit = { tokens: known.tokens, atLimit: known.atLimit, source: known.source };
     measured.reading.limit = known.tokens;
   }
-  return { ...measured, tokens: tokensHeld(snapshot.memory, measured.reading) };
+  return { ...measured, tokens: currentTokens(snapshot.memory, measured.reading) };
 }
 
 /** The last step may have known of more pending tokens, but is believed only if it saw the same count. */
-export function tokensHeld(memory: Memory, { used, pending }: Reading): number | null {
+export function currentTokens(memory: Memory, { used, pending }: Reading): number | null {
   const stepped = memory.used === used ? memory.tokens : 0;
   return used === null ? stepped || null : Math.max(used + pending, stepped);
 }
 
-export async function statusOf(guarded: Guarded): Promise<StatusReport> {
-  const { session, snapshot, policy, store, key } = guarded;
-  const { reading, limit, window, model, tokens } = await fillOf(guarded);
+export async function statusOf(context: AgentContext): Promise<StatusReport> {
+  const { session, snapshot, policy, store, key } = context;
+  const { reading, limit, window, model, tokens } = await fillOf(context);
   const { used } = reading;
   const { crossing, lastSave } = snapshot.memory;
-  const checkpoint = catchUp(guarded, openCheckpoint(await store.read(key, "checkpoint")));
+  const checkpoint = catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
   const tools = Object.entries(checkpoint.tools).map(([name, sums]) => ({ name, ...sums }));
   const share = (part: number | null, whole: number) =>
     part === null ? null : Math.floor((1000 * part) / whole) / 10;
   const time = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
-  const standIn = isStandIn(guarded);
+  const unstoredContext = isUnstored(context);
 
   return {
-    session: standIn ? null : session.id,
+    session: unstoredContext ? null : session.id,
     host: session.host,
     model: model || null,
     enabled: policy.enabled,
-    state: standIn ? levelAt(tokens ?? 0, limit.tokens, policy) : snapshot.state,
+    state: unstoredContext ? levelAt(tokens ?? 0, limit.tokens, policy) : snapshot.state,
     used,
     pending: tokens === null ? reading.pending : tokens - (used ?? 0),
     limit: limit.tokens,
@@ -122,7 +122,7 @@ export async function statusOf(guarded: Guarded): Promise<StatusReport> {
     toolCalls: tools.reduce((sum, { calls }) => sum + calls, 0),
     tools: tools.sort((one, other) => other.tokens - one.tokens),
     handoff: {
-      path: standIn ? null : (!crossing && lastSave?.path) || (await namedPath(guarded)),
+      path: unstoredContext ? null : (!crossing && lastSave?.path) || (await handoffPathFor(context)),
       savedAt: time(lastSave?.at),
       ageSeconds: lastSave && Math.max(0, Math.round((Date.now() - lastSave.at) / 1000)),
     },

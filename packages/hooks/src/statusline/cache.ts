@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
-import type { Guarded } from "../guard/context.ts";
-import { join } from "../path.ts";
-import { type RecordFile, recordFile } from "../state/files.ts";
-import { sessionDir } from "../state/paths.ts";
-import type { System } from "../system.ts";
+import { join } from "../runtime/path.ts";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { type JsonFile, jsonFile } from "../stores/file.ts";
+import { sessionDir } from "../stores/paths.ts";
 
 /** What takes too long to find out during a render. */
 export interface Facts {
@@ -50,8 +50,8 @@ function schema(): z.ZodMiniType<Cache> {
   return z.object({ version: z.literal(1), at: number, took: number, size: number, facts });
 }
 
-export function cacheFile(system: System, session: string): RecordFile<Cache> {
-  return recordFile(system, join(sessionDir(system, session), "statusline.json"), schema);
+export function cacheFile(system: System, session: string): JsonFile<Cache> {
+  return jsonFile(system, join(sessionDir(system, session), "statusline.json"), schema);
 }
 
 /** Exists while a refresh runs. */
@@ -59,16 +59,16 @@ export function claimPath(system: System, session: string): string {
   return join(sessionDir(system, session), "statusline.refreshing");
 }
 
-export async function transcriptSize({ system, session }: Guarded): Promise<number> {
+export async function transcriptSize({ system, session }: AgentContext): Promise<number> {
   return (await system.stat(session.transcript))?.size ?? 0;
 }
 
 /** Of all the renders that find the cache stale, one gets true, and must see to the refresh. */
-async function claimRefresh(guarded: Guarded, cache: Cache | undefined): Promise<boolean> {
-  const { system, session } = guarded;
+async function claimRefresh(context: AgentContext, cache: Cache | undefined): Promise<boolean> {
+  const { system, session } = context;
   // A time in the future means that the clock was set back.
   const since = (at: number) => Math.abs(Date.now() - at);
-  const life = cache?.size === (await transcriptSize(guarded)) ? LIFE.idle : LIFE.busy;
+  const life = cache?.size === (await transcriptSize(context)) ? LIFE.idle : LIFE.busy;
   if (cache && since(cache.at) < Math.max(life, cache.took * REST)) return false;
 
   const claim = claimPath(system, session.id);
@@ -78,10 +78,10 @@ async function claimRefresh(guarded: Guarded, cache: Cache | undefined): Promise
   return system.create(claim, "");
 }
 
-export async function refreshIfStale(guarded: Guarded, cache: Cache | undefined): Promise<void> {
-  if (!(await claimRefresh(guarded, cache))) return;
+export async function refreshIfStale(context: AgentContext, cache: Cache | undefined): Promise<void> {
+  if (!(await claimRefresh(context, cache))) return;
   const { spawn } = await import("node:child_process");
-  const { system, session } = guarded;
+  const { system, session } = context;
   // The host waits for whoever holds our stdout, and ends our process group when the next render is due.
   const options = { detached: true, stdio: "ignore", windowsHide: true, env: system.env } as const;
   spawn(process.execPath, [join(import.meta.dirname, "statusline.cjs"), "refresh", session.id], options)

@@ -7,13 +7,13 @@ import {
   marksOf,
   percentOf,
 } from "@context-guardian/core/internal";
-import { mayUseShownCount, measure, type StepMeasure } from "../claude-code/measure.ts";
-import type { Guarded } from "../guard/context.ts";
-import { tokensHeld } from "../reports/status.ts";
-import { isStandIn } from "../reports/subject.ts";
-import { amendSession } from "../state/session.ts";
-import type { Shown } from "./payload.ts";
-import { newsIn } from "./record.ts";
+import { mayUseShownCount, measure, type StepMeasure } from "../hosts/claude-code/measure.ts";
+import { isUnstored } from "../reports/find-context.ts";
+import { currentTokens } from "../reports/status.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { updateSession } from "../sessions/session.ts";
+import type { StatuslinePayload } from "./payload.ts";
+import { changesFromPayload } from "./record.ts";
 
 /** How near the limit a context is, by the figures that its reminders use. */
 export interface Gauge {
@@ -26,10 +26,10 @@ export interface Gauge {
 }
 
 /** Records what the payload tells, and measures as a hook would. Undefined while the fill is unknown. */
-export async function readGauge(guarded: Guarded, shown: Shown): Promise<Gauge | undefined> {
-  const { system, session, policy, snapshot } = guarded;
+export async function readGauge(context: AgentContext, shown: StatuslinePayload): Promise<Gauge | undefined> {
+  const { system, session, policy, snapshot } = context;
   const measureNow = () =>
-    measure(guarded, {
+    measure(context, {
       hook_event_name: "Statusline",
       session_id: session.id,
       model: shown.model,
@@ -37,14 +37,14 @@ export async function readGauge(guarded: Guarded, shown: Shown): Promise<Gauge |
     });
 
   let measured = await measureNow();
-  const statusline = newsIn(guarded, shown, mayUseShownCount(guarded, measured.tail));
+  const statusline = changesFromPayload(context, shown, mayUseShownCount(context, measured.tail));
   if (statusline) {
-    if (!isStandIn(guarded)) await amendSession(system, session, { statusline }).catch(system.log);
+    if (!isUnstored(context)) await updateSession(system, session, { statusline }).catch(system.log);
     session.statusline = statusline;
     measured = await measureNow();
   }
 
-  const tokens = tokensNow(guarded, measured);
+  const tokens = tokensNow(context, measured);
   if (!tokens) return undefined;
   const limit = measured.limit.tokens;
   return {
@@ -54,23 +54,23 @@ export async function readGauge(guarded: Guarded, shown: Shown): Promise<Gauge |
     percent: Math.min(100, Math.max(1, Math.floor(percentOf({ tokens, limit })))),
     isEstimate:
       measured.reading.used === null && snapshot.memory.used === null && tokens !== session.statusline?.used,
-    stage: stageOf(guarded, tokens, limit),
+    stage: stageOf(context, tokens, limit),
   };
 }
 
 function tokensNow(
-  { snapshot: { memory }, session }: Guarded,
+  { snapshot: { memory }, session }: AgentContext,
   { tail, reading }: StepMeasure,
 ): number | null {
   // With nothing in the transcript, there is what the mod or the payload has counted, or the hooks' estimate.
   if (!tail.response && !tail.compaction) return Math.max(memory.tokens, session.statusline?.used ?? 0);
   // The hooks hear of a compaction before the transcript shows it.
   if (tail.response && tail.response.at < (memory.justResetAt ?? 0)) return null;
-  return tokensHeld(memory, reading);
+  return currentTokens(memory, reading);
 }
 
 /** The stored state is that of the last step, so the count may have moved on from it. */
-function stageOf({ snapshot, policy }: Guarded, tokens: number, limit: number): Gauge["stage"] {
+function stageOf({ snapshot, policy }: AgentContext, tokens: number, limit: number): Gauge["stage"] {
   if (!policy.enabled) return "muted";
   const now = { ...snapshot.memory, tokens, limit, policy };
   const state = hasFallen(now) ? "normal" : snapshot.state;

@@ -1,4 +1,4 @@
-import { nodeSystem } from "../node/system.ts";
+import { nodeSystem } from "../runtime/node/system.ts";
 import { runStatusline } from "./run.ts";
 
 const system = nodeSystem();

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import { maybeText } from "../guard/fields.ts";
+import { maybeText } from "../transcript/fields.ts";
 
 /** What Claude Code's statusline payload tells. A line can be drawn without any one part of it. */
-export interface Shown {
+export interface StatuslinePayload {
   session?: string;
   transcript: string;
   /** Where the host was started. */
@@ -39,7 +39,7 @@ const schema = z.object({
   ),
 });
 
-export function parseShown(value: unknown): Shown {
+export function parseStatuslinePayload(value: unknown): StatuslinePayload {
   const { data } = schema.safeParse(value);
   if (!data) throw new Error("stdin does not hold a statusline payload");
   const { model, workspace, context_window: context } = data;

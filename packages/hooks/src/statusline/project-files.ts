@@ -1,8 +1,8 @@
-import { readTestStatus, readWorkflow } from "@context-guardian/core/internal/workflow";
-import { readWorkflowText } from "../chores/workflow.ts";
-import { join } from "../path.ts";
-import { reallyInside } from "../state/paths.ts";
-import type { System } from "../system.ts";
+import { readTestStatus, readWorkflow } from "@context-guardian/workflow";
+import { join } from "../runtime/path.ts";
+import type { System } from "../runtime/system.ts";
+import { reallyInside } from "../stores/paths.ts";
+import { readWorkflowText } from "../workflow/position.ts";
 import type { Facts } from "./cache.ts";
 
 const PLANS = [

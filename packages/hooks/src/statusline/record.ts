@@ -1,6 +1,6 @@
-import type { Guarded } from "../guard/context.ts";
-import type { Session } from "../state/session.ts";
-import type { Shown } from "./payload.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import type { Session } from "../sessions/session.ts";
+import type { StatuslinePayload } from "./payload.ts";
 
 /** From this percent on, its rounding leaves the window open by at most a fortieth either way. */
 const LEAST_PERCENT = 20;
@@ -8,7 +8,10 @@ const LEAST_PERCENT = 20;
 const GRAINS = [100_000, 50_000, 10_000, 1000, 1];
 
 /** The window of which `used` is the host's rounded percent. A `known` one stands until a payload rules it out. */
-export function compactionWindowOf({ used, percent, window = 0 }: Shown, known?: number): number | undefined {
+export function compactionWindowOf(
+  { used, percent, window = 0 }: StatuslinePayload,
+  known?: number,
+): number | undefined {
   // The host's percent stops at 100.
   if (!used || !percent || percent >= 100) return known;
   const [least, most] = [(100 * used) / (percent + 0.5), (100 * used) / (percent - 0.5)];
@@ -20,7 +23,11 @@ export function compactionWindowOf({ used, percent, window = 0 }: Shown, known?:
 }
 
 /** What the hooks should know from this payload, or undefined if the session's record holds it already. */
-export function newsIn({ session }: Guarded, shown: Shown, isUncounted: boolean): Session["statusline"] {
+export function changesFromPayload(
+  { session }: AgentContext,
+  shown: StatuslinePayload,
+  isUncounted: boolean,
+): Session["statusline"] {
   const { model = "", window } = shown;
   if (!window) return undefined;
   const recorded = session.statusline;

@@ -1,9 +1,9 @@
 import { type Checkpoint, openCheckpoint, openTodos, runningAgents } from "@context-guardian/core/internal";
-import { catchUp, changeCheckpoint, refresh } from "../chores/checkpoint.ts";
-import { git } from "../chores/git.ts";
-import { contextOf, type Guarded } from "../guard/context.ts";
-import { sessionFile } from "../state/session.ts";
-import type { System } from "../system.ts";
+import { catchUp, changeCheckpoint, refresh } from "../journal/checkpoint.ts";
+import { git } from "../runtime/node/git.ts";
+import type { System } from "../runtime/system.ts";
+import { type AgentContext, loadContext } from "../sessions/context.ts";
+import { sessionFile } from "../sessions/session.ts";
 import { cacheFile, claimPath, type Facts, transcriptSize } from "./cache.ts";
 import { planPhase, recordedTests } from "./project-files.ts";
 
@@ -16,13 +16,13 @@ const FAR_BEHIND = 4 * 1024 * 1024;
 export async function refreshFacts(system: System, id: string): Promise<void> {
   const session = await sessionFile(system, id).read();
   if (!session) return;
-  const guarded = await contextOf(system, session);
-  const [at, size] = [Date.now(), await transcriptSize(guarded)];
+  const context = await loadContext(system, session);
+  const [at, size] = [Date.now(), await transcriptSize(context)];
   const [repository, phase, recorded, checkpoint] = await Promise.all([
     repositoryFacts(session.project),
     planPhase(system, session.project),
     recordedTests(system, session.project),
-    currentCheckpoint(guarded, size),
+    currentCheckpoint(context, size),
   ]);
   const facts: Facts = {
     ...repository,
@@ -48,9 +48,9 @@ async function repositoryFacts(project: string): Promise<Pick<Facts, "dirty" | "
   };
 }
 
-async function currentCheckpoint(guarded: Guarded, size: number): Promise<Checkpoint> {
-  const stored = openCheckpoint(await guarded.store.read(guarded.key, "checkpoint"));
-  return guarded.policy.enabled && size - (stored.cursor?.offset ?? 0) > FAR_BEHIND
-    ? changeCheckpoint(guarded, (current) => refresh(guarded, current))
-    : catchUp(guarded, stored);
+async function currentCheckpoint(context: AgentContext, size: number): Promise<Checkpoint> {
+  const stored = openCheckpoint(await context.store.read(context.key, "checkpoint"));
+  return context.policy.enabled && size - (stored.cursor?.offset ?? 0) > FAR_BEHIND
+    ? changeCheckpoint(context, (current) => refresh(context, current))
+    : catchUp(context, stored);
 }

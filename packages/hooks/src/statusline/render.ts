@@ -1,11 +1,11 @@
 import { oneLine, SEGMENT_NAMES } from "@context-guardian/core/internal";
-import { type Guarded, openContext } from "../guard/context.ts";
-import { isStandIn, standIn } from "../reports/subject.ts";
-import type { System } from "../system.ts";
+import { isUnstored, unstoredContext } from "../reports/find-context.ts";
+import type { System } from "../runtime/system.ts";
+import { type AgentContext, openContext } from "../sessions/context.ts";
 import { cacheFile, refreshIfStale } from "./cache.ts";
 import { readGauge } from "./gauge.ts";
 import { lineOf, wantsColour } from "./paint.ts";
-import { parseShown, type Shown } from "./payload.ts";
+import { parseStatuslinePayload, type StatuslinePayload } from "./payload.ts";
 import { SEGMENTS, type SegmentName, type View } from "./segments.ts";
 
 const HOST = "claude-code";
@@ -15,15 +15,15 @@ const MARGIN = 4;
 
 /** The line for a payload. `chosen` is the value of `--segments`. A part that fails is logged and left out. */
 export async function render(system: System, payload: unknown, chosen?: string): Promise<string> {
-  const shown = parseShown(payload);
-  const guarded = await open(system, shown);
+  const shown = parseStatuslinePayload(payload);
+  const context = await open(system, shown);
   const names =
-    chosen === undefined ? (guarded.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);
+    chosen === undefined ? (context.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);
   const logged = (error: unknown) => system.log(error).then(() => undefined);
-  const gauge = await readGauge(guarded, shown).catch(logged);
-  const cache = isStandIn(guarded)
+  const gauge = await readGauge(context, shown).catch(logged);
+  const cache = isUnstored(context)
     ? undefined
-    : await cacheFile(system, guarded.session.id).read().catch(logged);
+    : await cacheFile(system, context.session.id).read().catch(logged);
 
   let usesFacts = false;
   const facts = () => {
@@ -32,7 +32,7 @@ export async function render(system: System, payload: unknown, chosen?: string):
   };
   const view: View = { shown, gauge, facts, now: Date.now() };
   const drawn = new Map(names.map((name) => [name, SEGMENTS[name as SegmentName](view)]));
-  if (usesFacts && !isStandIn(guarded)) await refreshIfStale(guarded, cache).catch(logged);
+  if (usesFacts && !isUnstored(context)) await refreshIfStale(context, cache).catch(logged);
 
   const inOrder = (order: Iterable<string>) => [...order].flatMap((name) => drawn.get(name) ?? []);
   const columns = Number(system.env.COLUMNS);
@@ -43,13 +43,16 @@ export async function render(system: System, payload: unknown, chosen?: string):
 }
 
 /** With no session, or no state to be had, the transcript and the payload still tell the percent. */
-async function open(system: System, { session, transcript, folder }: Shown): Promise<Guarded> {
+async function open(
+  system: System,
+  { session, transcript, folder }: StatuslinePayload,
+): Promise<AgentContext> {
   const { env, home } = system;
   const cwd = env.CLAUDE_PROJECT_DIR || folder || home;
   const pid = Number(env.CLAUDE_PID) || undefined;
-  const guarded =
+  const context =
     session && (await openContext(system, { host: HOST, session, cwd, transcript, pid }).catch(system.log));
-  return guarded || standIn(system, cwd, HOST, transcript);
+  return context || unstoredContext(system, cwd, HOST, transcript);
 }
 
 function namesIn(list: string): string[] {

@@ -1,10 +1,10 @@
 import { oneLine } from "@context-guardian/core/internal";
-import { print } from "../node/run-hook.ts";
-import { readPayload } from "../node/stdin.ts";
-import type { System } from "../system.ts";
-import { runBeside } from "./beside.ts";
+import { print } from "../runtime/node/run-hook.ts";
+import { readPayload } from "../runtime/node/stdin.ts";
+import type { System } from "../runtime/system.ts";
 import { wantsColour } from "./paint.ts";
 import { render } from "./render.ts";
+import { runUsersStatusline } from "./users-own.ts";
 
 /** Runs the statusline as a process. The host shows nothing of one that fails, so a failure becomes the line. */
 export async function runStatusline(system: System, args: string[]): Promise<void> {
@@ -13,7 +13,7 @@ export async function runStatusline(system: System, args: string[]): Promise<voi
   const theirs = async () => {
     if (!beside) return "";
     const stdin = (await input.catch(() => undefined))?.text ?? "";
-    const output = await runBeside(system, Buffer.from(beside, "base64url").toString(), stdin);
+    const output = await runUsersStatusline(system, Buffer.from(beside, "base64url").toString(), stdin);
     return output.includes("\x1b") && wantsColour(system.env) ? `${output}\x1b[0m` : output;
   };
   const ours = async () => render(system, (await input).value, optionIn(args, "--segments"));

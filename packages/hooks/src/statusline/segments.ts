@@ -1,15 +1,15 @@
 import { formatAge, oneLine, plural, type SEGMENT_NAMES, stepsLeft } from "@context-guardian/core/internal";
-import { basename } from "../path.ts";
+import { basename } from "../runtime/path.ts";
 import type { Facts } from "./cache.ts";
 import type { Gauge } from "./gauge.ts";
 import { bandOf, type Segment, type Style } from "./paint.ts";
-import type { Shown } from "./payload.ts";
+import type { StatuslinePayload } from "./payload.ts";
 
 export type SegmentName = (typeof SEGMENT_NAMES)[number];
 
 /** All that a line is drawn from. */
 export interface View {
-  shown: Shown;
+  shown: StatuslinePayload;
   gauge: Gauge | undefined;
   /** A call tells the render that the cache is in use, and so worth keeping fresh. */
   facts(): Partial<Facts>;

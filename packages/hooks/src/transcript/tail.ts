@@ -4,7 +4,7 @@ import { linesBackwards, MAX_ROW, parseRow } from "./lines.ts";
 type Of<Type> = Extract<Activity, { type: Type }>;
 
 /** How one host's transcript is read. */
-export interface Dialect {
+export interface TranscriptFormat {
   activitiesOf(row: unknown): Activity[];
   /** Whether a huge row that starts like this could hold a response. The others are results, and are not read. */
   mayBeResponse(start: string): boolean;
@@ -34,7 +34,7 @@ const HUGE_ROW_TOKENS = 1600;
 const MAX_UNCOUNTED = 12;
 
 /** Reads backwards, so its cost does not depend on the size of the file. */
-export function readTail(path: string, dialect: Dialect): Tail {
+export function readTail(path: string, format: TranscriptFormat): Tail {
   const tail: Tail = { calls: [], answered: new Set(), tokensSince: 0, failedWrites: [] };
   const failed = new Set<string>();
   const uncounted = new Set<string>();
@@ -48,11 +48,11 @@ export function readTail(path: string, dialect: Dialect): Tail {
   };
 
   for (const line of linesBackwards(path, REACH)) {
-    if (line.length > MAX_ROW || (line.length > HUGE_ROW && !dialect.mayBeResponse(line.read(2048)))) {
+    if (line.length > MAX_ROW || (line.length > HUGE_ROW && !format.mayBeResponse(line.read(2048)))) {
       held.tokens += HUGE_ROW_TOKENS;
       continue;
     }
-    for (const activity of dialect.activitiesOf(parseRow(line.read())).reverse()) {
+    for (const activity of format.activitiesOf(parseRow(line.read())).reverse()) {
       switch (activity.type) {
         case "prompt":
         case "note":

@@ -11,8 +11,8 @@ const RECENT = 24 * 60 * 60_000;
 
 /** Hooks run whichever `node` is on the host's PATH, which need not be the one that runs this. */
 export function checkNode(): Promise<Finding[]> {
-  const mend = `Put Node ${LEAST_NODE} or later on the PATH that the host starts with. Without it the hooks stay quiet.`;
-  return attempt("Node", mend, () => {
+  const fix = `Put Node ${LEAST_NODE} or later on the PATH that the host starts with. Without it the hooks stay quiet.`;
+  return attempt("Node", fix, () => {
     const [version = "", path] = runProgram("node", [
       "-p",
       "[process.versions.node,process.execPath].join('|')",
@@ -20,7 +20,7 @@ export function checkNode(): Promise<Finding[]> {
       .trim()
       .split("|");
     const says = `${version}, at ${path}`;
-    if (Number.parseInt(version, 10) < LEAST_NODE) return fail("Node", says, mend);
+    if (Number.parseInt(version, 10) < LEAST_NODE) return fail("Node", says, fix);
     if (!/[\\/]\.?(nvm|fnm)[\\/_]/.test(path ?? "")) return ok("Node", says);
     return warn("Node", `${says}, which only your shell puts on PATH`, "Start the host from such a shell.");
   });
@@ -28,8 +28,8 @@ export function checkNode(): Promise<Finding[]> {
 
 export function checkStateFolder(system: System): Promise<Finding[]> {
   const folder = stateDir(system);
-  const mend = `Make ${folder} a folder that you can write to, or set CONTEXT_GUARDIAN_HOME to another.`;
-  return attempt("State folder", mend, async () => {
+  const fix = `Make ${folder} a folder that you can write to, or set CONTEXT_GUARDIAN_HOME to another.`;
+  return attempt("State folder", fix, async () => {
     let nearest = folder;
     while (!fs.existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
     await fs.rmdir(await fs.mkdtemp(join(nearest, ".doctor-")));

@@ -1,11 +1,11 @@
 import { formatCount, type Marks, marksOf } from "@context-guardian/core/internal";
 import {
+  type AgentContext,
   fillOf,
   findProject,
-  type Guarded,
   type System,
   sessionsOf,
-  standIn,
+  unstoredContext,
   userConfigFile,
 } from "@context-guardian/hooks/internal";
 import { SOURCES } from "../../commands/status.ts";
@@ -14,28 +14,28 @@ import type { Finding } from "../installer.ts";
 
 /** This project's config, held against the limit of the session that is most like its next one. */
 export async function checkPolicy(system: System, host: string): Promise<Finding[]> {
-  const guarded = await standIn(system, process.cwd(), host, "");
+  const context = await unstoredContext(system, process.cwd(), host, "");
   const limit = await attempt("Limit", "Mend the state folder.", async () => {
     const project = await findProject(system, process.cwd());
     const sessions = (await sessionsOf(system)).filter((each) => each.host === host && each.model);
     const latest = sessions.find((each) => each.project === project) ?? sessions[0];
-    return checkLimit({ ...guarded, session: latest ?? guarded.session });
+    return checkLimit({ ...context, session: latest ?? context.session });
   });
-  return [...checkConfig(guarded), ...limit];
+  return [...checkConfig(context), ...limit];
 }
 
-function checkConfig({ system, policy, mistakes }: Guarded): Finding[] {
+function checkConfig({ system, policy, mistakes }: AgentContext): Finding[] {
   const found = mistakes.map((mistake) => fail("Config", mistake, "Correct it. Until then it is ignored."));
   if (!policy.enabled) {
-    const mend = `Take "enabled" out of ${userConfigFile(system)}, and unset CONTEXT_GUARDIAN_ENABLED.`;
-    found.push(fail("Config", "the guardian is switched off", mend));
+    const fix = `Take "enabled" out of ${userConfigFile(system)}, and unset CONTEXT_GUARDIAN_ENABLED.`;
+    found.push(fail("Config", "the guardian is switched off", fix));
   }
   return found.length ? found : [ok("Config", "no mistakes")];
 }
 
-async function checkLimit(guarded: Guarded): Promise<Finding[]> {
-  const { session, policy } = guarded;
-  const { limit, model } = await fillOf(guarded);
+async function checkLimit(context: AgentContext): Promise<Finding[]> {
+  const { session, policy } = context;
+  const { limit, model } = await fillOf(context);
   const source =
     model || limit.source === "config" ? SOURCES[limit.source] : "assumed until a session has run";
   const says = `${formatCount(limit.tokens)} tokens${model ? ` for ${model}` : ""}, ${source}`;
@@ -55,8 +55,8 @@ function checkThresholds(marks: Marks, limit: number): Finding[] {
   const found = levels.flatMap((level, i) => {
     const never = `${at(level)} tokens can never fire`;
     if (level[1] >= limit) {
-      const mend = `Lower "thresholds.${level[0]}" (a percent suits every model), or "limit" if you have set it.`;
-      return fail("Thresholds", `${never}: the context ends at ${formatCount(limit)}`, mend);
+      const fix = `Lower "thresholds.${level[0]}" (a percent suits every model), or "limit" if you have set it.`;
+      return fail("Thresholds", `${never}: the context ends at ${formatCount(limit)}`, fix);
     }
     const earlier = levels.slice(i + 1).find(([, tokens]) => tokens <= level[1]);
     return earlier

@@ -85,9 +85,8 @@ function checkStatusline(layers: Layer[], reinstall: string): Finding {
   const { command } = statusLine;
   if (!isOurStatusline(command)) {
     // It may well be a line that has ours as a widget.
-    const mend =
-      file === settingsPath() ? reinstall : 'To see ours here, take "statusLine" out of that file.';
-    return warn("Statusline", `${file} sets another one`, mend);
+    const fix = file === settingsPath() ? reinstall : 'To see ours here, take "statusLine" out of that file.';
+    return warn("Statusline", `${file} sets another one`, fix);
   }
   if (withOurStatusline(command, pluginDir()) !== command)
     return fail("Statusline", `it runs a copy other than the one in ${pluginDir()}`, reinstall);

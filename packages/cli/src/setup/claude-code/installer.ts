@@ -5,7 +5,7 @@ import type { Installer, Step } from "../installer.ts";
 import { removePlugin } from "../plugin-copy.ts";
 import { noteLinks, readSettings, writeSettings } from "../settings-file.ts";
 import { diagnose } from "./diagnose.ts";
-import { misfitKey, type Receipt, statuslineIn, withOurKeys, withoutOurKeys } from "./our-keys.ts";
+import { keyOfWrongType, type Receipt, statuslineIn, withOurKeys, withoutOurKeys } from "./our-keys.ts";
 import { hostCacheDir, PLUGIN_ID, pluginDir, receiptPath, settingsPath } from "./places.ts";
 import { hostVersion, register, unregister } from "./plugin-commands.ts";
 import { withoutOurStatusline } from "./statusline-command.ts";
@@ -21,7 +21,7 @@ export const claudeCode: Installer = {
 
 async function planInstall(): Promise<Step[]> {
   const settings = editableSettings();
-  const misfit = misfitKey(settings);
+  const misfit = keyOfWrongType(settings);
   if (misfit) throw new Error(`${settingsPath()}: "${misfit}" must be an object. Correct it or take it out.`);
   const own = withoutOurStatusline(statuslineIn(settings));
   const next = statuslineIn(withOurKeys(settings, pluginDir()));

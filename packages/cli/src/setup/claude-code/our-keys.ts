@@ -22,7 +22,7 @@ export function statuslineIn(text: string | null): string | undefined {
 }
 
 /** A key that we would have to overwrite, rather than add to. */
-export function misfitKey(text: string | null): string | undefined {
+export function keyOfWrongType(text: string | null): string | undefined {
   const object = z.nullish(z.object({}));
   return [MARKETPLACE_KEY[0], PLUGIN_KEY[0], "statusLine"].find(
     (key) => !object.safeParse(parse(text)[key]).success,

@@ -28,8 +28,8 @@ async function checkPlugin(reinstall: string): Promise<Finding[]> {
   const hooks = (await listHooks()).filter(({ pluginId }) => pluginId === PLUGIN_ID);
   const file = hooks[0]?.sourcePath;
   if (!file) {
-    const mend = `See that ${configPath()} does not switch off hooks or plugins under [features]. ${reinstall}`;
-    return [fail("Plugin", "Codex loads none of its hooks", mend)];
+    const fix = `See that ${configPath()} does not switch off hooks or plugins under [features]. ${reinstall}`;
+    return [fail("Plugin", "Codex loads none of its hooks", fix)];
   }
   const root = dirname(dirname(file));
   return [

@@ -7,11 +7,11 @@ import {
   type NoteKind,
   step,
 } from "@context-guardian/core/internal";
-import type { Guarded } from "../../guard/context.ts";
-import { hostNamed } from "../../hosts.ts";
+import { hostNamed } from "../../hosts/index.ts";
+import type { AgentContext } from "../../sessions/context.ts";
 import { fillOf } from "../status.ts";
 import { limitOf } from "./limits.ts";
-import { readTimeline, type Stretch, type ToolShare } from "./timeline.ts";
+import { type PastContext, readTimeline, type ToolShare } from "./timeline.ts";
 
 export interface Step {
   at: number;
@@ -22,7 +22,7 @@ export interface Step {
   notes: NoteKind[];
 }
 
-export interface Climb extends Omit<Stretch, "turns"> {
+export interface Climb extends Omit<PastContext, "turns"> {
   steps: Step[];
   limit: Limit;
   marks: Marks;
@@ -36,20 +36,20 @@ export interface History {
 }
 
 /** A whole transcript, replayed through the machine. Stores nothing. */
-export async function historyOf(guarded: Guarded): Promise<History> {
-  const host = hostNamed(guarded.session.host);
-  const transcript = host.transcriptOf(guarded);
+export async function historyOf(context: AgentContext): Promise<History> {
+  const host = hostNamed(context.session.host);
+  const transcript = host.transcriptOf(context);
   const read = (subagent: boolean) => {
-    const timeline = readTimeline(transcript, host.dialect(subagent));
-    return timeline.stretches.some(({ turns }) => turns.length) ? timeline : undefined;
+    const timeline = readTimeline(transcript, host.format(subagent));
+    return timeline.pastContexts.some(({ turns }) => turns.length) ? timeline : undefined;
   };
   // A file that is named by its path may be a subagent's.
-  const timeline = read(!!guarded.agent) ?? read(true);
+  const timeline = read(!!context.agent) ?? read(true);
   if (!timeline) throw new Error(`${transcript}: it holds no response of the model`);
-  const { stretches, tools } = timeline;
+  const { pastContexts, tools } = timeline;
 
-  const latest = await fillOf(guarded);
-  const policy = { ...guarded.policy, enabled: true };
+  const latest = await fillOf(context);
+  const policy = { ...context.policy, enabled: true };
   let snapshot = INITIAL_SNAPSHOT;
   const tell = (event: GuardianEvent) => {
     const stepped = step(snapshot, event, policy);
@@ -60,9 +60,9 @@ export async function historyOf(guarded: Guarded): Promise<History> {
   };
 
   const climbs: Climb[] = [];
-  for (const stretch of stretches) {
-    const { turns, ...rest } = stretch;
-    const limit = await limitOf(guarded, latest, stretch, stretches);
+  for (const pastContext of pastContexts) {
+    const { turns, ...rest } = pastContext;
+    const limit = await limitOf(context, latest, pastContext, pastContexts);
     const isReplayed = !turns.some(({ notes }) => notes.length);
     const steps = turns.map(({ at, used, output, since, next, notes }): Step => {
       const reading = {

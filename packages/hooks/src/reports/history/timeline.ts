@@ -1,6 +1,6 @@
 import { type Activity, estimateTokens, kindOfNote, type NoteKind } from "@context-guardian/core/internal";
 import { forEachRow } from "../../transcript/lines.ts";
-import type { Dialect } from "../../transcript/tail.ts";
+import type { TranscriptFormat } from "../../transcript/tail.ts";
 
 /** One response, and what followed it before the next. */
 export interface Turn {
@@ -15,7 +15,7 @@ export interface Turn {
 }
 
 /** A context, from its start to its compaction or the transcript's end. */
-export interface Stretch {
+export interface PastContext {
   turns: Turn[];
   model?: string;
   restored: boolean;
@@ -29,16 +29,19 @@ export interface ToolShare {
 }
 
 /** Streams a transcript, keeping a few numbers for each response and none of its text. */
-export function readTimeline(path: string, dialect: Dialect): { stretches: Stretch[]; tools: ToolShare[] } {
-  let stretch: Stretch = { turns: [], restored: false };
-  const stretches = [stretch];
+export function readTimeline(
+  path: string,
+  format: TranscriptFormat,
+): { pastContexts: PastContext[]; tools: ToolShare[] } {
+  let pastContext: PastContext = { turns: [], restored: false };
+  const pastContexts = [pastContext];
   const tools = new Map<string, ToolShare>();
   // One response spans several rows, and a host may write the rows that a compaction keeps once more.
   const responses = new Map<string, Turn>();
   const calls = new Map<string, ToolShare | "answered">();
 
   const take = (activity: Activity) => {
-    const turn = stretch.turns.at(-1);
+    const turn = pastContext.turns.at(-1);
     switch (activity.type) {
       case "response": {
         const { id, at, used, output, model } = activity;
@@ -46,8 +49,8 @@ export function readTimeline(path: string, dialect: Dialect): { stretches: Stret
         if (known) return void (used && Object.assign(known, { used, output }));
         const fresh: Turn = { at, used, output, since: 0, notes: [] };
         responses.set(id, fresh);
-        stretch.turns.push(fresh);
-        stretch.model = model || stretch.model;
+        pastContext.turns.push(fresh);
+        pastContext.model = model || pastContext.model;
         return;
       }
       case "call": {
@@ -77,18 +80,18 @@ export function readTimeline(path: string, dialect: Dialect): { stretches: Stret
         return;
       case "note": {
         const kind = kindOfNote(activity.text);
-        if (kind === "restore") stretch.restored = true;
+        if (kind === "restore") pastContext.restored = true;
         else if (kind) turn?.notes.push(kind);
         return;
       }
       case "compaction":
         // Codex records its summariser's response like one of the agent's.
-        if (activity.summariser && turn === responses.get(activity.summariser)) stretch.turns.pop();
-        stretch.compaction = activity;
-        stretch = { turns: [], restored: false };
-        stretches.push(stretch);
+        if (activity.summariser && turn === responses.get(activity.summariser)) pastContext.turns.pop();
+        pastContext.compaction = activity;
+        pastContext = { turns: [], restored: false };
+        pastContexts.push(pastContext);
     }
   };
-  forEachRow(path, 0, (row) => dialect.activitiesOf(row).forEach(take));
-  return { stretches, tools: [...tools.values()].sort((one, other) => other.tokens - one.tokens) };
+  forEachRow(path, 0, (row) => format.activitiesOf(row).forEach(take));
+  return { pastContexts, tools: [...tools.values()].sort((one, other) => other.tokens - one.tokens) };
 }

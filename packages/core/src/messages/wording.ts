@@ -1,0 +1,174 @@
+import type { Dispatched } from "../dispatch.ts";
+import type { Effect, Flaw, ReminderKind } from "../machine/events.ts";
+import { afterHandoffOf, percentOf } from "../machine/rules.ts";
+import type { Memory, Snapshot } from "../machine/snapshot.ts";
+import type { AfterHandoff, Policy } from "../policy/policy.ts";
+import { formatCount, oneLine, plural, TAG } from "../text.ts";
+
+/** What the wording depends on, beyond the snapshot. */
+export interface MessageOptions {
+  policy: Policy;
+  /** A file to write, or a tool to call. A shared file may hold something already. */
+  target: { path: string; shared?: boolean } | { tool: string };
+  subagent?: boolean;
+  /** Sentences to add to the full instructions, if they fit. */
+  remarks?: { always?: string; emergency?: string };
+}
+
+export interface Messages {
+  toAgent?: string;
+  toUser?: string;
+}
+
+const MAX_FULL = 1200;
+const MAX_SHORT = 250;
+
+export const STATUS_RULE =
+  'If the whole task is finished, end your last message with "STATUS: done"; if you cannot go on, with "STATUS: blocked <why>".';
+
+/** The prompt that opens a fresh context. Checkpoints know it, and never take it for the user's. */
+export const CONTINUATION: string = `${TAG} Continue the task from the record of the previous context, starting with its next action. ${STATUS_RULE}`;
+
+export const CONTENTS =
+  "It should hold: what is in progress, what is left, decisions and dead ends, files to read first, and a continuation prompt with the next action.";
+
+const READ_FIRST = "If that file exists, read it first. ";
+
+const FLAWS: Record<Flaw, string> = {
+  empty: "is empty",
+  placeholder: "is only a placeholder",
+  unchanged: "has not changed",
+  old: "is older than this request",
+  notAFile: "is not a regular file",
+  tooLarge: "is over 1 MB",
+};
+
+const THEN: Record<AfterHandoff | "subagent", string> = {
+  continue: "Then carry on with the task: the handoff and the user's prompts are put back after the reset.",
+  stop: "Then finish your turn and print the continuation prompt, so that the user can go on in a fresh context.",
+  rotate: `Then end your turn: the work goes on in a fresh context that opens with your handoff. ${STATUS_RULE}`,
+  subagent:
+    "Then finish with a report that names that file. If you cannot write files, put the handoff in the report itself.",
+};
+
+const SAVED: typeof THEN = {
+  continue: "Carry on with the task; it is put back after the reset.",
+  stop: "Please finish your turn now and print the continuation prompt.",
+  rotate: `Please end your turn now; the work goes on in a fresh context. ${STATUS_RULE}`,
+  subagent: "Please finish now, with a report that names the file and says what is left.",
+};
+
+/** Puts a step's effects into words: a note for the agent, and a line for the user at each change of state. */
+export function messagesFor({ before, snapshot, effects }: Dispatched, setting: MessageOptions): Messages {
+  const notices = effects.flatMap((effect) => aside(effect, setting.policy) ?? []);
+  const reminders = effects.flatMap((effect) =>
+    effect.type === "remind" ? reminder(effect.kind, effect.flaw, snapshot.memory, setting) : [],
+  );
+  const changed = before.state === snapshot.state ? [] : [changeLine(snapshot, setting)];
+  const join = (lines: string[]) => lines.map((line) => `${TAG} ${line}`).join("\n") || undefined;
+  return { toAgent: join([...reminders, ...notices]), toUser: join([...changed, ...notices]) };
+}
+
+/** "86%", or "about 86% (estimated)" when there is no count. */
+export function fillOf(memory: Memory): string {
+  const percent = `${Math.min(100, Math.floor(percentOf(memory)))}%`;
+  return memory.used === null ? `about ${percent} (estimated)` : percent;
+}
+
+/** The instructions for a handoff that was asked for, at any fill. */
+export function requestFor(path: string, shared: boolean): string {
+  return `${TAG} Please save the handoff to ${path}\n${shared ? READ_FIRST : ""}${CONTENTS}`;
+}
+
+export function refusalOf(flaw: Flaw): string {
+  return `The handoff ${FLAWS[flaw]}, so it does not count.`;
+}
+
+function reminder(
+  kind: ReminderKind,
+  flaw: Flaw | undefined,
+  memory: Memory,
+  setting: MessageOptions,
+): string {
+  const { target, remarks = {} } = setting;
+  const after = setting.subagent ? "subagent" : afterHandoffOf(memory, setting.policy);
+  const left = formatCount(Math.max(0, Math.round((memory.limit - memory.tokens) / 100) * 100));
+  const ending = memory.refuses ? "the host refuses further requests" : "it is reset";
+  const room = `This context is at ${fillOf(memory)} of its limit, with about ${left} tokens left before ${ending}.`;
+  const why = flaw && refusalOf(flaw);
+  // The path stands last on its line, so that no full stop can be taken for part of it.
+  const where = "tool" in target ? `with the ${target.tool} tool.` : `to ${target.path}`;
+  const readFirst = "path" in target && target.shared ? READ_FIRST : "";
+  const instructions = (opening: string, remark = "") =>
+    firstThatFits(MAX_FULL, [
+      ...[[remarks.always, remark], [remark], []].map(
+        (extra) =>
+          `${sentences(opening, why)} Please save it ${where}\n${readFirst}${sentences(CONTENTS, THEN[after], ...extra)}`,
+      ),
+      `${opening} Please save it ${where}`,
+    ]);
+
+  switch (kind) {
+    case "headsUp":
+      return `${room} Nothing is due yet. Finish the current piece of work before you start a large one.`;
+    case "due":
+      return instructions(`${room} A handoff is due, so that nothing is lost.`);
+    case "emergency":
+      return instructions(
+        `${room} Very little room is left: a handoff is due now, before other work.`,
+        remarks.emergency,
+      );
+    case "lastCall":
+      return instructions(`${room} A handoff is due before this turn ends.`);
+    case "update":
+      return `${room} The work has moved on since your handoff, so an update is due. Please save it ${where}\n${readFirst}${THEN[after]}`;
+    case "again":
+      return firstThatFits(MAX_SHORT, [
+        `${sentences(`Context at ${fillOf(memory)}. A handoff is still due.`, why)} Please save it ${where}`,
+        `Handoff due${flaw ? ` (it ${FLAWS[flaw]})` : ""}: save it ${where}`,
+      ]);
+    case "saved":
+      return `Handoff saved. ${SAVED[after]}`;
+    case "carryOn":
+      return `This host can no longer start a fresh context. Your handoff is saved. ${SAVED.continue}`;
+  }
+}
+
+function aside(effect: Effect, policy: Policy): string | undefined {
+  switch (effect.type) {
+    case "nudge":
+      return `This context has reached ${formatCount(effect.mark)} ${effect.unit}. The next break in the work is a good moment for /compact.`;
+    case "overBudget":
+      return `The skill "${oneLine(effect.skill, 80)}" has passed its budget of ${formatCount(effect.budget)} tokens. Nothing is blocked.`;
+    case "cannotRotate":
+      return 'This host cannot rotate here, so afterHandoff "rotate" acts as "continue".';
+    case "halt":
+      return effect.why === "noProgress"
+        ? "Rotation stopped: this context made no progress. The handoff is kept."
+        : `Rotation stopped after ${plural(policy.maxRotations, "rotation")} (maxRotations). The handoff is kept.`;
+    default:
+      return undefined;
+  }
+}
+
+function changeLine({ state, memory }: Snapshot, { subagent }: MessageOptions): string {
+  const subject = subagent ? "A subagent's context" : "Context";
+  if (memory.justResetAt !== null) return `${subject} was reset.`;
+  const news = {
+    normal: "there is room again",
+    headsUp: "nearing the limit",
+    windDown: "handoff due",
+    emergency: "handoff due, very little room left",
+    handedOff: "handoff saved",
+  };
+  return `${subject} at ${fillOf(memory)} of ${formatCount(memory.limit)} tokens: ${news[state]}.`;
+}
+
+function sentences(...parts: Array<string | undefined>): string {
+  return parts.filter(Boolean).join(" ");
+}
+
+/** A path is never cut, so with a very long one the words around it give way. */
+function firstThatFits(most: number, wordings: string[]): string {
+  return wordings.find((wording) => TAG.length + 1 + wording.length <= most) ?? (wordings.at(-1) as string);
+}

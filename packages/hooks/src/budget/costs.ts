@@ -1,0 +1,102 @@
+import {
+  type Cost,
+  costFrom,
+  type Dispatched,
+  digestOf,
+  estimateTokens,
+  formatCount,
+  judgePlan,
+  type Messages,
+  oneLine,
+  probablyOverflows,
+  type Reading,
+  TAG,
+  tokensAfter,
+  tokensOf,
+} from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import { join } from "../runtime/path.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { jsonFile } from "../stores/file.ts";
+import { projectDir } from "../stores/paths.ts";
+
+type Kind = "agent" | "skill";
+
+const SAMPLES = 20;
+/** An allowance for the brief that an agent is launched with, and the host's frame around its report. */
+const BRIEF = 500;
+
+const schema = () => z.object({ version: z.literal(1), samples: z.record(z.string(), z.array(z.number())) });
+
+function costsFile({ system, session }: AgentContext) {
+  return jsonFile(system, join(projectDir(system, session.project), "costs.json"), schema);
+}
+
+async function recordCost(context: AgentContext, kind: Kind, name: string, tokens: number): Promise<void> {
+  const key = `${kind} ${name}`;
+  await costsFile(context).change((costs) => ({
+    version: 1 as const,
+    samples: { ...costs?.samples, [key]: [...(costs?.samples[key] ?? []), tokens].slice(-SAMPLES) },
+  }));
+}
+
+export async function recordSkillCosts(context: AgentContext, { effects }: Dispatched): Promise<void> {
+  for (const effect of effects) {
+    if (effect.type === "skillEnded") await recordCost(context, "skill", effect.skill, effect.tokens);
+  }
+}
+
+/** The host's summariser ends like a subagent, but has no type. */
+export async function recordAgentCost(
+  context: AgentContext,
+  type: string | undefined,
+  report = "",
+): Promise<void> {
+  if (type) await recordCost(context, "agent", type, BRIEF + estimateTokens(report));
+}
+
+/** What a skill, or `count` agents, will add to a context. With no name, agents of any type are meant. */
+export async function expectedCost(
+  context: AgentContext,
+  limit: number,
+  { kind, name, count = 1 }: { kind: Kind; name?: string; count?: number },
+): Promise<Cost> {
+  const all = Object.entries((await costsFile(context).read())?.samples ?? {});
+  const matching = all.filter(([key]) => (name ? key === `${kind} ${name}` : key.startsWith(`${kind} `)));
+  const what = `${count > 1 || !name ? `${count} × ` : ""}${kind}${name ? ` ${oneLine(name, 80)}` : ""}`;
+  const cost = costFrom(
+    kind,
+    what,
+    matching.flatMap(([, samples]) => samples),
+    count,
+  );
+  const { budgets } = context.policy;
+  const budget = kind === "skill" && name && Object.hasOwn(budgets, name) && budgets[name];
+  if (!budget || cost.basis === "learned") return cost;
+  const high = tokensOf(budget, limit);
+  return { ...cost, low: Math.round(high / 2), high, basis: "configured" };
+}
+
+/** One note in each context for a launch that probably will not fit. */
+export async function launchNote(
+  context: AgentContext,
+  reading: Reading,
+  kind: Kind,
+  name: string,
+): Promise<Messages> {
+  const { snapshot, policy } = context;
+  const cost = await expectedCost(context, reading.limit, { kind, name });
+  const verdict = judgePlan([cost], tokensAfter(snapshot.memory, reading), reading.limit, policy);
+  if (!probablyOverflows(verdict) || !(await isFirstTime(context, `${kind} ${name}`))) return {};
+  const basis =
+    cost.basis === "default" ? "a default, as none has been measured here" : `${cost.basis} for this project`;
+  const range = `${formatCount(cost.low)} to ${formatCount(cost.high)} tokens (${basis})`;
+  return {
+    toAgent: `${TAG} The ${cost.what} probably will not fit: it takes ${range}, and about ${formatCount(verdict.room)} are left. Nothing is blocked; consider saving a handoff first.`,
+  };
+}
+
+/** True once for each subject in each context, however many hooks ask at once. */
+export function isFirstTime({ system, dir, snapshot }: AgentContext, subject: string): Promise<boolean> {
+  return system.create(join(dir, "noted", `${snapshot.memory.resets}-${digestOf(subject)}`), "");
+}

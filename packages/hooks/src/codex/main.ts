@@ -1,4 +1,0 @@
-import { runHook } from "../node/run-hook.ts";
-import { codexHook } from "./hook.ts";
-
-void runHook(codexHook);

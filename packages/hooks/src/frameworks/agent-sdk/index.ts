@@ -1,0 +1,76 @@
+import {
+  type HookCallback,
+  type Options,
+  type Query,
+  query,
+  type SDKUserMessage,
+} from "@anthropic-ai/claude-agent-sdk";
+import type { GuardianOptions } from "@context-guardian/core";
+import { WINDOWS } from "../../hosts/claude-code/compaction-rules.ts";
+import { type Conversations, openGuardian } from "../options.ts";
+import { EVENTS, guardHook } from "./hooks.ts";
+import { createRelay } from "./relay.ts";
+import { permitSave, qualified, saveServer } from "./save-tool.ts";
+
+export interface AgentSdkOptions extends Omit<GuardianOptions, "limit"> {
+  /** A lower limit than the one that the host reports. */
+  limit?: number;
+}
+
+export interface AgentSdkGuardian extends Conversations {
+  /** The SDK's `query`, guarded. Give an `id` to carry one conversation through queries that `resume` it. */
+  query(params: { prompt: string | AsyncIterable<SDKUserMessage>; options?: Options; id?: string }): Query;
+}
+
+export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian {
+  const { limit, afterHandoff = "rotate", tool = "save_handoff" } = settings;
+  // Each step brings the host's own limit.
+  const guardian = openGuardian({ ...settings, limit: limit ?? WINDOWS.standard, tool: qualified(tool) });
+
+  const guardedQuery: AgentSdkGuardian["query"] = ({ prompt, options = {}, id: given }) => {
+    const id = given ?? crypto.randomUUID();
+    const relay = createRelay(prompt, options.verbatimPrompts ?? false);
+    const usage = () => host.getContextUsage({ detail: "summary" });
+    const rotatesOnSave = afterHandoff === "rotate";
+    const guard = guardHook({ guardian, id, relay, options, limit, rotatesOnSave, usage });
+    // The host would swallow a failure, such as a store that is down, and run on unguarded.
+    const callback: HookCallback = (input) =>
+      guard(input).catch((error) => {
+        relay.fail(error);
+        return { continue: false };
+      });
+
+    const hooks = { ...options.hooks };
+    for (const event of EVENTS) hooks[event] = [...(hooks[event] ?? []), { hooks: [callback] }];
+    hooks.PreToolUse = [...(hooks.PreToolUse ?? []), { matcher: guardian.tool.name, hooks: [permitSave] }];
+    const mcpServers = { ...options.mcpServers, ...saveServer(guardian, id) };
+    // The relay marks the caller's prompts as verbatim itself, since its /clear must not be.
+    const host = query({
+      prompt: relay.input,
+      options: { ...options, hooks, mcpServers, verbatimPrompts: false },
+    });
+
+    async function* output() {
+      try {
+        yield* relay.output(host);
+      } finally {
+        if (given === undefined) await guardian.forget(id);
+      }
+    }
+    return withOutput(host, output());
+  };
+
+  return { query: guardedQuery, status: guardian.status, forget: guardian.forget };
+}
+
+/** The query with all its controls, such as `interrupt`, but iterating over `output`. */
+function withOutput(host: Query, output: AsyncGenerator): Query {
+  const iteration: PropertyKey[] = ["next", "return", "throw", Symbol.asyncIterator];
+  return new Proxy(host, {
+    get(_, key) {
+      const owner = iteration.includes(key) ? output : host;
+      const value = Reflect.get(owner, key);
+      return typeof value === "function" ? value.bind(owner) : value;
+    },
+  });
+}

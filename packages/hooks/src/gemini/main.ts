@@ -1,4 +1,0 @@
-import { runHook } from "../node/run-hook.ts";
-import { geminiHook } from "./hook.ts";
-
-void runHook(geminiHook);

@@ -1,0 +1,4 @@
+import { runHook } from "../../runtime/node/run-hook.ts";
+import { claudeHook } from "./hook.ts";
+
+void runHook(claudeHook);

@@ -1,0 +1,104 @@
+import { estimateTokens, type Reading } from "@context-guardian/core/internal";
+import type { Measurement } from "../../pipeline/host.ts";
+import { dirname, join } from "../../runtime/path.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { safeName } from "../../stores/paths.ts";
+import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
+import { readTail, type Tail } from "../../transcript/tail.ts";
+import { canRotate, OVERHEAD } from "./events.ts";
+import { type FoundLimit, findLimit } from "./limit.ts";
+import { type Payload, usesOf } from "./payload.ts";
+import { claudeFormat } from "./rows/index.ts";
+import { resultTokens } from "./tools.ts";
+
+export interface StepMeasure extends Measurement, FoundLimit {
+  tail: Tail;
+  /** The id of the step's first tool call, on which a batch, its single events and the mod all agree. */
+  stepId: string | undefined;
+}
+
+/** The host flushes its transcript every 100 ms. */
+const RAPID = 1000;
+
+export function transcriptOf({ session, agent }: AgentContext): string {
+  if (!agent) return session.transcript;
+  return join(
+    dirname(session.transcript),
+    safeName(session.id),
+    "subagents",
+    `agent-${safeName(agent)}.jsonl`,
+  );
+}
+
+/**
+ * Whether the statusline's count may stand in for the transcript's. Its payload keeps the old count after a
+ * compaction, so it is believed only in a session's first context.
+ */
+export function mayUseShownCount({ agent, snapshot }: AgentContext, tail: Tail): boolean {
+  return !agent && !tail.response && !tail.compaction && snapshot.memory.resets === 0;
+}
+
+/** Whether the context has been compacted with no SessionStart to tell us: it is not registered, or it failed. */
+export function isUnreported({ snapshot }: AgentContext, { compaction }: Tail): boolean {
+  return (compaction?.at ?? 0) > (snapshot.memory.startedAt ?? Infinity);
+}
+
+/** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
+export async function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
+  const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
+  return measureWithRetries(
+    context,
+    () => measureNow(context, payload),
+    ({ tail, reading }) => !!awaited && !tail.calls.includes(awaited) && isWorthWaiting(context, reading),
+  );
+}
+
+/** Waiting can double the hook's cost, so it is done only where the missing rows could change what is said. */
+async function isWorthWaiting(context: AgentContext, reading: Reading): Promise<boolean> {
+  const { system, snapshot } = context;
+  const file = await system.stat(transcriptOf(context));
+  // A context's first response may hold any count. If there is no file after that, none is being kept.
+  if (!snapshot.memory.worked && reading.used === null) return true;
+  if (!file) return false;
+  // When steps come this fast, several of them may be missing.
+  if (Math.abs(Date.now() - file.modifiedAt) < RAPID) return true;
+  return couldLagMatter(context, reading);
+}
+
+async function measureNow(context: AgentContext, payload: Payload | undefined): Promise<StepMeasure> {
+  const { session, agent } = context;
+  const tail = readTail(transcriptOf(context), claudeFormat(!!agent));
+  const { response } = tail;
+  const uses = payload ? usesOf(payload) : [];
+
+  let added = estimateTokens(payload?.prompt);
+  let pending = (response?.output ?? 0) + tail.tokensSince + added;
+  for (const use of uses) {
+    const [input, result] = [estimateTokens(use.tool_input), resultTokens(use)];
+    const id = use.tool_use_id ?? "";
+    pending += (response && tail.calls.includes(id) ? 0 : input) + (tail.answered.has(id) ? 0 : result);
+    added += (response ? 0 : input) + result;
+  }
+
+  // Only payloads tell `[1m]`, so the session's model is kept as long as the transcript agrees with it.
+  const remembered = !agent && session.model?.startsWith(response?.model ?? "") ? session.model : undefined;
+  const used = response?.used ?? null;
+  // The statusline lags by a step or more, so its count is only a floor for the estimate.
+  const atLeast = (mayUseShownCount(context, tail) && session.statusline?.used) || 0;
+  const overhead = Math.max(OVERHEAD, atLeast);
+  const found = await findLimit(context, {
+    model: payload?.model || remembered || response?.model,
+    window: payload?.context_window?.context_window_size || undefined,
+    version: response?.version,
+    used,
+    atLeast,
+  });
+  const { tokens: limit, atLimit } = found.limit;
+  const first = uses[0]?.tool_use_id;
+  return {
+    ...found,
+    tail,
+    stepId: first && !payload?.tool_calls && tail.calls.includes(first) ? tail.calls[0] : first,
+    reading: { used, pending, added, overhead, limit, atLimit, canRotate: canRotate(context) },
+  };
+}

@@ -1,0 +1,90 @@
+import { couldMatter, estimateTokens, type Reading } from "@context-guardian/core/internal";
+import { rememberLimit } from "../../../limits/remember.ts";
+import type { AgentContext } from "../../../sessions/context.ts";
+import { refusalFor, withPercentOverride } from "../compaction-rules.ts";
+import { canRotate, OVERHEAD } from "../events.ts";
+import { findLimit, forgetHostLimits } from "../limit.ts";
+import { type Payload, usesOf } from "../payload.ts";
+import { resultTokens } from "../tools.ts";
+import type { Agent, Breakdown, Engine } from "./api.ts";
+
+/** The cheap count leaves out the response's own output, and our estimate of the results may be short. */
+export const DOUBT = 10_000;
+
+/** The tokens that a payload's prompt, or its calls and their results, add to the context. */
+export function trafficOf(payload: Payload): number {
+  const tools = usesOf(payload).map((use) => estimateTokens(use.tool_input) + resultTokens(use));
+  return tools.reduce((sum, tokens) => sum + tokens, estimateTokens(payload.prompt));
+}
+
+/**
+ * The host's own count. Its summary costs several times a whole quiet step, so it is asked for sparingly.
+ * Undefined for an agent that the host does not list, such as a forked skill.
+ */
+export async function measureInHost(
+  $: Engine,
+  context: AgentContext,
+  payload: Payload,
+): Promise<Reading | undefined> {
+  const { agent, snapshot, policy, session } = context;
+  const prompt = estimateTokens(payload.prompt);
+  const added = trafficOf(payload);
+
+  const lastModel = session.model;
+  const [{ context: usage }, model] = await Promise.all([
+    $.session.usage(),
+    payload.model ?? $.session.model(),
+  ]);
+  const window = payload.context_window?.context_window_size ?? usage.window;
+  const readingOf = async (used: number | null, pending: number): Promise<Reading> => {
+    const { limit, remember } = await findLimit(context, { model, window, used });
+    await remember();
+    const { tokens, atLimit } = limit;
+    return {
+      used,
+      pending,
+      added,
+      overhead: OVERHEAD,
+      limit: tokens,
+      atLimit,
+      canRotate: canRotate(context),
+    };
+  };
+
+  if (agent) {
+    const own = (await $.agent.list()).find(({ id }) => id === agent);
+    return own && readingOf(countOf(own), added);
+  }
+  const used = usage.tokens || null;
+  const quick = await readingOf(used, added);
+  // Each turn starts by asking for the limit, but a fallback can change the model in mid-turn.
+  if (model === lastModel && !couldMatter(snapshot, quick, DOUBT, policy)) return quick;
+
+  const summary = await takeHostLimit($, context);
+  return readingOf(used, summary ? Math.max(0, summary.totalTokens - (used ?? 0)) + prompt : added);
+}
+
+/** `tokenCount` adds every response's output, though all but the last are part of the input already. */
+function countOf({ tokenCount, usage = [] }: Agent): number | null {
+  const output = usage.reduce((sum, { output_tokens }) => sum + output_tokens, 0);
+  return tokenCount > output ? tokenCount - output : null;
+}
+
+/** Records the host's own threshold, where the command hooks and the statusline will find it too. */
+export async function takeHostLimit($: Engine, context: AgentContext): Promise<Breakdown | undefined> {
+  const { window, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
+  if (!breakdown) return undefined;
+  const { model, autoCompactThreshold: threshold, autocompactSource: source } = breakdown;
+  const { env } = context.system;
+  if (!threshold) {
+    const tokens = refusalFor(window, { env, release: undefined });
+    await rememberLimit(context, model, { tokens, atLimit: "refuses", source: "host", window });
+  } else if (source === "auto" || (source === "unknown-model" && !env.CLAUDE_CODE_MAX_CONTEXT_TOKENS)) {
+    // The host reports a threshold for these models, and does not keep to it.
+    await forgetHostLimits(context);
+  } else {
+    const tokens = withPercentOverride(threshold, env);
+    await rememberLimit(context, model, { tokens, atLimit: "compacts", source: "host", window });
+  }
+  return breakdown;
+}

@@ -1,0 +1,131 @@
+import { fillOf, formatCount, isDue, type Messages, resumedBy } from "@context-guardian/core/internal";
+import { sendEvent } from "../../../pipeline/send-event.ts";
+import { type AgentContext, loadContext, openContext } from "../../../sessions/context.ts";
+import { sessionFile } from "../../../sessions/session.ts";
+import { eventOf, HEARTBEAT } from "../events.ts";
+import { addressOf, type Payload, parsePayload, usesOf } from "../payload.ts";
+import { claudeMemRemark } from "../settings.ts";
+import { writesOf } from "../tools.ts";
+import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
+import { measureInHost, takeHostLimit } from "./measure.ts";
+import { beat, rotateIfDue } from "./rotation.ts";
+import { needsNoStep, rememberContext } from "./shortcut.ts";
+import { runOthers } from "./stand-down.ts";
+import { type Env, modSystem, readEnv } from "./system.ts";
+
+/**
+ * The mod takes the two frequent events, and does what only it can: tell the exact limit, rotate, and show
+ * the warning line. The rare events stay with the command hooks. Under managed settings the host skips the
+ * `classic` handlers, and the rest still works.
+ */
+export function register(on: On): void {
+  on("classic.PostToolBatch", handleEvent);
+  on("classic.UserPromptSubmit", handleEvent);
+  on("turn.start", startTurn);
+  on("turn.complete", endTurn);
+}
+
+let env: Env | undefined;
+let warning: string | undefined;
+let ticker: Timer | undefined;
+let inTurn = false;
+/** The host does not wait for `turn.start`, so a short turn can end before it has. */
+let prepared: Promise<void> | undefined;
+
+async function handleEvent(
+  $: Engine,
+  event: Payload,
+  next: Next<Payload, ClassicResult>,
+): Promise<ClassicResult> {
+  const words = await answer($, event);
+  const result = await runOthers($, event.session_id, !!words, () => next(event));
+  if (words?.toUser) $.ui.log(words.toUser);
+  return words?.toAgent
+    ? { ...result, additionalContext: [...(result.additionalContext ?? []), words.toAgent] }
+    : result;
+}
+
+/** Undefined leaves the event to the command hook. */
+async function answer($: Engine, event: Payload): Promise<Messages | undefined> {
+  env ??= await readEnv($);
+  const system = modSystem($, env);
+  try {
+    const payload = parsePayload(event);
+    if (await needsNoStep($, payload)) return {};
+    if (!payload.agent_id) rememberContext(undefined);
+    if (resumedBy(payload.prompt ?? "")) return undefined;
+    const context = await openContext(system, addressOf(system, payload));
+    if (!context.policy.enabled) return {};
+    if (!context.agent) await beat($, context);
+    const reading = await measureInHost($, context, payload);
+    if (!reading) return undefined;
+    const uses = usesOf(payload);
+    const words = await sendEvent(context, eventOf(payload, reading, uses[0]?.tool_use_id), {
+      writes: writesOf(uses),
+      emergencyRemark: () => claudeMemRemark(system),
+    });
+    if (context.agent) return words;
+    warn($, context);
+    rememberContext(context);
+    return words;
+  } catch (error) {
+    await system.log(error);
+    return undefined;
+  }
+}
+
+async function startTurn($: Engine, turn: Turn, next: Next<Turn, unknown>): Promise<unknown> {
+  if (turn.agentId) return next(turn);
+  inTurn = true;
+  ticker ??= $.clock.every(HEARTBEAT, () => tick($));
+  prepared = prepareTurn($);
+  await prepared;
+  return next(turn);
+}
+
+async function prepareTurn($: Engine): Promise<void> {
+  env = await readEnv($);
+  await withMainContext($, async (context) => {
+    await beat($, context);
+    if (context.policy.enabled) await takeHostLimit($, context);
+  });
+}
+
+async function endTurn($: Engine, turn: TurnEnd, next: Next<TurnEnd, unknown>): Promise<unknown> {
+  const result = await next(turn);
+  if (turn.agentId) return result;
+  inTurn = false;
+  await prepared;
+  await withMainContext($, (context) => rotateIfDue($, context, turn));
+  await tick($);
+  return result;
+}
+
+/** Keeps up with what the command hooks do, for as long as a turn runs or a warning shows. */
+async function tick($: Engine): Promise<void> {
+  await withMainContext($, async (context) => {
+    await beat($, context);
+    warn($, context);
+  });
+  if (inTurn || warning) return;
+  ticker?.cancel();
+  ticker = undefined;
+}
+
+async function withMainContext($: Engine, work: (context: AgentContext) => Promise<void>): Promise<void> {
+  env ??= await readEnv($);
+  const system = modSystem($, env);
+  try {
+    const session = await sessionFile(system, await $.session.id()).read();
+    if (session) await work(await loadContext(system, session));
+  } catch (error) {
+    await system.log(error);
+  }
+}
+
+function warn($: Engine, { snapshot: { state, memory }, policy }: AgentContext): void {
+  const count = `${formatCount(memory.tokens)} of ${formatCount(memory.limit)} tokens, ${fillOf(memory)}`;
+  const text = policy.enabled && isDue(state) ? `handoff due: ${count}` : undefined;
+  if (text !== warning) $.ui.status(text);
+  warning = text;
+}

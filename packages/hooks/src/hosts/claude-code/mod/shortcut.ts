@@ -1,0 +1,31 @@
+import { isUneventful } from "@context-guardian/core/internal";
+import type { AgentContext } from "../../../sessions/context.ts";
+import type { Payload } from "../payload.ts";
+import type { Engine } from "./api.ts";
+import { DOUBT, trafficOf } from "./measure.ts";
+
+// Each call on `$` costs about a millisecond, and a whole step makes seven. So the main context is remembered
+// from its last whole step, and while nothing could come of a step, one look at the count will do.
+
+let remembered: AgentContext | undefined;
+
+export function rememberContext(context: AgentContext | undefined): void {
+  remembered = context;
+}
+
+export async function needsNoStep($: Engine, payload: Payload): Promise<boolean> {
+  const { tool_calls: uses, agent_id, session_id, model } = payload;
+  if (!remembered || !uses || agent_id) return false;
+  const { session, snapshot, policy } = remembered;
+  if (session.id !== session_id || session.model !== model) return false;
+  // A skill's start changes the snapshot on disk, and a shared handoff file must be watched at every step.
+  if (policy.handoff.path || uses.some(({ tool_name }) => tool_name === "Skill")) return false;
+
+  const used = (await $.session.usage()).context.tokens || null;
+  return isUneventful(
+    snapshot,
+    { used, pending: trafficOf(payload), limit: snapshot.memory.limit },
+    DOUBT,
+    policy,
+  );
+}

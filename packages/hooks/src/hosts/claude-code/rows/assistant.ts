@@ -1,0 +1,72 @@
+import { type Activity, estimateTokens, type Todo } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import { anything, maybeText } from "../../../transcript/fields.ts";
+import { callOf } from "../tools.ts";
+import { content, lazily, type Row } from "./shapes.ts";
+
+const count = z.optional(z.nullable(z.number()));
+const counts = {
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+};
+const assistantRow = z.object({
+  isApiErrorMessage: anything,
+  uuid: maybeText,
+  version: maybeText,
+  message: z.object({
+    id: maybeText,
+    model: maybeText,
+    content: z.optional(content),
+    usage: z.optional(
+      z.object({
+        ...counts,
+        iterations: z.optional(z.nullable(z.array(z.object({ type: maybeText, ...counts })))),
+      }),
+    ),
+  }),
+});
+
+const status = () => z.catch(z.enum(["pending", "in_progress", "completed"]), "pending");
+const todoList = lazily(() =>
+  z.object({ todos: z.array(z.object({ content: z.string(), status: status() })) }),
+);
+const taskUpdate = lazily(() =>
+  z.object({ taskId: z.coerce.string(), subject: maybeText, status: maybeText }),
+);
+
+/** A response's count, its tool calls, and what they do to the todos. */
+export function fromAssistant(value: Row, at: number): Activity[] {
+  const row = assistantRow.safeParse(value).data;
+  if (!row || row.isApiErrorMessage || row.message.model === "<synthetic>") return [];
+  const { id = row.uuid ?? `${at}`, model = "", usage, content = [] } = row.message;
+  // With iterations, the top level may be their sum.
+  const last =
+    usage?.iterations?.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage;
+  const used =
+    (last?.input_tokens ?? 0) +
+    (last?.cache_creation_input_tokens ?? 0) +
+    (last?.cache_read_input_tokens ?? 0);
+  const activities: Activity[] = [
+    { type: "response", at, id, used, output: last?.output_tokens ?? 0, model, version: row.version },
+  ];
+
+  for (const { type, id, name, input } of typeof content === "string" ? [] : content) {
+    if (type !== "tool_use" || !id || !name) continue;
+    activities.push({ type: "call", at, id, tokens: estimateTokens(input), call: callOf(name, input) });
+    const list = name === "TodoWrite" && todoList().safeParse(input).data;
+    if (list) {
+      const todos = list.todos.map(({ content, status }, i) => ({ id: `todo-${i}`, text: content, status }));
+      activities.push({ type: "todos", at, todos });
+    }
+    const change = name === "TaskUpdate" && taskUpdate().safeParse(input).data;
+    if (change) {
+      const status = /^(pending|in_progress|completed|deleted)$/.exec(
+        change.status ?? "",
+      )?.[0] as Todo["status"];
+      activities.push({ type: "todo", at, id: change.taskId, text: change.subject, status });
+    }
+  }
+  return activities;
+}

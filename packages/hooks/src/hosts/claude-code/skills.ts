@@ -1,0 +1,75 @@
+import { execFile } from "node:child_process";
+import { head, TAG, workflowKind } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import { join, resolve } from "../../runtime/path.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { reallyInside } from "../../stores/paths.ts";
+import { claudeCode } from "./host.ts";
+
+// A skill that grants itself a command needs the user's leave each time the model calls it. So ours grant
+// nothing: the hook sees the call, runs the CLI, and hands the model its output.
+
+export const OWN_SKILL = "context-guardian:";
+
+const COMMANDS: Record<string, string> = {
+  "context-status": "status",
+  handoff: "handoff",
+  continue: "handoff",
+  resume: "resume",
+  budget: "budget",
+};
+
+const skillInput = z.object({ skill: z.string(), args: z.optional(z.string()) });
+
+export function skillCallOf(input: unknown): { name: string; args: string } | undefined {
+  const call = skillInput.safeParse(input).data;
+  return call && { name: call.skill.replace(/^\//, ""), args: call.args ?? "" };
+}
+
+export async function runOwnSkill(
+  context: AgentContext,
+  skill: string,
+  args: string,
+): Promise<string | undefined> {
+  if (!Object.hasOwn(COMMANDS, skill)) return undefined;
+  const { system, session, agent } = context;
+  const allowed = await allowedArguments(context, skill, args);
+  if (!allowed)
+    return `${TAG} Nothing was loaded: the argument is no session id, nor a workflow file or folder in this project. Use "list" to see what there is.`;
+  const cli = join(import.meta.dirname, "context-guardian.cjs");
+  const argv = [
+    cli,
+    COMMANDS[skill] as string,
+    `${skill === "resume" ? "--into" : "--session"}=${session.id}`,
+    ...(agent ? [`--agent=${agent}`] : []),
+    ...allowed,
+  ];
+  const output = await new Promise<string>((done) => {
+    const options = { cwd: session.cwd, env: { ...system.env, NO_COLOR: "1" }, timeout: 20_000 };
+    execFile(process.execPath, argv, options, (error, stdout, stderr) =>
+      done(stdout || stderr || `${error}`),
+    );
+  });
+  return head(output.startsWith(TAG) ? output : `${TAG} ${output}`, claudeCode.room);
+}
+
+/** The model chooses the arguments and nobody is asked, so only those pass that can show it nothing new. */
+async function allowedArguments(
+  { system, session }: AgentContext,
+  skill: string,
+  args: string,
+): Promise<string[] | undefined> {
+  const unquote = (word: string) => word.replace(/^(["'])(.*)\1$/, "$2");
+  if (skill === "budget") {
+    const options = [...args.matchAll(/(--(?:agents|agent-type|skill|files))[= ]+("[^"]*"|'[^']*'|\S+)/g)];
+    return options.map(([, name, value = ""]) => `${name}=${unquote(value)}`);
+  }
+  const target = unquote(args.trim());
+  if (skill !== "resume" || !target) return [];
+  if (/^(--)?list$/.test(target)) return ["--list"];
+  if (/^[0-9a-f]{4}[\w-]*$/.test(target)) return [`--session=${target}`];
+  const path = resolve(session.cwd, target);
+  const real = await system.realPath(path);
+  const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);
+  return isWorkflow && (await reallyInside(system, session.project, path)) ? ["--", path] : undefined;
+}

@@ -1,0 +1,4 @@
+import { runHook } from "../../runtime/node/run-hook.ts";
+import { codexHook } from "./hook.ts";
+
+void runHook(codexHook);

@@ -1,0 +1,59 @@
+import { digestOf, estimateTokens } from "@context-guardian/core/internal";
+import type { Payload } from "../../command-hook/payload.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
+import { linesBackwards } from "../../transcript/lines.ts";
+import { measureOf, type StepMeasure } from "../../transcript/measure.ts";
+import { readTail } from "../../transcript/tail.ts";
+import { findLimits } from "./limit.ts";
+import { codexFormat } from "./rows.ts";
+
+/** Codex shows the model no more of one tool's output. */
+const MAX_RESULT_TOKENS = 12_000;
+const REACH = 16 * 1024 * 1024;
+/** Holds a row's type, and a marker row's window. */
+const ROW_START = 2048;
+
+export function transcriptOf({ session, agent }: AgentContext): string {
+  return agent ? (session.agentTranscripts?.[agent] ?? "") : session.transcript;
+}
+
+/** Measures a context from its rollout's tail and, if there is one, the payload in hand. */
+export function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
+  const path = transcriptOf(context);
+  const measureNow = async () => {
+    const { id, window, isCounted } = currentStep(path);
+    const tail = readTail(path, codexFormat);
+    const result = Math.min(estimateTokens(payload?.tool_response), MAX_RESULT_TOKENS);
+    const measured = measureOf(context, tail, {
+      ...(await findLimits(context, window)),
+      model: payload?.model || tail.response?.model,
+      stepId: id,
+      added: estimateTokens(payload?.prompt) + result,
+      canRotate: false,
+    });
+    // A tool starts as soon as its call has streamed in, and may end before the response's count has come.
+    return { ...measured, isBehind: !!payload?.tool_name && !!id && !isCounted };
+  };
+  return measureWithRetries(
+    context,
+    measureNow,
+    ({ isBehind, reading }) => isBehind && (reading.used === null || couldLagMatter(context, reading)),
+  );
+}
+
+/**
+ * A turn opens with a `task_started` row, and a step closes with a `token_count` once all of its tools have
+ * answered. The last of these therefore names the step in hand, even while its response is still streaming.
+ */
+function currentStep(path: string): { id?: string; window?: number; isCounted: boolean } {
+  let isCounted = false;
+  for (const line of linesBackwards(path, REACH)) {
+    const start = line.read(ROW_START);
+    isCounted ||= /"type": ?"token_usage_record"/.test(start);
+    const isMarker = /"type": ?"(?:token_count|task_started)"/.test(start);
+    const window = isMarker && Number(/"model_context_window": ?(\d+)/.exec(start)?.[1]);
+    if (window) return { id: digestOf(start), window, isCounted };
+  }
+  return { isCounted };
+}

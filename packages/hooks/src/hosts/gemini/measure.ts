@@ -1,0 +1,44 @@
+import { estimateTokens, tokensInText } from "@context-guardian/core/internal";
+import type { Payload } from "../../command-hook/payload.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
+import { measureOf, type StepMeasure } from "../../transcript/measure.ts";
+import { readTail } from "../../transcript/tail.ts";
+import { findLimits } from "./limit.ts";
+import { geminiFormat } from "./rows.ts";
+
+/** Gemini CLI shows the model no more of a command's output than this many characters. */
+const MAX_OUTPUT = 40_000;
+const REACH = 16 * 1024 * 1024;
+
+/** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
+export async function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
+  const { session } = context;
+  const tail = readTail(session.transcript, geminiFormat());
+  const model = tail.response?.model ?? session.model;
+  const result = estimateTokens(resultOf(payload).llmContent);
+  const most = payload?.tool_name === "run_shell_command" ? tokensInText(MAX_OUTPUT) : Infinity;
+  return measureOf(context, tail, {
+    ...(await findLimits(context, model)),
+    model,
+    stepId: tail.calls[0] ?? tail.response?.id,
+    // AfterAgent repeats a prompt that has long been counted.
+    added:
+      payload?.hook_event_name === "BeforeAgent" ? estimateTokens(payload.prompt) : Math.min(result, most),
+    canRotate: true,
+  });
+}
+
+export function resultOf(payload: Payload | undefined): { llmContent?: unknown; error?: unknown } {
+  return (payload?.tool_response ?? {}) as object;
+}
+
+/** Whether the latest response has called a subagent that has not yet answered. */
+export function awaitsSubagent({ session }: AgentContext): boolean {
+  const { activitiesOf } = geminiFormat();
+  for (const line of linesBackwards(session.transcript, REACH)) {
+    const activities = line.length > MAX_ROW ? [] : activitiesOf(parseRow(line.read()));
+    if (activities.length) return activities.some((each) => each.type === "call" && each.call.agent);
+  }
+  return false;
+}

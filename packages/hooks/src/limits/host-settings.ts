@@ -1,0 +1,22 @@
+import type { System } from "../runtime/system.ts";
+
+const MAX_SETTINGS = 1024 * 1024;
+
+/**
+ * The positive numbers that a host's own settings files give for one key, in the files' order. A file that cannot
+ * be read or parsed is the host's to complain about. One that never names the key is not parsed at all.
+ */
+export async function hostSettings(
+  system: System,
+  files: string[],
+  key: string,
+  valueIn: (text: string) => unknown,
+): Promise<number[]> {
+  const read = async (path: string) => {
+    const file = (await system.stat(path)) && (await system.stat((await system.realPath(path)) ?? path));
+    const text = file?.kind === "file" && file.size <= MAX_SETTINGS ? await system.read(path) : undefined;
+    return text?.includes(key) ? valueIn(text) : undefined;
+  };
+  const values = await Promise.all(files.map((path) => read(path).catch(() => undefined)));
+  return values.filter((value): value is number => typeof value === "number" && value > 0);
+}

@@ -1,0 +1,129 @@
+import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
+import { findContext } from "../reports/find-context.ts";
+import { continuationOf } from "../reports/resume.ts";
+import { join } from "../runtime/path.ts";
+import { sessionFile, updateSession } from "../sessions/session.ts";
+
+async function saved(place, options) {
+  const session = place.session(options);
+  await session.type("Add a discount.");
+  await session.save(await session.step(145_000), 146_000);
+  return session;
+}
+
+describe("after /clear", () => {
+  async function cleared(place) {
+    await (await saved(place)).end("clear");
+    const next = place.session();
+    return { next, said: await next.start("clear") };
+  }
+
+  test("one line offers the handoff; the prompts are carried on, marked, and the handoff is not", async () => {
+    const { next, said } = await cleared(machine());
+    expect(said).toMatch(/^[^\n]+left a handoff[^\n]+$/);
+    await next.type("Something else.");
+    const restored = await next.compact("manual");
+    expect(restored).toMatch(/before a \/clear.*Add a discount\..*Something else\..*No handoff was saved/s);
+  });
+
+  test("under stop, it is restored, once, and again after a later compaction", async () => {
+    const { next, said } = await cleared(machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop" }));
+    expect(said).toMatch(new RegExp(`Add a discount.*${HANDOFF}`, "s"));
+    expect(await next.start("clear")).toBe("");
+    await next.step(20_000);
+    expect(await next.compact("manual")).toMatch(new RegExp(`Add a discount.*${HANDOFF}`, "s"));
+  });
+
+  test("on a host that does not name its process, the session that was just cleared is the one", async () => {
+    const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop" });
+    await (await saved(place, { pid: "" })).end("clear");
+    expect(await place.session({ pid: "" }).start("clear")).toContain(HANDOFF);
+  });
+
+  test("nothing comes from another session in the same folder", async () => {
+    const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop" });
+    await place.session().end("clear");
+    await saved(place, { pid: process.ppid });
+    expect(await place.session().start("clear")).not.toMatch(/discount|left a handoff/);
+  });
+});
+
+describe("a new session", () => {
+  test("is offered an unused handoff, until it has been taken up", async () => {
+    const place = machine();
+    const earlier = await saved(place, { pid: DEAD });
+    const next = place.session({ cwd: join(place.write("src/a.ts", ""), "..") });
+    expect(await next.start()).toContain(`resume ${earlier.id.slice(0, 8)}`);
+
+    const { prompt } = await continuationOf(
+      await findContext(earlier.system, place.project, { session: earlier.id }),
+    );
+    await next.type(`${prompt}\nAnd be quick.`);
+    expect(await place.session().start()).toBe("");
+    const restored = await next.compact("manual");
+    expect(restored).toMatch(
+      new RegExp(`1 of 2.*Add a discount.*2 of 2[^\n]*\n\`+\nAnd be quick.*${HANDOFF}`, "s"),
+    );
+  });
+
+  test("is offered the checkpoint of a session that died near its limit, not of one that died early", async () => {
+    const place = machine();
+    await place.session({ pid: DEAD }).step(20_000);
+    expect(await place.session().start()).toBe("");
+    await place.session({ pid: DEAD }).step(150_000);
+    expect(await place.session().start()).toContain("left a checkpoint");
+  });
+
+  test.runIf(process.platform === "linux")(
+    "is offered the handoff of a session whose process id has been reused",
+    async () => {
+      const place = machine();
+      const { system, id } = await saved(place);
+      await updateSession(system, await sessionFile(system, id).read(), { processStart: "1" });
+      expect(await place.session().start()).toContain("left a handoff");
+    },
+  );
+
+  test("is never offered a live session's, a nested worktree's, another project's, or one already restored", async () => {
+    const place = machine();
+    await saved(place);
+    await saved(place, { pid: DEAD, cwd: join(place.write(".worktrees/fix/.git", "gitdir: x"), "..") });
+    await saved(place, { pid: DEAD, cwd: join(place.write("../other/README.md", ""), "..") });
+    const restored = await saved(place, { pid: DEAD });
+    await restored.compact("manual");
+    expect(await place.session().start()).toBe("");
+  });
+});
+
+test("clean-up removes empty sessions after a day and all after 30, but never the current one", async () => {
+  const place = machine();
+  const aged = (session, days) => {
+    const [dir, time] = [join(session.dir, ".."), new Date(Date.now() - days * 86_400_000)];
+    for (const name of readdirSync(dir, { recursive: true })) utimesSync(join(dir, name), time, time);
+    return session;
+  };
+  const empty = async (pid = DEAD) => {
+    const session = place.session({ pid });
+    await session.step(9000);
+    return session;
+  };
+  const crashed = await empty();
+  await crashed.type("Add a discount.");
+  const sessions = {
+    crashed: aged(crashed, 2),
+    young: aged(await empty(), 0.9),
+    old: aged(await empty(), 1.1),
+    live: aged(await empty(process.pid), 1.1),
+    withHandoff: aged(await saved(place, { pid: DEAD }), 29),
+    expired: aged(await saved(place, { pid: DEAD }), 31),
+    current: aged(await empty(), 40),
+  };
+  const left = () => Object.keys(sessions).filter((name) => existsSync(sessions[name].dir));
+
+  await place.session().step(9000);
+  expect(left()).toHaveLength(7);
+  await sessions.current.start("resume");
+  expect(left()).toEqual(["crashed", "young", "live", "withHandoff", "current"]);
+});

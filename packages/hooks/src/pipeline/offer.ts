@@ -1,0 +1,50 @@
+import { formatAge, type Messages, TAG } from "@context-guardian/core/internal";
+import { hostNamed } from "../hosts/index.ts";
+import { type AgentContext, loadContext } from "../sessions/context.ts";
+import { isLive, sessionsOf } from "../sessions/list.ts";
+import { safeName } from "../stores/paths.ts";
+import { checkForNewHandoff } from "./send-event.ts";
+
+const MAX_AGE = 7 * 24 * 60 * 60_000;
+
+/** As much of an id as tells sessions apart. A version 7 UUID, as Codex has, opens with the time. */
+export function shortId(id: string): string {
+  return id.slice(0, /^\w{8}-\w{4}-7/.test(id) ? 13 : 8);
+}
+
+/** One line that says earlier work can be resumed. It quotes none of it, since it may not be wanted. */
+export function offerOf(
+  { session, snapshot }: AgentContext,
+  evenWithoutHandoff: boolean,
+  toHost: string,
+): Messages | undefined {
+  const { lastSave, resets } = snapshot.memory;
+  // A handoff from an earlier context has been restored already.
+  const unused = lastSave?.resets === resets ? lastSave : undefined;
+  if (!unused && !evenWithoutHandoff) return undefined;
+  const what = unused ? `a handoff from ${formatAge(Date.now() - unused.at)} ago` : "a checkpoint";
+  const id = shortId(safeName(session.id));
+  const command = `context-guardian resume --session ${id}`;
+  const { launcher } = hostNamed(toHost);
+  const how = launcher
+    ? `starting a session with \`${launcher} "$(${command})"\``
+    : `/context-guardian:resume ${id} (or \`${command}\`)`;
+  const line = `${TAG} Earlier work in this project left ${what}. If the user wants to go on with it, ${how} loads it.`;
+  return { toAgent: line, toUser: line.replace("If the user wants to", "To") };
+}
+
+/** Offers an unused handoff, or the checkpoint of a session that died near its limit. */
+export async function offerInNewSession({ system, session }: AgentContext): Promise<Messages> {
+  for (const other of await sessionsOf(system, session.project)) {
+    if (other.id === session.id || other.resumed || isLive(system, other)) continue;
+    if (Date.now() - other.activeAt > MAX_AGE) break;
+    const earlier = await loadContext(system, other).catch(() => undefined);
+    if (!earlier) continue;
+    const wasNearLimit = earlier.snapshot.state !== "normal";
+    // It may have died between writing its handoff and the next step.
+    if (!other.ended && wasNearLimit) await checkForNewHandoff(earlier, other.activeAt);
+    const offer = offerOf(earlier, !other.ended && wasNearLimit, session.host);
+    if (offer) return offer;
+  }
+  return {};
+}

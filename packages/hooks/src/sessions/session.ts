@@ -1,0 +1,110 @@
+import type { Limit } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import { join } from "../runtime/path.ts";
+import type { System } from "../runtime/system.ts";
+import { type JsonFile, jsonFile } from "../stores/file.ts";
+import { sessionDir } from "../stores/paths.ts";
+
+/** The limit last used with one model. */
+export interface KnownLimit extends Limit {
+  window: number;
+  /** A count that disproved an earlier prediction. */
+  passed?: number;
+}
+
+/** What a session's agents have in common. */
+export interface Session {
+  version: 1;
+  id: string;
+  host: string;
+  /** The worktree. */
+  project: string;
+  /** Where the host was started. */
+  cwd: string;
+  transcript: string;
+  /** Each subagent's, where the host gives no rule for their paths. */
+  agentTranscripts?: Record<string, string>;
+  /** Where handoffs must be in the project: how the path of each one begins. */
+  handoffStem?: string;
+  /** The host's process. */
+  pid?: number;
+  ended?: { at: number; reason: string };
+  /** Its work has been taken up elsewhere, so it is no longer offered. */
+  resumed?: boolean;
+  muted?: boolean;
+  /** Set from a fork until its parent's work has been carried over. */
+  forkedAt?: number;
+  /** Tells the host's process from a later one with the same id, where the system can say. */
+  processStart?: string;
+  /** The main agent's. */
+  model?: string;
+  limits: Record<string, KnownLimit>;
+  /** What the statusline's payloads have told. `used` is kept only while the transcript has no count. */
+  statusline?: { model: string; window: number; compactionWindow?: number; used?: number };
+  /** The host's own settings, where they are too costly to read at each step. */
+  neverCompacts?: boolean;
+  /** The workflow file that the main agent works on. */
+  workflow?: string;
+}
+
+const [number, string] = [z.number(), z.string()];
+const [maybeNumber, maybeString, maybeFlag] = [
+  z.optional(number),
+  z.optional(string),
+  z.optional(z.boolean()),
+];
+
+const schema: z.ZodMiniType<Session> = z.object({
+  version: z.literal(1),
+  id: string,
+  host: string,
+  project: string,
+  cwd: string,
+  transcript: string,
+  agentTranscripts: z.optional(z.record(string, string)),
+  handoffStem: maybeString,
+  pid: maybeNumber,
+  ended: z.optional(z.object({ at: number, reason: string })),
+  resumed: maybeFlag,
+  muted: maybeFlag,
+  forkedAt: maybeNumber,
+  processStart: maybeString,
+  model: maybeString,
+  limits: z.record(
+    string,
+    z.object({
+      tokens: number,
+      atLimit: z.enum(["compacts", "compactsWhenRefused", "refuses"]),
+      source: z.enum(["host", "config", "statusline", "learned", "predicted", "assumed", "revised"]),
+      window: number,
+      passed: maybeNumber,
+    }),
+  ),
+  statusline: z.optional(
+    z.object({
+      model: string,
+      window: number,
+      compactionWindow: maybeNumber,
+      used: maybeNumber,
+    }),
+  ),
+  neverCompacts: maybeFlag,
+  workflow: maybeString,
+});
+
+export function sessionFile(system: System, id: string): JsonFile<Session> {
+  return jsonFile(system, join(sessionDir(system, id), "session.json"), () => schema);
+}
+
+/** Changes some fields of a stored session, and of the copy in hand. */
+export async function updateSession(
+  system: System,
+  session: Session,
+  fields: Partial<Session> | ((current: Session) => Partial<Session>),
+): Promise<void> {
+  const amended = await sessionFile(system, session.id).change((current = session) => ({
+    ...current,
+    ...(typeof fields === "function" ? fields(current) : fields),
+  }));
+  Object.assign(session, amended);
+}

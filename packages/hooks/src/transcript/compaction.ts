@@ -1,0 +1,27 @@
+import type { AgentContext } from "../sessions/context.ts";
+import { linesBackwards, MAX_ROW, parseRow } from "./lines.ts";
+import type { TranscriptFormat } from "./tail.ts";
+
+const REACH = 16 * 1024 * 1024;
+
+/**
+ * The time of a compaction that no event has reported: one that came during the present climb, and after the
+ * last count that the machine saw. A falling count proves nothing, since hosts also trim old tool output.
+ */
+export function unreportedCompaction(
+  { snapshot }: AgentContext,
+  path: string,
+  format: TranscriptFormat,
+): number | undefined {
+  const { startedAt, used } = snapshot.memory;
+  if (startedAt === null) return undefined;
+  for (const line of linesBackwards(path, REACH)) {
+    if (line.length > MAX_ROW) continue;
+    for (const activity of format.activitiesOf(parseRow(line.read()))) {
+      if (activity.at < startedAt || (activity.type === "response" && activity.used === used))
+        return undefined;
+      if (activity.type === "compaction") return activity.at;
+    }
+  }
+  return undefined;
+}

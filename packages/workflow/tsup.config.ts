@@ -1,0 +1,11 @@
+import { defineConfig } from "tsup";
+
+export default defineConfig({
+  entry: { index: "src/index.ts" },
+  format: "esm",
+  platform: "neutral",
+  target: "es2023",
+  tsconfig: "../../tsconfig.json",
+  dts: true,
+  clean: true,
+});
