@@ -1,14 +1,19 @@
+import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type Script, type ScriptedModel, startModel } from "./messages-api.ts";
 import { PLUGIN, type Running, type StartOptions, start } from "./process.ts";
 import type { Sandbox } from "./sandbox.ts";
+import { modulesWith } from "./versions.ts";
 
-const wrapper = createRequire(import.meta.url).resolve("@anthropic-ai/claude-code/package.json");
-const platform = `@anthropic-ai/claude-code-${process.platform}-${process.arch}/package.json`;
+/** The folder of Claude Code's binary: of this version, or else of the one under test. */
+export function claudeFolder(version?: string): string {
+  const name = "@anthropic-ai/claude-code";
+  const wrapper = realpathSync(join(modulesWith(name, version), name, "package.json"));
+  return dirname(createRequire(wrapper).resolve(`${name}-${process.platform}-${process.arch}/package.json`));
+}
 
-/** The folder of the pinned Claude Code binary. */
-export const CLAUDE_DIR: string = dirname(createRequire(wrapper).resolve(platform));
+export const CLAUDE_DIR: string = claudeFolder();
 export const CLAUDE: string = join(CLAUDE_DIR, process.platform === "win32" ? "claude.exe" : "claude");
 
 export interface ClaudeOptions extends StartOptions {

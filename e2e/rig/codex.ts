@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
-import { ROOT, type Running, type StartOptions, start } from "./process.ts";
+import { type Running, type StartOptions, start } from "./process.ts";
 import { responsesApi } from "./responses-api.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { type Script, type ScriptedModel, serve } from "./scripted-model.ts";
+import { modulesWith } from "./versions.ts";
 
 /** Starts a scripted model, and puts on the sandbox's PATH the pinned Codex, set up to talk to nothing else. */
 export async function connectCodex(box: Sandbox, script: Script, settings = ""): Promise<ScriptedModel> {
@@ -25,7 +26,7 @@ env_key = "SCRIPTED_KEY"
   box.write(join(box.home, ".codex/config.toml"), config);
   Object.assign(box.env, {
     SCRIPTED_KEY: "dummy",
-    PATH: `${ROOT}e2e/node_modules/.bin${delimiter}${box.env.PATH}`,
+    PATH: join(modulesWith("@openai/codex"), ".bin") + delimiter + box.env.PATH,
   });
   return model;
 }

@@ -1,8 +1,9 @@
 import { delimiter, join } from "node:path";
 import { geminiApi } from "./gemini-api.ts";
-import { ROOT, type Running, type StartOptions, start } from "./process.ts";
+import { type Running, type StartOptions, start } from "./process.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { type Script, type ScriptedModel, serve } from "./scripted-model.ts";
+import { modulesWith } from "./versions.ts";
 
 /** Starts a scripted model, and puts on the sandbox's PATH the pinned Gemini CLI, set up to talk to nothing else. */
 export async function connectGemini(box: Sandbox, script: Script, settings = {}): Promise<ScriptedModel> {
@@ -20,7 +21,7 @@ export async function connectGemini(box: Sandbox, script: Script, settings = {})
     GOOGLE_GEMINI_BASE_URL: model.url,
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     GEMINI_CLI_NO_RELAUNCH: "true",
-    PATH: `${ROOT}e2e/node_modules/.bin${delimiter}${box.env.PATH}`,
+    PATH: join(modulesWith("@google/gemini-cli"), ".bin") + delimiter + box.env.PATH,
   });
   return model;
 }
