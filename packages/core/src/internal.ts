@@ -7,6 +7,7 @@ export * from "./checkpoint/workflow-kind.ts";
 export * from "./dispatch.ts";
 export * from "./handoff/next-step.ts";
 export * from "./handoff/text.ts";
+export * from "./journal/entry.ts";
 export * from "./limit.ts";
 export * from "./machine/events.ts";
 export * from "./machine/rules.ts";
