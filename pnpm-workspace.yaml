@@ -11,13 +11,6 @@ allowBuilds:
   esbuild: false
   msgpackr-extract: false
   node-pty: false
-  opencode-ai: false
-  protobufjs: false
 
 # npm may have filled node_modules first, as it does when installing from a git URL.
 confirmModulesPurge: false
-
-# Each build of opencode is large, and the tests need only the usual one for this platform.
-ignoredOptionalDependencies:
-  - opencode-*-baseline
-  - opencode-*-musl
