@@ -27,6 +27,7 @@ export * from "./runtime/system.ts";
 export * from "./sessions/context.ts";
 export * from "./sessions/list.ts";
 export * from "./sessions/session.ts";
+export * from "./sessions/task.ts";
 export * from "./statusline/paint.ts";
 export * from "./stores/paths.ts";
 export * from "./workflow/position.ts";

@@ -4,6 +4,7 @@ import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import { type JsonFile, jsonFile } from "../stores/file.ts";
 import { sessionDir } from "../stores/paths.ts";
+import { type RunTask, runTaskSchema } from "./task.ts";
 
 /** The limit last used with one model. */
 export interface KnownLimit extends Limit {
@@ -45,6 +46,8 @@ export interface Session {
   neverCompacts?: boolean;
   /** The workflow file that the main agent works on. */
   workflow?: string;
+  /** Only on a session that `run` started. */
+  run?: RunTask;
 }
 
 const [number, string] = [z.number(), z.string()];
@@ -90,6 +93,7 @@ const schema: z.ZodMiniType<Session> = z.object({
   ),
   neverCompacts: maybeFlag,
   workflow: maybeString,
+  run: z.optional(z.lazy(runTaskSchema)),
 });
 
 export function sessionFile(system: System, id: string): JsonFile<Session> {
