@@ -1,4 +1,4 @@
-import { MASK } from "@context-guardian/core/internal";
+import type { Span } from "@context-guardian/core/internal";
 import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
@@ -7,29 +7,39 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 // Its version is pinned to that of @secretlint/core, so that this is the instance that the rules use.
 secretLintProfiler.mark = () => {};
 
-/** One would let a comment in the text switch the others off; the other reads files. */
-const LEFT_OUT = /-(filter-comments|gcp)$/;
+/**
+ * `filter-comments` would let a comment in the text switch the others off, and `gcp` reads files. The rest
+ * report a whole URL or line, or the wrong part of one; core finds those secrets exactly.
+ */
+const LEFT_OUT = /-(filter-comments|gcp|aws|npm|basicauth|database-connection-string|privatekey)$/;
 const config = {
   rules: rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
 };
 
-/** Secretlint's time grows with the square of what it finds, so it is given whole lines, 8 KB at a time. */
-const CHUNK = /[\s\S]{1,8000}(?:\n|$)|[\s\S]{1,8000}\S{0,2000}/g;
+/** Secretlint's time grows with the square of what it finds, so it is given this much at a time. */
+const BATCH_CHARACTERS = 8000;
 
-/** Masks what secretlint's recommended rules find. */
-export async function maskWithSecretlint(text: string): Promise<string> {
-  let masked = "";
-  for (const chunk of text.match(CHUNK) ?? []) masked += await maskChunk(chunk);
-  return masked;
+/** Finds the tokens that secretlint's recommended rules know, among the `candidates` of a text. */
+export async function findVendorTokens(text: string, candidates: Span[]): Promise<Span[]> {
+  const found: Span[] = [];
+  let content = "";
+  // Where each candidate starts in `content`, and how much later it starts in the text.
+  let places: { start: number; shift: number }[] = [];
+  for (const [index, [start, end]] of candidates.entries()) {
+    places.push({ start: content.length, shift: start - content.length });
+    content += `${text.slice(start, Math.min(end, start + BATCH_CHARACTERS))}\n`;
+    if (content.length < BATCH_CHARACTERS && index < candidates.length - 1) continue;
+    for (const [from, to] of await lint(content)) {
+      const shift = places.findLast((place) => place.start <= from)?.shift ?? 0;
+      found.push([from + shift, to + shift]);
+    }
+    [content, places] = ["", []];
+  }
+  return found;
 }
 
-async function maskChunk(text: string): Promise<string> {
-  const source = { content: text, filePath: "record.txt", ext: ".txt", contentType: "text" as const };
+async function lint(content: string): Promise<Span[]> {
+  const source = { content, filePath: "record.txt", ext: ".txt", contentType: "text" as const };
   const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-  let [masked, position] = ["", 0];
-  for (const [start, end] of messages.map(({ range }) => range).sort(([one], [other]) => one - other)) {
-    if (start >= position) masked += text.slice(position, start) + MASK;
-    position = Math.max(position, end);
-  }
-  return masked + text.slice(position);
+  return messages.map(({ range }) => range);
 }

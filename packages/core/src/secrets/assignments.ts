@@ -1,0 +1,118 @@
+import { kindOfName, type SecretKind } from "./names.ts";
+import type { Span } from "./span.ts";
+import { isLocation, isStandIn, looksGenerated, partsOf } from "./values.ts";
+
+/** A name that may promise a secret, from its telling word up to its value: `PASSWORD=`, `key": `, `Token := `. */
+const ASSIGNMENT =
+  /((?:pass|pw|secret|token|key|credential|salt|auth)[\w-]{0,24})((?:\\?["'])?\]?[ \t]{0,20}(?::[=-]|=>|=(?![=~])|:(?!:)|：)[ \t]{0,20})/gi;
+const QUOTED = /\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|`([^`\s]{1,4000})`/y;
+/** Ends at white space, at Chinese, Japanese or Korean text, and where a query or a list goes on to its next field. */
+const UNQUOTED =
+  /(?:(?![&,][\w.-]{1,40}=|;[\w ]{1,40}=|&&|\\[nr"]|<\/|["'`](?!\w))[^\s\u2e80-\ud7ff\uff00-\uffef]){1,4000}/y;
+
+/** A call, an index, a generic type, a member of an object, or an address. */
+const CODE =
+  /^[!&*]?[A-Za-z_][\w.:?>-]*!?[(<[{]|^[!&*]?[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?$|^[([]|^[&*!][A-Za-z_]+$/;
+/** Words that follow such a name in code, in settings and in sentences about them. */
+const ORDINARY_WORD =
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|(?:en|dis)abled|required|optional|missing|invalid|incorrect|expired|default|inherit|str|string|secret(?:str|string)|text|varchar|bytes|buffer|bool|boolean|number|u?int\d*(?:array)?|any|unknown|object|await|new|function|lambda|value|input|should|cannot|please|change|stored|contains)$/i;
+
+interface Assignment {
+  name: string;
+  kind: SecretKind;
+  /** What stands between the name and the value. */
+  operator: string;
+  value: string;
+}
+
+/** Finds the values that are secrets because of the name that they are given. */
+export function findAssignedSecrets(text: string): Span[] {
+  const spans: Span[] = [];
+  for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
+    const [, ending = "", operator = ""] = match;
+    const name = startOfName(text, match.index) + ending;
+    const kind = kindOfName(name);
+    const found = kind && readValue(text, ASSIGNMENT.lastIndex);
+    if (!found) continue;
+    const [start, end] = found.span;
+    const assignment = { name, kind, operator, value: text.slice(start, end) };
+    // Otherwise every name inside one very long word would read the rest of it again.
+    if (!found.isQuoted && end - start > 200) ASSIGNMENT.lastIndex = end;
+    if (isStandIn(assignment.value) || isLocation(assignment.value)) continue;
+    if (found.isQuoted ? isSecretString(assignment) : isSecretWord(assignment, text.slice(end, end + 40))) {
+      spans.push(found.span);
+      ASSIGNMENT.lastIndex = end;
+    }
+  }
+  return spans;
+}
+
+function startOfName(text: string, end: number): string {
+  let start = end;
+  while (start > end - 60 && /[\w-]/.test(text.charAt(start - 1))) start--;
+  return text.slice(start, end);
+}
+
+function readValue(text: string, position: number): { span: Span; isQuoted: boolean } | undefined {
+  QUOTED.lastIndex = position;
+  const quoted = QUOTED.exec(text);
+  if (quoted) {
+    const quote = quoted[1] === undefined ? 1 : 2;
+    return { span: [position + quote, QUOTED.lastIndex - quote], isQuoted: true };
+  }
+  // A line that was cut off has lost its closing quote.
+  const start = /["']/.test(text.charAt(position)) ? position + 1 : position;
+  UNQUOTED.lastIndex = start;
+  let { length } = UNQUOTED.exec(text)?.[0] ?? "";
+  while (length > 0 && ".,;:)]}>".includes(text.charAt(start + length - 1))) length--;
+  return length > 0 ? { span: [start, start + length], isQuoted: false } : undefined;
+}
+
+const isVariableName = (name: string) => /^[A-Z][A-Z\d_]*$/.test(name);
+
+/** `password: userPassword` and `PASSWORD_KEY = "db_password"` name a secret, and hold none. */
+function isAnotherName(value: string): boolean {
+  return /^[A-Za-z_.-]+\d?$/.test(value) && /[a-z][A-Z]|_/.test(value) && kindOfName(value) !== undefined;
+}
+
+function isSecretString({ name, kind, value }: Assignment): boolean {
+  if (isAnotherName(value) || ORDINARY_WORD.test(value)) return false;
+  if (kind !== "password") return isGeneratedSecret(name, kind, value);
+  // The quote closed a string, as in `"password: " + typed + "\n"`.
+  if (/^[\s,)+]|^\\n/.test(value)) return false;
+  const isMessage = /^[A-Z][a-z]* |\bpassword\b.* | .*\bpassword\b|^[\u2e80-\ud7ff]/.test(value);
+  return value.length > 2 && (isVariableName(name) || !isMessage);
+}
+
+function isSecretWord({ name, kind, operator, value }: Assignment, after: string): boolean {
+  const isSetting = operator === "=" && isVariableName(name);
+  if (isAnotherName(value) || ORDINARY_WORD.test(value) || isCode(value, isSetting)) return false;
+  // Go prints "--- PASS: TestName".
+  if (/^pass$/i.test(name) && operator !== "=") return false;
+  if (kind !== "password") return isGeneratedSecret(name, kind, value);
+  if (value.length < 4) return false;
+  if (isSetting || !/^[A-Za-z_-]+$/.test(value)) return true;
+
+  // A plain word could as well be a variable, a type or the start of a sentence.
+  if (operator === "=") return !/^[,)]/.test(after);
+  if (!operator.includes(":") || operator.includes("=")) return false;
+  const endsLine = /^[ \t]*(?:$|[\r\n#]|\\n)/.test(after);
+  if (isVariableName(name)) return endsLine || (value.length > 7 && !/^[;(]/.test(after));
+  return endsLine && /^[a-z-]+$/.test(value) && !/^secret$/i.test(name);
+}
+
+function isCode(value: string, isSetting: boolean): boolean {
+  if (!CODE.test(value)) return false;
+  // Generated secrets have brackets and dots too, but seldom a long word.
+  if (/[a-z]{6}/.test(value) && value.length < 80) return true;
+  return !(isSetting && /\d/.test(value)) && !value.split(/[(<[{.]/).some(looksGenerated);
+}
+
+function isGeneratedSecret(name: string, kind: SecretKind, value: string): boolean {
+  if (/\[.+\][{+*]/.test(value)) return false; // A regular expression that describes one.
+  if (kind === "key")
+    return (
+      value.length >= 16 && looksGenerated(value) && partsOf(value).length > 4 && !/[:/].*[:.]/.test(value)
+    );
+  return looksGenerated(value) || (isVariableName(name) && /^(?=.*[A-Za-z])[^\s_<[]{8,}$/.test(value));
+}

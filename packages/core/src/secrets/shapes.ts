@@ -1,0 +1,90 @@
+import type { Span } from "./span.ts";
+import { isLocation, isStandIn, looksGenerated } from "./values.ts";
+
+interface Shape {
+  /** The secret is the end of the match. A first group is what leads up to it, and is kept. */
+  pattern: RegExp;
+  isSecret?: (value: string) => boolean;
+}
+
+const isLiteral = (value: string) => !isStandIn(value) && !isLocation(value);
+/** `hf_hub_download` and `sk-learn-compatible-estimators` start like tokens too. */
+const hasGeneratedTail = (token: string) => looksGenerated(token.slice(4)) && !/x{8}/i.test(token);
+
+/** The words in quotes, or else one word. */
+const ARGUMENT = String.raw`((?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|(?<!["'])[^\s"'\x60]{1,200})`;
+const LINE_BREAK = String.raw`(?:\s|\\[nr]){1,40}`;
+
+// A repeat is either bounded or takes all that it reads into the match, so the time is linear in the text.
+const SHAPES: Shape[] = [
+  {
+    // A key that was cut off has no last line.
+    pattern: new RegExp(
+      String.raw`-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:${LINE_BREAK}(?:[\w+/=]{20,10000}|[\w+/=]{1,19}(?=${LINE_BREAK}(?:=\S{4}${LINE_BREAK})?-----END)|[\w-]{1,20}: [\w,. -]{1,80})){1,400}(?:${LINE_BREAK}-----END [A-Z\d ]{0,50}-----)?`,
+      "g",
+    ),
+  },
+  {
+    pattern:
+      /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|GOCSPX-|ya29\.|sk-(?:ant|proj|svcacct|admin|or)-|pypi-AgE|do[opr]_v1_|dckr_pat_|hvs\.|sbp_|sntry[su]_)[\w-]{16,}/g,
+    isSecret: hasGeneratedTail,
+  },
+  { pattern: /\b(?:sk-|npm_|hf_|gsk_|xai-|pplx-|r8_)[A-Za-z\d]{30}[\w-]*/g, isSecret: hasGeneratedTail },
+  { pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g },
+  // A JSON Web Token.
+  { pattern: /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}(?:\.[\w-]+)?/g },
+  // A Telegram bot's token, alone or after "bot" in a URL.
+  {
+    pattern: /(?<!\d)\d{8,10}:(?:AA[\w-]{30,}|[\w-]{35}(?![\w-]))/g,
+    isSecret: (token) => /[A-Z]/.test(token),
+  },
+  { pattern: /(discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/)[\w-]{30,}/g },
+  { pattern: /([?&](?:sig|X-Amz-Signature|X-Goog-Signature)=)[\w%+/=-]{20,}/g },
+  {
+    pattern: /(\b(?:[Bb]earer|[Aa]uthorization["']?: ["']?(?:[Bb]asic|[Tt]oken)) )[\w.~+/-]{8,}(?<!\.)=*/g,
+    isSecret: (value) => looksGenerated(value) && isLiteral(value),
+  },
+  {
+    // A password in a URL ends at the last @ before the host. Digits followed by a path or a query are a port.
+    pattern:
+      /(:\/\/(?:[\w.%+~-]{0,100}|[\w.+-]{1,64}@[\w.-]{1,100}(?=:[^\s/]{1,200}@)):)(?!\d{1,5}[/?#,;)\]|])[^\s@"'`]{1,200}(?:@[^\s@/?"'`,]{0,100}){0,5}(?<!\/)(?=@(?!sha256:)[\w[$])/g,
+    isSecret: (value) => !isStandIn(value),
+  },
+  {
+    pattern:
+      /(\bcurl (?:[^\n]|\\\n){0,300}?(?<=\s)(?:-u ?|--user[ =])["']?[\w.@-]{1,100}:)[^\s"'\x60]{1,200}/g,
+    isSecret: isLiteral,
+  },
+  {
+    pattern: new RegExp(
+      String.raw`(\b(?:(?:mysql|mysqldump|mysqladmin|mariadb) (?:[^\n|;&]{0,200}? )?-p|sshpass -p ?|redis-cli (?:[^\n|;&]{0,200}? )?-a |docker login (?:[^\n|;&]{0,200}? )?-p )["']?)${ARGUMENT}`,
+      "g",
+    ),
+    isSecret: isLiteral,
+  },
+  {
+    // In "add a --password option" the next word is no value, so one without quotes must be more than letters.
+    pattern: new RegExp(
+      String.raw`(--(?:[a-z]{1,20}-){0,2}(?:password|passphrase|token|secret|api-key) (?:["']|(?=[^\s"'\x60]{0,100}[\d!@#])(?![-(])))${ARGUMENT}`,
+      "g",
+    ),
+    isSecret: (value) => value.length > 3 && isLiteral(value),
+  },
+  {
+    pattern: /(\b(?:IDENTIFIED BY|(?:WITH|ENCRYPTED|LOGIN) PASSWORD) ')[^'\n]{1,200}(?=')/g,
+    isSecret: isLiteral,
+  },
+];
+
+/** Finds the secrets that are known by their own shape, or by their place in a URL, a header or a command. */
+export function findSecretsByShape(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const { pattern, isSecret } of SHAPES) {
+    // `matchAll` would copy the pattern for every text, which costs more than searching a short one.
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const [start, end] = [match.index + (match[1]?.length ?? 0), pattern.lastIndex];
+      if (isSecret?.(text.slice(start, end)) ?? true) spans.push([start, end]);
+    }
+  }
+  return spans;
+}
