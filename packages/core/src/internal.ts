@@ -8,6 +8,7 @@ export * from "./dispatch.ts";
 export * from "./handoff/next-step.ts";
 export * from "./handoff/text.ts";
 export * from "./journal/entry.ts";
+export * from "./library/guardian.ts";
 export * from "./limit.ts";
 export * from "./machine/events.ts";
 export * from "./machine/rules.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatAge, reportOf, rotationOf, STATUS_RULE, TAG } from "@context-guardian/core/internal";
+import { formatAge, ourPrompt, reportOf, STATUS_RULE } from "@context-guardian/core/internal";
 import { checkForNewHandoff, sendEvent } from "@context-guardian/hooks/internal";
 import type { Ending } from "./events.ts";
 import type { Result } from "./stream.ts";
@@ -8,8 +8,12 @@ import { type Context, type Run, runTurn, sessionOfRun } from "./turn.ts";
 /** A task's ending, with the agent's last message. */
 export type Closing = Ending & { message?: string };
 
-const ASK = `${TAG} Your turn ended without a status, and nobody is at the keyboard. If work is left, carry on with it. ${STATUS_RULE}`;
-const RETRY = `${TAG} The last request failed because the service was busy. Carry on from where you were.`;
+const ASK = ourPrompt(
+  `Your turn ended without a status, and nobody is at the keyboard. If work is left, carry on with it. ${STATUS_RULE}`,
+);
+const RETRY = ourPrompt(
+  "The last request failed because the service was busy. Carry on from where you were.",
+);
 
 /** In seconds. The host has retried for some minutes by then. */
 const WAIT = { first: 2, factor: 3, longest: 30 * 60, forReset: 6 * 60 * 60 };
@@ -87,12 +91,6 @@ async function rotation({ session }: Context, isFull: boolean): Promise<string |
       "Claude Code did not run the plugin's hooks. Is disableAllHooks or allowManagedHooksOnly set?",
     );
   await checkForNewHandoff(guarded);
-  const {
-    effects,
-    snapshot: { memory },
-  } = await sendEvent(guarded, { type: "turnEnded" });
-  const told = effects.find(({ type }) => type === "rotate" || type === "halt");
-  // A context that the host refuses, or whose handoff came early or has aged, can still be carried over.
-  const canGoOn = isFull || memory.lastSave?.resets === memory.resets;
-  return (told ?? (canGoOn ? rotationOf({ ...memory, policy: guarded.policy }) : undefined))?.type;
+  const { effects } = await sendEvent(guarded, { type: "turnEnded", unattended: true, full: isFull });
+  return effects.find(({ type }) => type === "rotate" || type === "halt")?.type;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { CONTINUATION, fenced, resumedBy } from "@context-guardian/core/internal";
+import { continuationPrompt, fenced, resumedBy } from "@context-guardian/core/internal";
 import { takeCheckpoint } from "@context-guardian/hooks/internal";
 import { type Closing, isSpent, runContext, spent } from "./context.ts";
 import type { Ending } from "./events.ts";
@@ -69,8 +69,8 @@ async function carry(run: Run, ledger: Ledger, { contexts }: Entry, text: string
 }
 
 function continuationOf(task: string): string {
-  if (task.length <= SAFE_LENGTH || resumedBy(task)) return CONTINUATION;
-  return `${CONTINUATION}\nThe task as it was first given, in full:\n${fenced(task)}`;
+  if (task.length <= SAFE_LENGTH || resumedBy(task)) return continuationPrompt();
+  return continuationPrompt(`The task as it was first given, in full:\n${fenced(task)}`);
 }
 
 /** A context that was killed before it had its prompt or its record holds nothing to go on from. */

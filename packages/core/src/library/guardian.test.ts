@@ -130,7 +130,7 @@ test.each([
   ],
   ["words said again", ["Y", "N", "Y"], "YNY"],
   ["words said twice in one history", [["Y"], ["Y", "Y"]], "YY"],
-  ["our own notes and blanks", ["A", "[context-guardian] B", " \n"], "A"],
+  ["our own notes and blanks", ["A", "[context-guardian] B\n[context-guardian:due]", " \n"], "A"],
 ])("prompts are kept once and in order through %s", async (_, calls, expected) => {
   const guardian = createGuardian({ limit });
   for (const text of calls) await guardian.prompt("a", text);

@@ -2,16 +2,19 @@ import { openCheckpoint } from "../checkpoint/checkpoint.ts";
 import { dispatch, openSnapshot } from "../dispatch.ts";
 import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
 import type { GuardianEvent } from "../machine/events.ts";
-import { isResetDue, percentOf } from "../machine/rules.ts";
-import type { Snapshot } from "../machine/snapshot.ts";
+import { percentOf } from "../machine/rules.ts";
+import type { Stepped } from "../machine/step.ts";
+import { step } from "../machine/step.ts";
+import { MARKER_LENGTH, marked } from "../messages/marker.ts";
 import { CONTENTS, messagesFor, refusalOf } from "../messages/wording.ts";
+import type { Policy } from "../policy/policy.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { restoreOpening } from "../record/openings.ts";
 import { renderRecord } from "../record/record.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
 import { cellOf, memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
-import type { Guardian, GuardianOptions, Status } from "./api.ts";
+import type { Advice, Guardian, GuardianOptions, Status, Usage } from "./api.ts";
 import { keepPrompts } from "./prompts.ts";
 
 /** For the record, in characters. */
@@ -22,7 +25,22 @@ function roomForRecord(limit: number): number {
   return Math.min(ROOM.most, Math.floor(limit * 0.6));
 }
 
+/** What our adapter for a host that can compact by itself, such as the Agent SDK, may tell beyond `Usage`. */
+export interface HostUsage extends Usage {
+  hostCompacts?: boolean;
+  /** The user has just typed a prompt, so the count of rotations starts again. */
+  typed?: boolean;
+}
+
+export interface HostGuardian extends Guardian {
+  step(id: string, usage: HostUsage): Promise<Advice>;
+}
+
 export function createGuardian(options: GuardianOptions): Guardian {
+  return createHostGuardian(options, Infinity);
+}
+
+export function createHostGuardian(options: GuardianOptions, maxRotations: number): HostGuardian {
   const { limit, thresholds, reminders, afterHandoff = "rotate", onChange } = options;
   const { store = memoryStore(), tool = "save_handoff", mask = maskCommonSecrets } = options;
   if (limit === undefined) {
@@ -31,22 +49,21 @@ export function createGuardian(options: GuardianOptions): Guardian {
     );
   }
   const given = policyOf({ limit, thresholds, reminders, afterHandoff, nudges: { when: "never" } });
-  // The caller rotates between two steps, so the agent is never asked to end its turn for it.
-  const policy = given.afterHandoff === "rotate" ? { ...given, afterHandoff: "continue" as const } : given;
+  const policy: Policy = { ...given, rotatesAt: "step", maxRotations };
 
-  const statusOf = (snapshot: Snapshot): Status => ({
+  const statusOf = ({ snapshot, effects }: Stepped): Status => ({
     state: snapshot.state,
     tokens: snapshot.memory.tokens,
     percent: percentOf(snapshot.memory),
     estimated: snapshot.memory.used === null,
     resets: snapshot.memory.resets,
-    resetDue: isResetDue(snapshot, given.afterHandoff),
+    resetDue: effects.some(({ type }) => type === "rotate"),
   });
 
   async function send(id: string, event: GuardianEvent) {
     const result = await dispatch(store, id, event, policy);
     const { before, snapshot, effects } = result;
-    const status = statusOf(snapshot);
+    const status = statusOf(result);
     if (before.state !== snapshot.state) onChange?.({ ...status, id, from: before.state });
     const message = effects.length ? messagesFor(result, { policy, target: { tool } }).toAgent : undefined;
     return { before, effects, advice: { ...status, message } };
@@ -73,7 +90,14 @@ export function createGuardian(options: GuardianOptions): Guardian {
       if (![reading.used ?? 0, reading.pending, reading.limit].every((n) => Number.isFinite(n) && n >= 0)) {
         throw new TypeError("context-guardian: used, pending and limit must be token counts");
       }
-      return (await send(id, { type: "step", at: Date.now(), id: usage.stepId, reading })).advice;
+      const seen = {
+        at: Date.now(),
+        id: usage.stepId,
+        reading: { ...reading, hostCompacts: usage.hostCompacts },
+      };
+      return (
+        await send(id, usage.typed ? { type: "prompt", typed: true, ...seen } : { type: "step", ...seen })
+      ).advice;
     },
 
     async save(id, handoff) {
@@ -101,11 +125,18 @@ export function createGuardian(options: GuardianOptions): Guardian {
         ended: memory,
         now,
       };
-      const bounds = { room: Math.max(ROOM.least, room ?? roomForRecord(memory.limit || limit)) };
-      return renderRecord(restoreOpening(cause), record, bounds);
+      const bounds = {
+        room: Math.max(ROOM.least, room ?? roomForRecord(memory.limit || limit)) - MARKER_LENGTH,
+      };
+      return marked("restore", renderRecord(restoreOpening(cause), record, bounds));
     },
 
-    status: async (id) => statusOf(openSnapshot(await store.read(id, "snapshot"))),
+    async status(id) {
+      // A look that is not stored has the machine say whether a reset is due.
+      const snapshot = openSnapshot(await store.read(id, "snapshot"));
+      return statusOf(step(snapshot, { type: "look", at: Date.now() }, policy));
+    },
+
     forget: (id) => store.remove(id),
   };
 }

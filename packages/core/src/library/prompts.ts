@@ -1,13 +1,12 @@
 import { openCheckpoint } from "../checkpoint/checkpoint.ts";
-import { resumedBy } from "../record/frame.ts";
+import { isOurPrompt } from "../messages/marker.ts";
 import type { Mask } from "../secrets/mask.ts";
 import { type Cell, update } from "../store.ts";
-import { TAG } from "../text.ts";
 
 /** Adds to a checkpoint those of a conversation's prompts that it does not hold yet. */
 export async function keepPrompts(cell: Cell, prompts: string[], mask: Mask): Promise<void> {
   // A caller's history holds our reminders in the user's role too.
-  const typed = prompts.filter((text) => text.trim() && (!text.startsWith(TAG) || resumedBy(text)));
+  const typed = prompts.filter((text) => text.trim() && !isOurPrompt(text));
   if (!typed.length) return;
   const masked = await Promise.all(typed.map((text) => mask(text)));
   await update(cell, (stored) => {

@@ -2,15 +2,8 @@ import { assertEvent, assign, enqueueActions, setup } from "xstate";
 import type { Config } from "../policy/config.ts";
 import type { Effect, GuardianEvent, ReminderKind } from "./events.ts";
 import { type Finding, observe } from "./observe.ts";
-import {
-  afterHandoffOf,
-  type Context,
-  isStale,
-  type Level,
-  levelOf,
-  percentOf,
-  rotationOf,
-} from "./rules.ts";
+import { rotationAtStep, rotationAtTurnEnd } from "./rotation.ts";
+import { afterHandoffOf, type Context, hasFallen, isStale, type Level, levelOf, percentOf } from "./rules.ts";
 import { NEW_CLIMB } from "./snapshot.ts";
 
 /** Two reports of a reset this close together, with nothing between them, are one reset heard twice. */
@@ -28,6 +21,10 @@ export const behaviour = setup({
 
   guards: {
     at: ({ context }, level: Level) => levelOf(context) === level,
+    isEnabled: ({ context }) => context.policy.enabled,
+    // Anyone can send an actor a `saved` or `fell` event. Only `observe` can make these two true.
+    isAnswered: ({ context }) => context.crossing === null,
+    fellTo: ({ context }, level: Level) => hasFallen(context) && levelOf(context) === level,
     isStale: ({ context }) => isStale(context),
     isEnding: ({ event }) => "ending" in event && event.ending,
     isNewReset: ({ context: { justResetAt }, event }) =>
@@ -41,6 +38,11 @@ export const behaviour = setup({
       enqueue.assign(outcome.context);
       for (const effect of outcome.effects) enqueue.emit(effect);
       if (outcome.finding) enqueue.raise(outcome.finding);
+      if (context.policy.rotatesAt !== "step" || event.type === "stopping") return;
+      enqueue.raise({
+        type: "betweenSteps",
+        justSaved: event.type === "step" && outcome.finding?.type === "saved",
+      });
     }),
 
     checkpoint: enqueueActions(({ enqueue }) => enqueue.emit({ type: "checkpoint" })),
@@ -49,7 +51,13 @@ export const behaviour = setup({
       assertEvent(event, ["measured", "fell"]);
       enqueue.assign({ crossing: { at: event.at, heldTurn: false }, toldToEnd: false });
       enqueue.emit({ type: "checkpoint" });
-      if (context.policy.afterHandoff === "rotate" && !context.canRotate && !context.saidCannotRotate) {
+      const { afterHandoff, rotatesAt } = context.policy;
+      if (
+        afterHandoff === "rotate" &&
+        rotatesAt === "turnEnd" &&
+        !context.canRotate &&
+        !context.saidCannotRotate
+      ) {
         enqueue.assign({ saidCannotRotate: true });
         enqueue.emit({ type: "cannotRotate" });
       }
@@ -69,7 +77,7 @@ export const behaviour = setup({
     }),
 
     acknowledge: enqueueActions(({ context, enqueue }) => {
-      enqueue.assign({ crossing: null, toldToEnd: afterHandoffOf(context, context.policy) === "rotate" });
+      enqueue.assign({ toldToEnd: afterHandoffOf(context, context.policy) === "rotate" });
       enqueue.emit({ type: "remind", kind: "saved" });
     }),
 
@@ -80,11 +88,19 @@ export const behaviour = setup({
       enqueue.emit({ type: "remind", kind: "carryOn" });
     }),
 
-    rotate: enqueueActions(({ context, event, enqueue }) => {
+    rotateAtTurnEnd: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, "turnEnded");
-      if (!context.toldToEnd || (event.busy && !event.interrupted && !event.report)) return;
-      enqueue.assign({ toldToEnd: false });
-      if (!event.report && !event.interrupted) enqueue.emit(rotationOf(context));
+      const effect = rotationAtTurnEnd(context, event);
+      // A rotation that only waits for a background agent stays promised.
+      if (effect || event.report || event.interrupted) enqueue.assign({ toldToEnd: false });
+      if (effect) enqueue.emit(effect);
+    }),
+
+    rotateAtStep: enqueueActions(({ context, event, enqueue }, { isHandedOff }: { isHandedOff: boolean }) => {
+      assertEvent(event, "betweenSteps");
+      const effect = context.policy.rotatesAt === "step" && rotationAtStep(context, isHandedOff);
+      // A halt is said once, not at every step that follows.
+      if (effect && (effect.type === "rotate" || event.justSaved)) enqueue.emit(effect);
     }),
 
     rearm: assign(({ context }) => ({

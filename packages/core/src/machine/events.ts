@@ -14,6 +14,8 @@ export interface Reading {
   atLimit?: "compacts" | "compactsWhenRefused" | "refuses";
   /** Whether something will start a fresh context if the agent ends its turn. Default false. */
   canRotate?: boolean;
+  /** Whether a host deals with a full context. If not, a loop that rotates after any step must do so at the limit. */
+  hostCompacts?: boolean;
 }
 
 /** Why a handoff does not count. */
@@ -48,8 +50,17 @@ export type GuardianEvent =
   | (Observation & { type: "stopping"; report?: Report })
   /** Takes note of a reading or a save at a moment when no request can be made. */
   | (Observation & { type: "look" })
-  /** The turn is over. `busy` means that a background agent still runs. */
-  | { type: "turnEnded"; report?: Report; interrupted?: boolean; busy?: boolean }
+  | {
+      type: "turnEnded";
+      report?: Report;
+      interrupted?: boolean;
+      /** A background agent still runs. */
+      busy?: boolean;
+      /** Nobody will type another prompt, so the work goes on only in a fresh context. */
+      unattended?: boolean;
+      /** The turn ended because the request was too long. */
+      full?: boolean;
+    }
   | { type: "reset"; at: number; cause: ResetCause }
   /** The user asked for a handoff. */
   | { type: "requested" }

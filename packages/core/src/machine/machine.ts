@@ -6,6 +6,7 @@ import type { Level } from "./rules.ts";
 import { INITIAL_SNAPSHOT } from "./snapshot.ts";
 
 const at = (level: Level) => ({ type: "at", params: level }) as const;
+const fellTo = (level: Level) => ({ type: "fellTo", params: level }) as const;
 const remind = (kind: ReminderKind) => ({ type: "remind", params: kind }) as const;
 
 /**
@@ -39,7 +40,7 @@ export const machine = behaviour.createMachine({
     },
     windDown: {
       on: {
-        saved: { target: "handedOff", actions: "acknowledge" },
+        saved: { guard: "isAnswered", target: "handedOff", actions: "acknowledge" },
         measured: [
           { guard: at("emergency"), target: "emergency", actions: remind("emergency") },
           { actions: remind("again") },
@@ -48,7 +49,7 @@ export const machine = behaviour.createMachine({
     },
     emergency: {
       on: {
-        saved: { target: "handedOff", actions: "acknowledge" },
+        saved: { guard: "isAnswered", target: "handedOff", actions: "acknowledge" },
         measured: { actions: remind("again") },
       },
     },
@@ -63,26 +64,27 @@ export const machine = behaviour.createMachine({
           { guard: "isStale", target: "windDown", actions: ["cross", remind("update")] },
           { guard: "isEnding", actions: "rescueTurn" },
         ],
-        turnEnded: { actions: ["meterSkill", "rotate"] },
+        betweenSteps: { actions: { type: "rotateAtStep", params: { isHandedOff: true } } },
       },
     },
   },
 
   on: {
     fell: [
-      { guard: at("emergency"), target: ".emergency", actions: ["rearm", "cross", remind("emergency")] },
-      { guard: at("windDown"), target: ".windDown", actions: ["rearm", "cross", remind("due")] },
-      { guard: at("headsUp"), target: ".headsUp", actions: "rearm" },
-      { target: ".normal", actions: "rearm" },
+      { guard: fellTo("emergency"), target: ".emergency", actions: ["rearm", "cross", remind("emergency")] },
+      { guard: fellTo("windDown"), target: ".windDown", actions: ["rearm", "cross", remind("due")] },
+      { guard: fellTo("headsUp"), target: ".headsUp", actions: "rearm" },
+      { guard: fellTo("normal"), target: ".normal", actions: "rearm" },
     ],
-    reset: { guard: "isNewReset", target: ".normal", actions: "startOver" },
+    betweenSteps: { actions: { type: "rotateAtStep", params: { isHandedOff: false } } },
 
-    step: { actions: "observe" },
-    prompt: { actions: "observe" },
-    stopping: { actions: "observe" },
-    look: { actions: "observe" },
-    requested: { actions: "noteRequest" },
-    skill: { actions: "meterSkill" },
-    turnEnded: { actions: "meterSkill" },
+    reset: { guard: and(["isEnabled", "isNewReset"]), target: ".normal", actions: "startOver" },
+    step: { guard: "isEnabled", actions: "observe" },
+    prompt: { guard: "isEnabled", actions: "observe" },
+    stopping: { guard: "isEnabled", actions: "observe" },
+    look: { guard: "isEnabled", actions: "observe" },
+    requested: { guard: "isEnabled", actions: "noteRequest" },
+    skill: { guard: "isEnabled", actions: "meterSkill" },
+    turnEnded: { guard: "isEnabled", actions: ["meterSkill", "rotateAtTurnEnd"] },
   },
 });

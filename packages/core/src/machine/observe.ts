@@ -7,7 +7,10 @@ export type Observed = Extract<GuardianEvent, { type: "step" | "prompt" | "stopp
 
 /** What an observation amounts to. The machine raises these to itself, and its states answer them. */
 export type Finding =
-  { type: "saved" } | { type: "fell" | "measured"; at: number; step?: string; flaw?: Flaw; ending: boolean };
+  | { type: "saved" }
+  /** Comes last, where a rotation can follow any step. */
+  | { type: "betweenSteps"; justSaved: boolean }
+  | { type: "fell" | "measured"; at: number; step?: string; flaw?: Flaw; ending: boolean };
 
 export interface Outcome {
   context: Context;
@@ -47,7 +50,7 @@ export function observe(before: Context, event: Observed): Outcome {
     effects.push(...notices(context, event.at));
 
   if (context.crossing && verdict?.isNew && !verdict.flaw)
-    return { context, effects, finding: { type: "saved" } };
+    return { context: { ...context, crossing: null }, effects, finding: { type: "saved" } };
   if (isRepeat || !mayAsk(context, event)) return { context, effects };
   const ending = event.type === "stopping";
   // An agent that ends its turn because it was told to still needs its rotation, or the job would end there.
@@ -67,6 +70,7 @@ function measure(context: Context, reading: Reading, step: string | undefined): 
     lastStep: step ?? null,
     refuses: reading.atLimit === "refuses",
     canRotate: reading.canRotate ?? false,
+    hostCompacts: reading.hostCompacts ?? false,
   };
 }
 
@@ -105,7 +109,7 @@ function recordSave(
   };
 }
 
-/** Under `continue`, and once a relay has its status, a turn ends when the agent ends it. */
+/** The end of a turn is held up only under `stop` and `rotate`, and never once the agent has reported a status. */
 function mayAsk(context: Context, event: Observed): boolean {
   if (event.type !== "stopping") return event.type !== "look";
   const after = afterHandoffOf(context, context.policy);

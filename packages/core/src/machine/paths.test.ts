@@ -6,10 +6,43 @@ import { policyOf } from "../policy/resolve.ts";
 import { HANDOFF } from "./fixtures/agent.ts";
 import { machine } from "./machine.ts";
 import { isUneventful } from "./rules.ts";
-import { INITIAL_SNAPSHOT, isDue, parseSnapshot, STATES } from "./snapshot.ts";
+import { INITIAL_SNAPSHOT, isDue, parseSnapshot } from "./snapshot.ts";
 import { step } from "./step.ts";
 
-test("the machine takes every way of the design and no other, also when stored between steps", () => {
+/** For each kind of event, the states that it may lead to from each state. `look` brings a new handoff here. */
+const ALLOWED = {
+  step: {
+    normal: ["normal", "headsUp", "windDown", "emergency"],
+    headsUp: ["headsUp", "windDown", "emergency"],
+    windDown: ["windDown", "emergency"],
+    emergency: ["emergency"],
+    handedOff: ["handedOff", "windDown", "emergency"],
+  },
+  fall: {
+    // A context that starts out full stays normal at first.
+    normal: ["normal", "headsUp", "windDown"],
+    headsUp: ["normal"],
+    windDown: ["normal", "headsUp", "windDown"],
+    emergency: ["normal", "headsUp", "windDown", "emergency"],
+    handedOff: ["normal", "headsUp", "windDown", "emergency"],
+  },
+  look: {
+    normal: ["normal"],
+    headsUp: ["headsUp"],
+    windDown: ["handedOff"],
+    emergency: ["handedOff"],
+    handedOff: ["handedOff"],
+  },
+  reset: {
+    normal: ["normal"],
+    headsUp: ["normal"],
+    windDown: ["normal"],
+    emergency: ["normal"],
+    handedOff: ["normal"],
+  },
+};
+
+test("each event takes the allowed transitions and no other, also when stored between steps", () => {
   const input = { thresholds: { headsUp: 30, windDown: 50, emergency: 80 } };
   const at = (percent) => ({
     type: "step",
@@ -27,14 +60,18 @@ test("the machine takes every way of the design and no other, also when stored b
       JSON.stringify([value, c.tokens, c.lastSave?.tokens, c.afterReset && c.firstCount]),
   };
 
-  const edges = Object.values(getAdjacencyMap(machine, options)).flatMap(({ state, transitions }) =>
-    Object.values(transitions).map((to) => `${state.value} → ${to.state.value}`),
-  );
-  const impossible = ["normal → handedOff", "headsUp → handedOff"];
-  const designed = STATES.flatMap((from) => STATES.map((to) => `${from} → ${to}`)).filter(
-    (way) => !impossible.includes(way),
-  );
-  expect(new Set(edges)).toEqual(new Set(designed));
+  const taken = { step: new Set(), fall: new Set(), look: new Set(), reset: new Set() };
+  for (const { state, transitions } of Object.values(getAdjacencyMap(machine, options))) {
+    for (const { event, state: next } of Object.values(transitions)) {
+      // Ten points below the peak is a fall, which has rules of its own.
+      const fell = event.type === "step" && event.reading.used / 1000 <= state.context.peak - 10;
+      taken[fell ? "fall" : event.type].add(`${state.value} → ${next.value}`);
+    }
+  }
+  for (const [event, targets] of Object.entries(ALLOWED)) {
+    const allowed = Object.entries(targets).flatMap(([from, to]) => to.map((each) => `${from} → ${each}`));
+    expect([...taken[event]].sort(), event).toEqual(allowed.sort());
+  }
 
   for (const { steps } of getShortestPaths(machine, options)) {
     let snapshot = INITIAL_SNAPSHOT;

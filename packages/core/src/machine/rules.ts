@@ -1,5 +1,5 @@
 import { type AfterHandoff, marksOf, type Policy } from "../policy/policy.ts";
-import type { Effect, Reading } from "./events.ts";
+import type { Reading } from "./events.ts";
 import { isDue, type Memory, type Snapshot } from "./snapshot.ts";
 
 /** The machine's context: what it remembers, and the policy of the moment, which is never stored. */
@@ -9,7 +9,7 @@ export interface Context extends Memory {
 
 export type Level = "normal" | "headsUp" | "windDown" | "emergency";
 
-/** A drop of this many percentage points, with no reset, is a fall. Anything less is wobble. */
+/** A drop of this many percentage points, with no reset, is a fall. Counts vary by less than that. */
 const FALL = 10;
 /** Growth since the save, as a share of the limit, past which the handoff is stale. */
 const STALE = 1 / 10;
@@ -57,21 +57,15 @@ export function isStale({ tokens, limit, lastSave }: Memory): boolean {
   return tokens - (lastSave?.tokens ?? 0) > limit * STALE;
 }
 
-/** What follows a handoff here: the policy's wish, bent to what the host can do. */
-export function afterHandoffOf({ canRotate, refuses }: Memory, { afterHandoff }: Policy): AfterHandoff {
+/** What the agent is asked to do after a handoff: what the policy says, as far as the host can do it. */
+export function afterHandoffOf(
+  { canRotate, refuses }: Memory,
+  { afterHandoff, rotatesAt }: Policy,
+): AfterHandoff {
+  // The agent need not end its turn for a rotation between two steps.
+  if (afterHandoff === "rotate" && rotatesAt === "step") return "continue";
   if (afterHandoff === "rotate" && canRotate) return "rotate";
   return afterHandoff === "stop" || refuses ? "stop" : "continue";
-}
-
-export function rotationOf({ rotations, policy, worked, lastSave }: Context): Effect {
-  if (rotations >= policy.maxRotations) return { type: "halt", why: "maxRotations" };
-  return !worked || lastSave?.repeats ? { type: "halt", why: "noProgress" } : { type: "rotate" };
-}
-
-/** For a loop with no host to compact it: at the limit, or once a handoff allows an early fresh start. */
-export function isResetDue({ state, memory }: Snapshot, afterHandoff: AfterHandoff): boolean {
-  const mayRotate = state === "handedOff" && afterHandoff === "rotate" && !memory.lastSave?.repeats;
-  return mayRotate || percentOf(memory) >= 100;
 }
 
 /**

@@ -23,7 +23,7 @@ export interface Save {
   repeats: boolean;
 }
 
-/** What a reset wipes. */
+/** The part of the memory that covers one context, from its start to its reset. */
 export interface Climb {
   startedAt: number | null;
   /** Counted and pending tokens together. */
@@ -67,6 +67,7 @@ export interface Memory extends Climb {
   limit: number;
   refuses: boolean;
   canRotate: boolean;
+  hostCompacts?: boolean;
   saidCannotRotate: boolean;
 }
 
@@ -161,6 +162,7 @@ const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
     limit: number,
     refuses: boolean,
     canRotate: boolean,
+    hostCompacts: z.optional(boolean),
     saidCannotRotate: boolean,
   }),
 });

@@ -1,4 +1,4 @@
-import { transition } from "xstate";
+import { type SnapshotFrom, transition } from "xstate";
 import type { Policy } from "../policy/policy.ts";
 import type { Effect, GuardianEvent } from "./events.ts";
 import { machine } from "./machine.ts";
@@ -11,15 +11,19 @@ export interface Stepped {
 
 /** One pure step of the machine: the next snapshot, and its effects as data. */
 export function step(snapshot: Snapshot, event: GuardianEvent, policy: Policy): Stepped {
-  if (!policy.enabled) return { snapshot, effects: [] };
   const current = machine.resolveState({ value: snapshot.state, context: { ...snapshot.memory, policy } });
   const [next, actions] = transition(machine, current, event);
-  const { policy: _, ...memory } = next.context;
   const emitted = (actions as Array<{ type: string; params?: unknown }>).filter(
     ({ type }) => type === "xstate.emit",
   );
   return {
-    snapshot: { version: 1, state: next.value, memory },
+    snapshot: snapshotOf(next),
     effects: emitted.map(({ params }) => (params as { event: Effect }).event),
   };
+}
+
+/** The state of an actor of `machine`, as plain JSON that can be stored. */
+export function snapshotOf({ value, context }: SnapshotFrom<typeof machine>): Snapshot {
+  const { policy: _, ...memory } = context;
+  return { version: 1, state: value, memory };
 }

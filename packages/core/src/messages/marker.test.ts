@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { INITIAL_SNAPSHOT } from "../machine/snapshot.ts";
 import { DEFAULT_POLICY } from "../policy/policy.ts";
 import { restoreOpening } from "../record/openings.ts";
-import { kindOfNote } from "./marker.ts";
-import { messagesFor } from "./wording.ts";
+import { isOurPrompt, kindOfNote, marked } from "./marker.ts";
+import { messagesFor, ourPrompt } from "./wording.ts";
 
 const KINDS = ["headsUp", "due", "update", "emergency", "again", "lastCall", "saved"];
 
@@ -20,6 +20,26 @@ test.each(["/state/handoff-1.md", `/${"long/".repeat(60)}handoff-1.md`])(
 );
 
 test("is not misled by what a message quotes", () => {
-  expect(kindOfNote(`${restoreOpening("compaction")}\nHandoff saved.`)).toBe("restore");
+  expect(kindOfNote(marked("restore", marked("saved", restoreOpening("compaction"))))).toBe("restore");
   expect(kindOfNote("[context-guardian] Earlier work:\nA handoff is due")).toBeUndefined();
+});
+
+test("a marker tells our prompt from the user's, whatever the wording", () => {
+  const ours = ourPrompt("Any words at all.");
+  expect(isOurPrompt(`${ours}\r\n`)).toBe(true);
+  expect(isOurPrompt(`${ours}\nWhy do I see this?`)).toBe(false);
+  expect(isOurPrompt(`Why do I see this?\n${ours}`)).toBe(false);
+  expect(isOurPrompt("[context-guardian] Continue the task list in the docs")).toBe(false);
+  expect(isOurPrompt("[context-guardian] The context was lost. Find out why.")).toBe(false);
+});
+
+test.each([
+  ["Context at 87%. A handoff is still due. Please save it with the save_handoff tool.", "again"],
+  ["Handoff saved. Carry on with the task; it is put back after the reset.", "saved"],
+  ["The last request failed because the service was busy. Carry on from where you were.", undefined],
+  ["The context could not be started afresh. Carry on with the task.", undefined],
+])("release 0.1's %j is known without a marker", (wording, kind) => {
+  const text = `[context-guardian] ${wording}`;
+  expect([isOurPrompt(text), kindOfNote(text)]).toEqual([true, kind]);
+  expect(isOurPrompt(`${text} What does this mean?`)).toBe(false);
 });

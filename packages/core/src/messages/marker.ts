@@ -1,21 +1,43 @@
 import type { ReminderKind } from "../machine/events.ts";
+import { TAG } from "../text.ts";
+import { isUnmarkedMessage, kindOfUnmarkedNote } from "./unmarked.ts";
 
+/** The messages that `history` shows. */
 export type NoteKind = Exclude<ReminderKind, "carryOn"> | "restore";
 
-/** A phrase that only one kind of message has in its first line. A test holds these to the wording. */
-const PHRASES: Array<[NoteKind, RegExp]> = [
-  ["restore", /This is a record/],
-  ["headsUp", /Nothing is due yet/],
-  ["emergency", /Very little room is left/],
-  ["lastCall", /before this turn ends/],
-  ["update", /an update is due/],
-  ["due", /A handoff is due/],
-  ["again", /still due|Handoff due/],
-  ["saved", /Handoff saved/],
-];
+/** `continue` is a prompt that we send in the user's place. `notice` is anything else. */
+export type MessageKind = NoteKind | "carryOn" | "continue" | "notice";
+
+const MARKERS = /^\[context-guardian:(\w+)\]\r?$/gm;
+const ENDS_WITH_MARKER = /\n\[context-guardian:\w+\]$/;
+
+/** Ends a message with the line by which we know it again in a transcript, whatever its wording. */
+export function marked(kind: MessageKind, text: string): string {
+  return `${text}\n[context-guardian:${kind}]`;
+}
+
+/** The most characters that `marked` adds. */
+export const MARKER_LENGTH: number = marked("emergency", "").length;
+
+/**
+ * Whether a text in the user's role is wholly ours: it starts with our tag and ends with a marker. A user who
+ * pastes one of our messages and writes before or after it has typed a prompt.
+ */
+export function isOurPrompt(prompt: string): boolean {
+  if (!prompt.startsWith(TAG)) return false;
+  const text = prompt.trimEnd();
+  return markersIn(text).length ? ENDS_WITH_MARKER.test(text) : isUnmarkedMessage(text);
+}
 
 /** Which of our messages a transcript holds. */
 export function kindOfNote(text: string): NoteKind | undefined {
-  const [opening = ""] = text.split("\n", 1);
-  return PHRASES.find(([, phrase]) => phrase.test(opening))?.[0];
+  const markers = markersIn(text);
+  if (!markers.length) return kindOfUnmarkedNote(text);
+  // A record may quote other markers.
+  const kind = markers.includes("restore") ? "restore" : markers.at(-1);
+  return kind === "carryOn" || kind === "continue" || kind === "notice" ? undefined : kind;
+}
+
+function markersIn(text: string): MessageKind[] {
+  return Array.from(text.matchAll(MARKERS), ([, kind]) => kind as MessageKind);
 }

@@ -4,6 +4,7 @@ import { afterHandoffOf, percentOf } from "../machine/rules.ts";
 import type { Memory, Snapshot } from "../machine/snapshot.ts";
 import type { AfterHandoff, Policy } from "../policy/policy.ts";
 import { formatCount, oneLine, plural, TAG } from "../text.ts";
+import { MARKER_LENGTH, marked } from "./marker.ts";
 
 /** What the wording depends on, beyond the snapshot. */
 export interface MessageOptions {
@@ -26,8 +27,16 @@ const MAX_SHORT = 250;
 export const STATUS_RULE =
   'If the whole task is finished, end your last message with "STATUS: done"; if you cannot go on, with "STATUS: blocked <why>".';
 
-/** The prompt that opens a fresh context. Checkpoints know it, and never take it for the user's. */
-export const CONTINUATION: string = `${TAG} Continue the task from the record of the previous context, starting with its next action. ${STATUS_RULE}`;
+/** A prompt that we send in the user's place. Its marker keeps it from being restored as theirs. */
+export function ourPrompt(text: string): string {
+  return marked("continue", `${TAG} ${text}`);
+}
+
+/** The prompt that opens a fresh context. `more` is put after its first paragraph. */
+export function continuationPrompt(more?: string): string {
+  const opening = `Continue the task from the record of the previous context, starting with its next action. ${STATUS_RULE}`;
+  return ourPrompt(more ? `${opening}\n\n${more}` : opening);
+}
 
 export const CONTENTS =
   "It should hold: what is in progress, what is left, decisions and dead ends, files to read first, and a continuation prompt with the next action.";
@@ -60,13 +69,15 @@ const SAVED: typeof THEN = {
 
 /** Puts a step's effects into words: a note for the agent, and a line for the user at each change of state. */
 export function messagesFor({ before, snapshot, effects }: Dispatched, setting: MessageOptions): Messages {
-  const notices = effects.flatMap((effect) => aside(effect, setting.policy) ?? []);
+  const notices = effects.flatMap((effect) => noticeFor(effect, setting.policy) ?? []);
   const reminders = effects.flatMap((effect) =>
     effect.type === "remind" ? reminder(effect.kind, effect.flaw, snapshot.memory, setting) : [],
   );
   const changed = before.state === snapshot.state ? [] : [changeLine(snapshot, setting)];
   const join = (lines: string[]) => lines.map((line) => `${TAG} ${line}`).join("\n") || undefined;
-  return { toAgent: join([...reminders, ...notices]), toUser: join([...changed, ...notices]) };
+  const toAgent = join([...reminders, ...notices]);
+  const kind = effects.find((effect) => effect.type === "remind")?.kind ?? "notice";
+  return { toAgent: toAgent && marked(kind, toAgent), toUser: join([...changed, ...notices]) };
 }
 
 /** "86%", or "about 86% (estimated)" when there is no count. */
@@ -134,7 +145,7 @@ function reminder(
   }
 }
 
-function aside(effect: Effect, policy: Policy): string | undefined {
+function noticeFor(effect: Effect, policy: Policy): string | undefined {
   switch (effect.type) {
     case "nudge":
       return `This context has reached ${formatCount(effect.mark)} ${effect.unit}. The next break in the work is a good moment for /compact.`;
@@ -170,5 +181,8 @@ function sentences(...parts: Array<string | undefined>): string {
 
 /** A path is never cut, so with a very long one the words around it give way. */
 function firstThatFits(most: number, wordings: string[]): string {
-  return wordings.find((wording) => TAG.length + 1 + wording.length <= most) ?? (wordings.at(-1) as string);
+  return (
+    wordings.find((wording) => TAG.length + 1 + wording.length + MARKER_LENGTH <= most) ??
+    (wordings.at(-1) as string)
+  );
 }

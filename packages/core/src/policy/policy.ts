@@ -10,6 +10,8 @@ export interface Policy {
   reminders: "persistent" | "once";
   afterHandoff: AfterHandoff;
   maxRotations: number;
+  /** When the host can start a fresh context: once a turn has ended, or after any step. Not a user setting. */
+  rotatesAt: "turnEnd" | "step";
   nudges: { when: "uncounted" | "always" | "never"; prompts: number[]; minutes: number[] };
   budgets: Record<string, Amount>;
   limit?: number;
@@ -28,6 +30,7 @@ export const DEFAULT_POLICY: Policy = {
   reminders: "persistent",
   afterHandoff: "continue",
   maxRotations: 10,
+  rotatesAt: "turnEnd",
   nudges: { when: "uncounted", prompts: [35, 60], minutes: [45, 90] },
   budgets: {},
   handoff: {},

@@ -1,3 +1,4 @@
+import { isOurPrompt } from "../messages/marker.ts";
 import { printable, TAG } from "../text.ts";
 
 const RESUME_OPENING = `${TAG} Continuing earlier work, record `;
@@ -5,14 +6,6 @@ const RESUME_CLOSING = `${TAG} End of the record.`;
 
 /** The id of a record that was read from a workflow file. The file is its lasting copy. */
 export const WORKFLOW_RECORD = "workflow";
-
-/** How the texts open that we submit in the user's place. Any other that starts with our tag, they pasted. */
-const OUR_PROMPTS =
-  /^ (?:Continue the task|Your turn ended|The context was|This host can no longer|.*before this turn ends)/;
-
-export function isOurPrompt(prompt: string): boolean {
-  return prompt.startsWith(TAG) && OUR_PROMPTS.test(prompt.slice(TAG.length));
-}
 
 /** Wraps a record as a prompt that can open a new session. */
 export function asResumePrompt(id: string, body: string): string {

@@ -1,4 +1,5 @@
-import { createGuardian, type Guardian, type GuardianOptions, type Status } from "@context-guardian/core";
+import type { Guardian, GuardianOptions, Status } from "@context-guardian/core";
+import { createHostGuardian, type HostGuardian } from "@context-guardian/core/internal";
 import { maskSecrets } from "../secrets/mask.ts";
 
 /** For a framework that does not know its model's window. */
@@ -13,10 +14,13 @@ export interface WindowOptions extends Omit<GuardianOptions, "limit"> {
 export type Conversations = Pick<Guardian, "status" | "forget">;
 
 /** A guardian, and the mask for what an adapter adds to its record. */
-export type Embedded = Guardian & Required<Pick<GuardianOptions, "mask">>;
+export type Embedded = HostGuardian & Required<Pick<GuardianOptions, "mask">>;
 
-export function openGuardian({ mask = maskSecrets, ...options }: GuardianOptions): Embedded {
-  return { ...createGuardian({ ...options, mask }), mask };
+export function openGuardian(
+  { mask = maskSecrets, ...options }: GuardianOptions,
+  maxRotations = Infinity,
+): Embedded {
+  return { ...createHostGuardian({ ...options, mask }, maxRotations), mask };
 }
 
 export function guardianForWindow(options: WindowOptions): Embedded {

@@ -1,5 +1,5 @@
 import type { Status } from "@context-guardian/core";
-import { fit, type Turn } from "@context-guardian/core/internal";
+import { fit, marked, type Turn } from "@context-guardian/core/internal";
 import type { Embedded } from "./options.ts";
 
 export interface Exchange {
@@ -34,7 +34,8 @@ export async function rotate(
   const texts = fit(turns, Math.min(ROOM.most, ended.tokens * ROOM.share));
   const unseen = pieces.map((piece) => texts.get(piece) ?? `${piece.label} left out, to fit.`);
   const record = await guardian.reset(id);
-  return unseen.length ? [record, HEADING, await guardian.mask(unseen.join("\n\n"))].join("\n\n") : record;
+  if (!unseen.length) return record;
+  return marked("restore", [record, HEADING, await guardian.mask(unseen.join("\n\n"))].join("\n\n"));
 }
 
 function asText(value: unknown): string {

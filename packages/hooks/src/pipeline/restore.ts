@@ -1,7 +1,9 @@
 import {
   type Checkpoint,
+  MARKER_LENGTH,
   type Memory,
   type Messages,
+  marked,
   openCheckpoint,
   RESUME_OPENING,
   type ResetCause,
@@ -42,7 +44,8 @@ async function deliver(
     () => true,
     (error) => reader.system.log(error),
   );
-  return renderRecord(opening, record, { room: room - 1, wholeText: kept ? wholeText : undefined });
+  const bounds = { room: room - MARKER_LENGTH - 1, wholeText: kept ? wholeText : undefined };
+  return marked("restore", renderRecord(opening, record, bounds));
 }
 
 /** One agent's work, for another to go on with. */

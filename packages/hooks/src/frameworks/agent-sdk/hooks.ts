@@ -5,7 +5,7 @@ import type {
   SyncHookJSONOutput,
 } from "@anthropic-ai/claude-agent-sdk";
 import { type Advice, estimateTokens } from "@context-guardian/core";
-import { DEFAULT_POLICY, isOurPrompt } from "@context-guardian/core/internal";
+import { isOurPrompt } from "@context-guardian/core/internal";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
 import { typedPart } from "../../hosts/claude-code/prompts.ts";
 import { type Embedded, isUnknown } from "../options.ts";
@@ -21,7 +21,6 @@ export interface Run {
   options: Options;
   /** The caller's own limit, if it gave one. */
   limit: number | undefined;
-  rotatesOnSave: boolean;
   usage(): Promise<SDKControlGetContextUsageResponse>;
 }
 
@@ -34,10 +33,9 @@ export const EVENTS = ["UserPromptSubmit", "PostToolBatch", "SessionStart"] as c
 export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONOutput> {
   const { guardian, id, relay, options } = run;
   const env = options.env ?? process.env;
-  let rotations = 0;
   let mayRotate: boolean | undefined;
 
-  async function measure(added: number): Promise<Advice & { hostCompacts: boolean }> {
+  async function measure(added: number, typed = false): Promise<Advice> {
     const { totalTokens, maxTokens, apiUsage, autoCompactThreshold, isAutoCompactEnabled } =
       await run.usage();
     const threshold = isAutoCompactEnabled && autoCompactThreshold;
@@ -50,8 +48,9 @@ export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONO
       apiUsage &&
       apiUsage.input_tokens + apiUsage.cache_creation_input_tokens + apiUsage.cache_read_input_tokens;
     const pending = Math.max(0, totalTokens + added - (used || (await guardian.status(id)).tokens));
-    const advice = await guardian.step(id, { used, pending, limit });
-    return { ...advice, hostCompacts: !!threshold && limit === hostLimit };
+    // With no handoff, the host's summary is better than a context that holds the prompts alone.
+    const hostCompacts = !!threshold && limit === hostLimit;
+    return guardian.step(id, { used, pending, limit, hostCompacts, typed });
   }
 
   /** `/clear` would renew the budget, and would drop the prompts of a session that we have not seen. */
@@ -74,28 +73,19 @@ export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONO
     switch (input.hook_event_name) {
       case "UserPromptSubmit": {
         const typed = isOurPrompt(input.prompt) ? undefined : typedPart(input.prompt);
-        if (typed) {
-          rotations = 0;
-          await guardian.prompt(id, typed);
-        }
-        return tell((await measure(estimateTokens(input.prompt))).message);
+        if (typed) await guardian.prompt(id, typed);
+        return tell((await measure(estimateTokens(input.prompt), !!typed)).message);
       }
       case "PostToolBatch": {
         const advice = await measure(0);
-        // With no handoff, the host's summary is better than a context that holds the prompts alone.
-        const isSaved = advice.state === "handedOff" && run.rotatesOnSave;
-        const isDue = advice.resetDue && (isSaved || !advice.hostCompacts);
         const last = input.tool_calls.map((call) => ({
           tool: call.tool_name,
           input: call.tool_input,
           output: call.tool_response,
         }));
-        const isAllowed = mayRotate && rotations < DEFAULT_POLICY.maxRotations;
-        if (!isDue || !isAllowed || !relay.request(() => rotate(guardian, id, advice, last))) {
-          return tell(advice.message);
-        }
-        rotations++;
-        return { continue: false };
+        const rotates =
+          advice.resetDue && mayRotate && relay.request(() => rotate(guardian, id, advice, last));
+        return rotates ? { continue: false } : tell(advice.message);
       }
       case "SessionStart":
         if (input.source === "compact") {

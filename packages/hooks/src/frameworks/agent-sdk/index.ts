@@ -6,6 +6,7 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import type { GuardianOptions } from "@context-guardian/core";
+import { DEFAULT_POLICY } from "@context-guardian/core/internal";
 import { WINDOWS } from "../../hosts/claude-code/compaction-rules.ts";
 import { type Conversations, openGuardian } from "../options.ts";
 import { EVENTS, guardHook } from "./hooks.ts";
@@ -23,16 +24,18 @@ export interface AgentSdkGuardian extends Conversations {
 }
 
 export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian {
-  const { limit, afterHandoff = "rotate", tool = "save_handoff" } = settings;
+  const { limit, tool = "save_handoff" } = settings;
   // Each step brings the host's own limit.
-  const guardian = openGuardian({ ...settings, limit: limit ?? WINDOWS.standard, tool: qualified(tool) });
+  const guardian = openGuardian(
+    { ...settings, limit: limit ?? WINDOWS.standard, tool: qualified(tool) },
+    DEFAULT_POLICY.maxRotations,
+  );
 
   const guardedQuery: AgentSdkGuardian["query"] = ({ prompt, options = {}, id: given }) => {
     const id = given ?? crypto.randomUUID();
     const relay = createRelay(prompt, options.verbatimPrompts ?? false);
     const usage = () => host.getContextUsage({ detail: "summary" });
-    const rotatesOnSave = afterHandoff === "rotate";
-    const guard = guardHook({ guardian, id, relay, options, limit, rotatesOnSave, usage });
+    const guard = guardHook({ guardian, id, relay, options, limit, usage });
     // The host would swallow a failure, such as a store that is down, and run on unguarded.
     const callback: HookCallback = (input) =>
       guard(input).catch((error) => {

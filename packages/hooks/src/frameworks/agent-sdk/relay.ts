@@ -1,8 +1,8 @@
 import { PassThrough } from "node:stream";
 import type { SDKMessage, SDKResultMessage, SDKUserMessage } from "@anthropic-ai/claude-agent-sdk";
-import { TAG } from "@context-guardian/core/internal";
+import { ourPrompt } from "@context-guardian/core/internal";
 
-const CARRY_ON = `${TAG} The context could not be started afresh. Carry on with the task.`;
+const CARRY_ON = ourPrompt("The context could not be started afresh. Carry on with the task.");
 
 /**
  * Stands between the caller and the host, and rotates inside one query: the turn is stopped, `/clear` is

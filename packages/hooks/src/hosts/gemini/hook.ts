@@ -1,5 +1,5 @@
 import {
-  CONTINUATION,
+  continuationPrompt,
   INITIAL_SNAPSHOT,
   isOurPrompt,
   type Messages,
@@ -89,7 +89,7 @@ async function afterAgent(context: AgentContext, payload: Payload) {
   // The reason becomes the only prompt of the fresh context.
   return {
     decision: "deny",
-    reason: `${CONTINUATION}\n\n${toAgent ?? ""}`,
+    reason: continuationPrompt(toAgent),
     systemMessage: toUser,
     hookSpecificOutput: { hookEventName: "AfterAgent", clearContext: true },
   };

@@ -1,10 +1,4 @@
-import {
-  type Activity,
-  CONTINUATION,
-  estimateTokens,
-  isOurPrompt,
-  TAG,
-} from "@context-guardian/core/internal";
+import { type Activity, estimateTokens, isOurPrompt, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { maybeText } from "../../transcript/fields.ts";
 import type { TranscriptFormat } from "../../transcript/tail.ts";
@@ -107,7 +101,7 @@ function fromUser(value: Row, at: number): Activity[] {
   if (!row) return [];
   const whole = textOf(row.content);
   // A rotation's record and a held turn's request come back as prompts.
-  if (whole.startsWith(CONTINUATION) || isOurPrompt(whole)) return [{ type: "note", at, text: whole }];
+  if (isOurPrompt(whole)) return [{ type: "note", at, text: whole }];
   if (!row.displayContent && whole.includes("<state_snapshot>") && whole.includes("</state_snapshot>"))
     return [{ type: "compaction", at, automatic: true, tokens: null }];
   const text = textOf(row.displayContent ?? row.content)

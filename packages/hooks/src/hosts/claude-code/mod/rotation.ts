@@ -1,4 +1,4 @@
-import { CONTINUATION, reportOf } from "@context-guardian/core/internal";
+import { continuationPrompt, reportOf } from "@context-guardian/core/internal";
 import { sendEvent } from "../../../pipeline/send-event.ts";
 import { type AgentContext, isStartedByRun } from "../../../sessions/context.ts";
 import type { Engine, TurnEnd } from "./api.ts";
@@ -34,6 +34,6 @@ export async function rotateIfDue($: Engine, context: AgentContext, turn: TurnEn
     await $.command.run({ command: "clear" });
   } finally {
     // Even if the clear failed, the work must go on.
-    await $.prompt.submit({ text: CONTINUATION });
+    await $.prompt.submit({ text: continuationPrompt() });
   }
 }

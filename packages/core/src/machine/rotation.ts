@@ -1,0 +1,30 @@
+import type { Effect, GuardianEvent } from "./events.ts";
+import { type Context, percentOf } from "./rules.ts";
+
+// Whether to start a fresh context. Hosts, `run` and the libraries all act on the effects made here.
+
+type TurnEnded = Extract<GuardianEvent, { type: "turnEnded" }>;
+
+/** For a host that rotates when the agent has ended its turn. */
+export function rotationAtTurnEnd(context: Context, event: TurnEnded): Effect | undefined {
+  if (event.report || event.interrupted || event.busy) return undefined;
+  // With nobody to type the next prompt, a context is also left when it is full, or has any handoff of its own.
+  const isStuck = event.unattended && (event.full || context.lastSave?.resets === context.resets);
+  return context.toldToEnd || isStuck ? rotateOrHalt(context) : undefined;
+}
+
+/** For a loop that can start a fresh context between any two steps. */
+export function rotationAtStep(context: Context, isHandedOff: boolean): Effect | undefined {
+  // With no host to compact it, a full context cannot go on, even if it made no progress.
+  if (!context.hostCompacts && percentOf(context) >= 100) return haltAtMaximum(context) ?? { type: "rotate" };
+  return isHandedOff && context.policy.afterHandoff === "rotate" ? rotateOrHalt(context) : undefined;
+}
+
+function rotateOrHalt(context: Context): Effect {
+  const madeProgress = context.worked && !context.lastSave?.repeats;
+  return haltAtMaximum(context) ?? (madeProgress ? { type: "rotate" } : { type: "halt", why: "noProgress" });
+}
+
+function haltAtMaximum({ rotations, policy }: Context): Effect | undefined {
+  return rotations >= policy.maxRotations ? { type: "halt", why: "maxRotations" } : undefined;
+}
