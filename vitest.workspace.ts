@@ -1,4 +1,7 @@
 import type { TestProjectInlineConfiguration } from "vitest/config";
+import { frameworksPlugin } from "./e2e/rig/frameworks-plugin.ts";
+
+const plugins = process.env.TEST_VERSIONS ? [frameworksPlugin] : [];
 
 /** Sibling packages are imported from their sources, so only the end-to-end tests depend on a build. */
 const fromSource = { ssr: { resolve: { conditions: ["source", "node", "import"] } } };
@@ -9,10 +12,12 @@ const server = { deps: { inline: [/node_modules\/(ai|@ai-sdk|eventsource-parser)
 const projects: TestProjectInlineConfiguration[] = [
   {
     ...fromSource,
+    plugins,
     test: { name: "unit", include: ["packages/*/src/**/*.test.ts"], testTimeout: 30_000, server },
   },
   {
     ...fromSource,
+    plugins,
     test: {
       name: "e2e",
       include: ["e2e/**/*.test.ts", "examples/**/*.test.ts"],

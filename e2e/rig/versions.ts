@@ -16,6 +16,11 @@ export function testedVersion(name: Tested): string {
   throw new Error(`TEST_VERSIONS must be "oldest" or "newest", not "${END}"`);
 }
 
+/** What to give `npm install` for that version. */
+export function specOf(name: Tested): string {
+  return `${name}@${testedVersion(name)}`;
+}
+
 /** The `node_modules` folder that holds a host. It is fetched unless the workspace has the wanted version. */
 export function modulesWith(name: Tested, version: string = testedVersion(name)): string {
   const modules = join(ROOT, "e2e/node_modules");

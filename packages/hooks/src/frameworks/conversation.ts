@@ -1,6 +1,6 @@
 import { estimateTokens } from "@context-guardian/core";
-import { type Embedded, isUnknown } from "./options.ts";
-import { type Exchange, rotate } from "./rotation.ts";
+import type { Embedded } from "./options.ts";
+import type { Exchange } from "./rotation.ts";
 
 /** A framework's message, as far as the guardian needs to understand it. */
 export interface Message {
@@ -22,8 +22,11 @@ export interface Count {
 export interface Directions {
   /** To add at the end, in the user's role. */
   note?: string;
-  /** Replace the messages before `keepFrom`, other than the system's, with `opening`. */
-  fresh?: { opening: string; keepFrom: number };
+  /**
+   * A rotation: replace the messages before `keepFrom`, other than the system's, with the record and the
+   * results of `lastStep`. `tokens` is the size of the context that ends.
+   */
+  fresh?: { record: string; lastStep: Exchange[]; tokens: number; keepFrom: number };
 }
 
 /** A file's bytes say nothing of its tokens, so it counts as one image. */
@@ -40,19 +43,20 @@ export async function beforeModelCall(
 ): Promise<Directions> {
   const answered = messages.findLastIndex(({ role }) => role === "assistant");
   // Prompts that the model has not answered stay as they are, attachments and all.
-  const keepFrom = messages.findLastIndex(({ role }) => role === "assistant" || role === "tool") + 1;
+  const keepFrom = endOfLastStep(messages);
   const before = await guardian.status(id);
-  const keepPrompts = (end: number) => guardian.prompt(id, promptsOf(messages.slice(0, end)));
-  if (isUnknown(before)) await keepPrompts(keepFrom);
 
   const pending = pendingOf(messages, answered, count, before.tokens);
   const advice = await guardian.step(id, { used: count?.input, pending });
 
   const last = advice.resetDue && answered >= 0 ? exchangesOf(messages.slice(answered)) : undefined;
-  const opening = last && (await rotate(guardian, id, advice, last));
-  // This follows the rotation, or a new prompt would stand both in the record and after it.
-  if (promptsOf(messages.slice(answered + 1)).length) await keepPrompts(messages.length);
-  return opening ? { fresh: { opening, keepFrom } } : { note: advice.message };
+  const fresh = last && { record: await guardian.reset(id), lastStep: last, tokens: advice.tokens, keepFrom };
+  return fresh ? { fresh } : { note: advice.message };
+}
+
+/** The index after the last reply or tool result. Any prompts from there on are not answered yet. */
+export function endOfLastStep(messages: Message[]): number {
+  return messages.findLastIndex(({ role }) => role === "assistant" || role === "tool") + 1;
 }
 
 /** What the count leaves out or, with no count, what has been added to the `known` tokens. */
@@ -64,12 +68,16 @@ function pendingOf(messages: Message[], answered: number, count: Count | undefin
   return Math.max(tokensFrom(answered), Math.floor(tokensFrom(0) / 2) - known);
 }
 
-function promptsOf(messages: Message[]): string[] {
-  return messages.flatMap(({ prompt }) => prompt ?? []);
+/** Stores what these messages say. What is stored already is not stored again. */
+export async function keepMessages(guardian: Embedded, id: string, messages: Message[]): Promise<void> {
+  await guardian.prompt(
+    id,
+    messages.flatMap(({ prompt }) => prompt ?? []),
+  );
 }
 
 /** Undefined while a call awaits its result, which a provider's own tool may bring a step later. */
-function exchangesOf(messages: Message[]): Exchange[] | undefined {
+export function exchangesOf(messages: Message[]): Exchange[] | undefined {
   const outputs = new Map(messages.flatMap(({ results }) => results.map(({ id, output }) => [id, output])));
   const calls = messages.flatMap(({ calls }) => calls);
   if (!calls.every(({ id }) => outputs.has(id))) return undefined;

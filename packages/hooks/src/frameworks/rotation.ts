@@ -13,15 +13,25 @@ const HEADING =
 /** In characters, and as a share of the tokens that the old context held. */
 const ROOM = { most: 20_000, share: 0.3 };
 
-/**
- * Resets a conversation and returns the text that opens the next. A rotation follows a tool step, so the
- * handoff cannot know that step's results; without them the agent would run the tools a second time.
- */
+/** Resets a conversation and returns the text that opens the next. */
 export async function rotate(
   guardian: Embedded,
   id: string,
   ended: Status,
   last: Exchange[],
+): Promise<string> {
+  return withUnseenResults(guardian, await guardian.reset(id), last, ended.tokens);
+}
+
+/**
+ * Quotes the last step's results after the record. A rotation follows a tool step, so the handoff cannot know
+ * them; without them the agent would run the tools a second time. `tokens` is the size of the old context.
+ */
+export async function withUnseenResults(
+  guardian: Embedded,
+  record: string,
+  last: Exchange[],
+  tokens: number,
 ): Promise<string> {
   const work = last.filter(({ tool }) => tool !== guardian.tool.name);
   const pieces = work.map(({ tool, input, output }) => ({
@@ -31,9 +41,8 @@ export async function rotate(
   }));
   // Each gets an equal share, then what is left goes round again.
   const turns = [1 / pieces.length, 1].flatMap((share) => pieces.map((piece): Turn => [piece, share]));
-  const texts = fit(turns, Math.min(ROOM.most, ended.tokens * ROOM.share));
+  const texts = fit(turns, Math.min(ROOM.most, tokens * ROOM.share));
   const unseen = pieces.map((piece) => texts.get(piece) ?? `${piece.label} left out, to fit.`);
-  const record = await guardian.reset(id);
   if (!unseen.length) return record;
   return marked("restore", [record, HEADING, await guardian.mask(unseen.join("\n\n"))].join("\n\n"));
 }

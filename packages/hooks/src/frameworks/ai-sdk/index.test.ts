@@ -50,6 +50,18 @@ function settings(guardian, model, id = "a") {
   };
 }
 
+/** The messages that a call adds to the caller's history, in `ai` 7 and in `ai` 6. */
+const addedBy = (result) => result.responseMessages ?? result.response.messages;
+
+test("each reminder stands once, also for a caller who copies the messages that we return", async () => {
+  const { model, roles } = scripted([76_000, read()], [86_000, read()], [87_000, save()], [9000, read()]);
+  const given = settings(createGuardian(options), model);
+  const prepareStep = async (step) => structuredClone(await given.prepareStep(step));
+  await generateText({ ...given, prepareStep, messages: [TASK] });
+  expect(roles(2).join(" ")).toBe("user assistant tool user assistant tool user");
+  expect(roles(4)).toEqual(["user", "assistant", "tool"]);
+});
+
 test("a missing or impossible window is a clear error", () => {
   for (const given of [undefined, {}, { window: 200 }])
     expect(() => createGuardian(given)).toThrow('"window" must be');
@@ -80,8 +92,7 @@ test("a later call with the whole history, in another guardian on the store, sta
   );
   const turn = (messages) =>
     generateText({ ...settings(createGuardian({ ...options, store }), model), messages });
-  const { response } = await turn([TASK]);
-  await turn([TASK, ...response.messages, { role: "user", content: "Use tabs." }]);
+  await turn([TASK, ...addedBy(await turn([TASK])), { role: "user", content: "Use tabs." }]);
   expect(roles(3)).toEqual(["user", "assistant", "user"]);
   expect(roles(-1)).toEqual(["user"]);
   expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs.*Then the docs/);

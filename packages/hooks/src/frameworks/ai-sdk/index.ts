@@ -1,10 +1,11 @@
 import { memoryStore } from "@context-guardian/core";
 import { cellOf, update } from "@context-guardian/core/internal";
 import { jsonSchema, type LanguageModelUsage, type ModelMessage, type Tool, tool } from "ai";
-import { beforeModelCall } from "../conversation.ts";
+import { beforeModelCall, endOfLastStep, keepMessages } from "../conversation.ts";
 import { type Conversations, guardianForWindow, type WindowOptions } from "../options.ts";
+import { withUnseenResults } from "../rotation.ts";
 import { messageOf } from "./messages.ts";
-import { applyView, insertAt, openView, type View } from "./view.ts";
+import { applyView, fitView, insertAt, parseView, removeView, type View } from "./view.ts";
 
 export type { WindowOptions };
 
@@ -22,6 +23,9 @@ export interface AiSdkGuardian extends Conversations {
   conversation(id: string): Conversation;
 }
 
+/** The messages that a rotation has replaced. The key is `steps`, which is one array for the whole of a call. */
+const replacedInCall = new WeakMap<object, ModelMessage[]>();
+
 export function createGuardian(options: WindowOptions): AiSdkGuardian {
   const store = options?.store ?? memoryStore();
   const guardian = guardianForWindow({ ...options, store });
@@ -36,26 +40,32 @@ export function createGuardian(options: WindowOptions): AiSdkGuardian {
       }),
     },
 
-    async prepareStep({ messages: history, steps }) {
+    async prepareStep({ messages, steps }) {
       const cell = cellOf(store, id, "view");
-      const view = openView(await cell.read(), history);
+      const stored = parseView(await cell.read());
+      const history = removeView(stored, messages, replacedInCall.get(steps) ?? []);
+      const view = fitView(stored, history);
       const shown = applyView(view, history);
       const usage = steps.at(-1)?.usage;
       const count = usage && { input: usage.inputTokens, output: usage.outputTokens };
-      const { note, fresh } = await beforeModelCall(guardian, id, shown.map(messageOf), count);
+      const seen = shown.map(messageOf);
+      await keepMessages(guardian, id, seen.slice(0, endOfLastStep(seen)));
+      const { note, fresh } = await beforeModelCall(guardian, id, seen, count);
+      // New prompts are kept after a rotation, or they would stand both in the record and after it.
+      await keepMessages(guardian, id, seen);
 
       const next: View = { ...view };
       if (fresh) {
         const lastDropped = shown[fresh.keepFrom - 1] as ModelMessage;
-        next.opening = insertAt(history, history.lastIndexOf(lastDropped) + 1, fresh.opening);
+        const opening = await withUnseenResults(guardian, fresh.record, fresh.lastStep, fresh.tokens);
+        next.opening = insertAt(history, history.lastIndexOf(lastDropped) + 1, opening);
         next.notes = [];
       } else if (note) {
         const earlier = view.notes.filter(({ at }) => at < history.length);
         next.notes = [...earlier, insertAt(history, history.length, note)];
-      } else {
-        return { messages: shown };
       }
-      await update(cell, () => JSON.stringify(next));
+      if (fresh || note) await update(cell, () => JSON.stringify(next));
+      replacedInCall.set(steps, history.slice(0, next.opening?.at ?? 0));
       return { messages: applyView(next, history) };
     },
   });

@@ -11,8 +11,8 @@ interface Insert {
 }
 
 /**
- * What `prepareStep` returns lasts one step, and the caller's history never learns of it. The view is how the
- * model's conversation differs from that history, applied anew at every step and in every later call.
+ * The caller's history never holds what `prepareStep` returns. The view says how the model's conversation
+ * differs from that history, and is applied again at every step and in every later call.
  */
 export interface View {
   version: 1;
@@ -24,9 +24,12 @@ export interface View {
 const insert = z.object({ at: z.number(), follows: z.string(), text: z.string() });
 const schema = z.object({ version: z.literal(1), opening: z.optional(insert), notes: z.array(insert) });
 
-/** Leaves out what no longer has its place, because the caller has edited the history. */
-export function openView(stored: string | undefined, history: ModelMessage[]): View {
-  const view: View = stored ? parseStored(schema, stored, "the view") : { version: 1, notes: [] };
+export function parseView(stored: string | undefined): View {
+  return stored ? parseStored(schema, stored, "the view") : { version: 1, notes: [] };
+}
+
+/** Leaves out what has lost its place, because the caller has edited the history. */
+export function fitView(view: View, history: ModelMessage[]): View {
   const fits = ({ at, follows }: Insert) => follows === fingerprint(history[at - 1]);
   const opening = view.opening && fits(view.opening) ? view.opening : undefined;
   return { version: 1, opening, notes: view.notes.filter(fits) };
@@ -42,6 +45,21 @@ export function applyView({ opening, notes }: View, history: ModelMessage[]): Mo
     ...(i >= (opening?.at ?? 0) || message.role === "system" ? [message] : []),
     ...inserts.filter(({ at }) => at === i + 1).map(({ text }) => ({ role: "user" as const, content: text })),
   ]);
+}
+
+/**
+ * The opposite of `applyView`. In `ai` 7 the messages that `prepareStep` returned come back at the next step,
+ * where `ai` 6 gives the caller's history. `replaced` is the part of that history which the opening stands for.
+ */
+export function removeView(view: View, messages: ModelMessage[], replaced: ModelMessage[]): ModelMessage[] {
+  const notes = new Set(view.notes.map(({ text }) => text));
+  const kept = messages.filter((message) => !notes.has(userText(message) ?? ""));
+  const opening = view.opening ? kept.findIndex((message) => userText(message) === view.opening?.text) : -1;
+  return opening >= 0 && replaced.length ? [...replaced, ...kept.slice(opening + 1)] : kept;
+}
+
+function userText(message: ModelMessage): string | undefined {
+  return message.role === "user" ? messageOf(message).prompt : undefined;
 }
 
 /** Only what survives a round trip through UI messages. */

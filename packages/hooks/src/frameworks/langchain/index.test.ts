@@ -1,8 +1,9 @@
+import { memoryStore } from "@context-guardian/core";
 import { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import { AIMessage, HumanMessage, SystemMessage } from "@langchain/core/messages";
 import { MemorySaver } from "@langchain/langgraph";
-import { createAgent, tool } from "langchain";
-import { expect, test } from "vitest";
+import { createAgent, modelRetryMiddleware, piiMiddleware, tool } from "langchain";
+import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { createGuardian } from "./index.ts";
 
@@ -25,6 +26,7 @@ function agentOn(guardian, replies, { onRead = () => "a line", ...rest } = {}) {
     async _generate(messages) {
       requests.push(messages);
       const [input_tokens, ...calls] = replies.shift() ?? [1000];
+      if (input_tokens instanceof Error) throw input_tokens;
       const message = new AIMessage({
         content: calls.length ? "" : "Done",
         tool_calls: calls.map((call) => ({ ...call, id: crypto.randomUUID() })),
@@ -36,6 +38,7 @@ function agentOn(guardian, replies, { onRead = () => "a line", ...rest } = {}) {
   const tools = [tool(onRead, { name: "read", schema: z.object({}) })];
   return {
     agent: createAgent({ model: new Scripted({}), tools, middleware: [guardian.middleware], ...rest }),
+    requests,
     types: (i) => requests.at(i).map(({ type }) => type),
     text: (i) =>
       requests
@@ -106,4 +109,42 @@ test("an agent inside a tool has a conversation of its own, though it inherits t
   expect(outer.text(2)).toContain("still due");
   expect(outer.text(3)).toContain("Prompt 1 of 1");
   expect((await guardian.status("t")).resets).toBe(1);
+});
+
+describe.each(["before", "after"])("listed %s other middleware", (order) => {
+  const beside = ({ middleware }, other) => (order === "before" ? [middleware, other] : [other, middleware]);
+
+  test("what piiMiddleware redacts reaches neither the model nor the store", async () => {
+    const store = memoryStore();
+    const swap = vi.spyOn(store, "swap");
+    const guardian = createGuardian({ ...options, store });
+    const { agent, requests, text } = agentOn(guardian, [[86_000], [87_000, read, save()], [9000, read]], {
+      middleware: beside(guardian, piiMiddleware("email", { applyToToolResults: true })),
+      onRead: () => "owner: cy@example.com",
+      checkpointer: new MemorySaver(),
+    });
+    await agent.invoke({ messages: "Write to ann@example.com." }, config("t"));
+    const state = await agent.invoke({ messages: "Copy in bob@example.com." }, config("t"));
+
+    expect(text(1)).toMatch(/A handoff is due.*Copy in \[REDACTED_EMAIL\]/s);
+    for (const i of [2, 3])
+      expect(text(i)).toMatch(/1 of 2.*Write to \[REDACTED.*2 of 2.*Copy in \[REDACTED.*owner: \[REDACTED/s);
+    expect(JSON.stringify([requests, state, swap.mock.calls])).not.toContain("@example.com");
+    expect(state.messages.map(({ type }) => type)).toEqual(["human", "ai", "tool", "ai"]);
+  });
+
+  test("a model call that is retried after a rotation is the same request", async () => {
+    const guardian = createGuardian(options);
+    const { agent, types, text } = agentOn(
+      guardian,
+      [[86_000, read], [87_000, save()], [new Error("busy")]],
+      {
+        middleware: beside(guardian, modelRetryMiddleware({ initialDelayMs: 1 })),
+      },
+    );
+    await agent.invoke({ messages: TASK }, config("t"));
+    expect(types(3)).toEqual(["human"]);
+    expect(text(3)).toBe(text(2));
+    expect((await guardian.status("t")).resets).toBe(1);
+  });
 });

@@ -1,9 +1,10 @@
-import { type BaseMessage, HumanMessage, RemoveMessage } from "@langchain/core/messages";
+import { type BaseMessage, RemoveMessage } from "@langchain/core/messages";
 import { type AgentMiddleware, createMiddleware, type ToolRuntime, tool } from "langchain";
 import * as z from "zod";
-import { beforeModelCall } from "../conversation.ts";
+import { beforeModelCall, endOfLastStep, keepMessages } from "../conversation.ts";
 import { type Conversations, guardianForWindow, type WindowOptions } from "../options.ts";
-import { lastCount, messageOf } from "./messages.ts";
+import { lastCount, messageOf, ourMessage } from "./messages.ts";
+import { conversationIdIn, finishRotation, startRotation } from "./rotation.ts";
 
 export type { WindowOptions };
 
@@ -14,17 +15,28 @@ export interface LangChainGuardian extends Conversations {
 
 /** LangGraph's REMOVE_ALL_MESSAGES. It is not imported, since `langchain` brings that package, not the user. */
 const ALL = "__remove_all__";
-/** How the id of a fresh context's first message begins. The conversation's id follows. */
-const OPENING = "context-guardian:";
 
 /** A leading underscore keeps a field out of the agent's input and output. */
-const stateSchema = z.object({ _guardianId: z.string().default("") });
+const stateSchema = z.object({
+  _guardianId: z.string().default(""),
+  /** Set from the start of a rotation until the state holds its result. */
+  _guardianRotation: z.object({ replyId: z.string(), tokens: z.number() }).nullable().default(null),
+});
 
+/**
+ * Middleware that comes after ours has not run yet when our `beforeModel` does, and may still redact the newest
+ * prompt or tool results. So we leave those messages where it looks for them, and store them only later.
+ */
 export function createGuardian(options: WindowOptions): LangChainGuardian {
   const guardian = guardianForWindow(options);
   const { name, description, inputSchema } = guardian.tool;
   const save = async (input: unknown, { state }: ToolRuntime<typeof stateSchema>) =>
     (await guardian.save(state._guardianId, (input as { handoff: string }).handoff)).message;
+
+  function keepAnswered(id: string, messages: BaseMessage[]): Promise<void> {
+    const answered = messages.slice(0, messages.findLastIndex(({ type }) => type === "ai") + 1);
+    return keepMessages(guardian, id, answered.map(messageOf));
+  }
 
   const middleware = createMiddleware({
     name: "ContextGuardian",
@@ -32,47 +44,51 @@ export function createGuardian(options: WindowOptions): LangChainGuardian {
     tools: [tool(save, { name, description, schema: inputSchema })],
 
     beforeAgent: ({ messages }, { configurable }) => ({
-      _guardianId: threadOf(configurable) ?? continuedBy(messages) ?? crypto.randomUUID(),
+      _guardianId: threadOf(configurable) ?? conversationIdIn(messages) ?? crypto.randomUUID(),
     }),
 
-    async beforeModel({ messages, _guardianId: id }) {
-      const { note, fresh } = await beforeModelCall(
-        guardian,
-        id,
-        messages.map(messageOf),
-        lastCount(messages),
-      );
-      if (note) return { messages: [ours(note)] };
-      if (!fresh) return undefined;
-      return {
-        messages: [
-          new RemoveMessage({ id: ALL }),
-          ...messages.slice(0, fresh.keepFrom).filter(({ type }) => type === "system"),
-          ours(fresh.opening, OPENING + id),
-          ...messages.slice(fresh.keepFrom),
-        ],
-      };
+    async beforeModel({ messages: given, _guardianId: id, _guardianRotation: rotation }) {
+      await keepAnswered(id, given);
+      const messages = await finishRotation(guardian, given, rotation);
+      const seen = messages.map(messageOf);
+      const { note, fresh } = await beforeModelCall(guardian, id, seen, lastCount(messages));
+      if (fresh) {
+        const started = startRotation(id, messages, fresh);
+        return { messages: replaceAll(started.messages), _guardianRotation: started.rotation };
+      }
+      const end = endOfLastStep(seen);
+      const next = note ? messages.toSpliced(end, 0, ourMessage(note)) : messages;
+      if (rotation || (note && end < messages.length)) {
+        return { messages: replaceAll(next), _guardianRotation: null };
+      }
+      return note ? { messages: next.slice(-1) } : undefined;
     },
 
-    async afterAgent({ messages, _guardianId: id }, { configurable }) {
+    async wrapModelCall(request, handler) {
+      const messages = await finishRotation(guardian, request.messages, request.state._guardianRotation);
+      return handler({ ...request, messages });
+    },
+
+    async afterAgent({ messages, _guardianId: id, _guardianRotation: rotation }, { configurable }) {
       // Nothing could name this conversation again, and its messages still hold all that was said.
-      if (!threadOf(configurable) && !continuedBy(messages)) await guardian.forget(id);
+      if (!threadOf(configurable) && !conversationIdIn(messages)) return void (await guardian.forget(id));
+      await keepAnswered(id, messages);
+      if (!rotation) return undefined;
+      return {
+        messages: replaceAll(await finishRotation(guardian, messages, rotation)),
+        _guardianRotation: null,
+      };
     },
   });
 
   return { middleware, status: guardian.status, forget: guardian.forget };
 }
 
-function ours(content: string, id?: string): HumanMessage {
-  return new HumanMessage({ id, content, additional_kwargs: { lc_source: "context-guardian" } });
+function replaceAll(messages: BaseMessage[]): BaseMessage[] {
+  return [new RemoveMessage({ id: ALL }), ...messages];
 }
 
 /** An agent that runs inside another inherits its thread, but has a conversation of its own. */
 function threadOf({ thread_id, checkpoint_ns }: Record<string, unknown> = {}): string | undefined {
   return thread_id === undefined || String(checkpoint_ns).includes("|") ? undefined : String(thread_id);
-}
-
-/** With no thread, the caller carries the conversation on by passing its messages back. */
-function continuedBy(messages: BaseMessage[]): string | undefined {
-  return messages.find(({ id }) => id?.startsWith(OPENING))?.id?.slice(OPENING.length);
 }

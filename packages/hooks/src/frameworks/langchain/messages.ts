@@ -1,4 +1,4 @@
-import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { type Count, type Message, weighable } from "../conversation.ts";
 
 const ROLES: Record<string, Message["role"]> = { system: "system", ai: "assistant", tool: "tool" };
@@ -15,6 +15,10 @@ export function messageOf(message: BaseMessage): Message {
     calls: calls.map(({ id = "", name, args }) => ({ id, tool: name, input: args })),
     results: ToolMessage.isInstance(message) ? [{ id: message.tool_call_id, output: content }] : [],
   };
+}
+
+export function ourMessage(content: string, id?: string): HumanMessage {
+  return new HumanMessage({ id, content, additional_kwargs: { lc_source: "context-guardian" } });
 }
 
 export function lastCount(messages: BaseMessage[]): Count | undefined {
