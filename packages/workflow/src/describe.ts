@@ -7,12 +7,13 @@ const LONGEST_LIST = 20;
 export function describePosition(position: Position): string {
   const { name, kind, pattern, status, finished, phase, nextAction, agents, branches, summary } = position;
   const traits = [pattern, status].filter(Boolean).join(", ");
-  const action = finished ? "none; the workflow is finished." : (nextAction?.text ?? "the file names none.");
+  const action = nextAction?.text ?? (finished ? "none; the workflow is finished." : "the file names none.");
   const otherGates = position.gates.filter(({ id }) => id !== position.gate?.id);
   const lines: [label: string, value: string | null | undefined][] = [
     ["Workflow", `${shorten(name ?? kind)}${traits && ` (${traits})`}`],
     ["Phase", phase && describePhase(phase)],
     [nextAction?.source === "inferred" ? "Next action (inferred)" : "Next action", action],
+    ["Finished", finished && nextAction ? "yes, although the file still names a next action." : null],
     ["Gate", position.gate && describeGate(position.gate)],
     ["Agents running", list(agents.running)],
     ["Agents next", list(agents.next)],

@@ -125,7 +125,7 @@ it("ticks exactly the item asked for", () => {
   const queue = fc.array(fc.oneof(scrap, fc.constantFrom("\n- [ ] a", "\n1. [x] b")), { size: "medium" });
   const property = fc.property(queue, (parts) => {
     const text = parts.join("");
-    const items = readQueue(text);
+    const items = unlessRefused(() => readQueue(text)) ?? [];
     for (const item of items) {
       const expected = items.map((other) => ({ ...other, done: other.done || other === item }));
       expect(readQueue(tickItem(text, item))).toEqual(expected);

@@ -4,6 +4,7 @@ import { WorkflowError } from "./error.ts";
 const LIMITS = {
   characters: 2_000_000,
   "levels of nesting": 64,
+  "characters in tables": 500_000,
   "YAML tokens": 500_000,
   "characters repeated by YAML aliases": 1_000_000,
 } as const;

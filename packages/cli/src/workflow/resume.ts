@@ -18,7 +18,7 @@ import {
   type System,
   trackWorkflow,
 } from "@context-guardian/hooks/internal";
-import { describePosition } from "@context-guardian/workflow";
+import { describePosition, type Position } from "@context-guardian/workflow";
 import { relative } from "pathe";
 import { openChosenContext, printJson } from "../options.ts";
 import { confine, openWorkflow, tracks, type Workflow, workflowsIn } from "./find.ts";
@@ -79,9 +79,7 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
   const own = [workflow, ...trackers].map((each) => relative(project, each.path));
   const filesToRead = [...new Set([...own, ...workflow.position.filesToRead])];
   const position = { ...workflow.position, filesToRead };
-  const advice = position.finished
-    ? "It is finished, so there is nothing to resume."
-    : "Read the files to read, then go on from the next action. Finished phases need no repeating, and gate scores stand.";
+  const advice = adviceFor(position);
   const account = `Project: ${project}\nFile: ${own[0]}\n${describePosition(position)}`;
   const prompt = asResumePrompt(
     WORKFLOW_RECORD,
@@ -116,7 +114,7 @@ function list(workflows: Workflow[], json = false): void {
   }
   const lines = rows.map(({ path, finished, status, nextAction }) =>
     oneLine(
-      `${relative(process.cwd(), path)}: ${finished ? "finished" : oneLine(nextAction ?? status ?? "open", 100)}`,
+      `${relative(process.cwd(), path)}: ${finished ? `finished${nextAction ? `; next: ${oneLine(nextAction, 100)}` : ""}` : oneLine(nextAction ?? status ?? "open", 100)}`,
       600,
     ),
   );
@@ -125,7 +123,15 @@ function list(workflows: Workflow[], json = false): void {
   );
 }
 
-/** A repository's words, which can pass neither as ours nor as the user's. */
+function adviceFor({ finished, nextAction }: Position): string {
+  if (!finished)
+    return "Read the files to read, then go on from the next action. Finished phases need no repeating, and gate scores stand.";
+  return nextAction
+    ? "It is finished, so none of it needs repeating. It still names a next action: check whether that is left to do."
+    : "It is finished, so there is nothing to resume.";
+}
+
+/** Fences a repository's text, so that it cannot be taken for ours or the user's. */
 function quoted(text: string): string {
   const safe = maskCommonSecrets(
     escapeForPrompt(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"),

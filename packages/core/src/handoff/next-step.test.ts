@@ -38,6 +38,10 @@ it.each([
     "\n## 2026-05-01\n### Next action\nSand.",
   ],
   ["the newest entry at the end", "## 2026-05-01\n**Next:** sand\n## 2026-05-02\n", "**Next:** paint", ""],
+  ["an underlined heading", "Notes\n=====\n\n", "Next steps\n----------\nPaint.", "\n\nRisks\n-----\nRain."],
+  ["a heading after a fence left open in a list", "- Ran\n  ```\n  make\n", "## Next action\nPaint.", ""],
+  ["a label above a rule", "", "**Next:** paint", "\n---\nThanks."],
+  ["a heading between HTML tags", "<section>\n", "## Next action\nPaint.", "\n## Risks\n</section>"],
   ["a section that is not empty", "## Next action\n\n", "## What is left\nPaint.", ""],
 ])("finds %s", (_, before, passage, after) => {
   expect(nextStepOf(before + passage + after)).toBe(passage);
@@ -49,3 +53,7 @@ it.each(["## Next.js setup\nDone.", "```\n## Next step\nPaint.\n```", "<!--\n## 
     expect(nextStepOf(markdown)).toBeUndefined();
   },
 );
+
+it("gives up on a handoff that is nested too deeply, without failing", () => {
+  expect(nextStepOf(`## Next action\n${"- ".repeat(100)}Paint.`)).toBeUndefined();
+});

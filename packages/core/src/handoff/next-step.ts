@@ -1,3 +1,5 @@
+import { parseMarkdown } from "../markdown/document.ts";
+import { MarkdownLimitError } from "../markdown/parser.ts";
 import { bodyOf, contains, isHeading, type Passage, passagesOf, topicOf } from "../markdown/passages.ts";
 
 const RESUME_COMMAND = /^(?:resume|continue|continuation) command/;
@@ -16,8 +18,14 @@ const ENTRY_DATE = /^\[?(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?)/;
 
 /** The passage of a free-form handoff that holds its next action, word for word and with its heading or label. */
 export function nextStepOf(markdown: string): string | undefined {
-  const step = findNextStep(markdown, passagesOf(markdown));
-  return step && markdown.slice(step.start, step.end).trim();
+  try {
+    const step = findNextStep(markdown, passagesOf(markdown, parseMarkdown(markdown)));
+    return step && markdown.slice(step.start, step.end).trim();
+  } catch (error) {
+    // The handoff is restored all the same, only without its next action set apart.
+    if (error instanceof MarkdownLimitError) return undefined;
+    throw error;
+  }
 }
 
 export function findNextStep(markdown: string, passages: readonly Passage[]): Passage | undefined {
@@ -40,8 +48,8 @@ function isTitle(passage: Passage, passages: readonly Passage[]): boolean {
   );
 }
 
-/** In a log of dated entries, the next steps of all but the newest are history. */
-function withoutOlderEntries(passages: readonly Passage[]): Passage[] {
+/** In a log of dated entries, all but the newest are history. */
+export function withoutOlderEntries(passages: readonly Passage[]): Passage[] {
   const dates = passages.map((passage) => (isHeading(passage) && ENTRY_DATE.exec(passage.label)?.[1]) || "");
   const newest = dates.toSorted().at(-1);
   let skipUntil = 0;

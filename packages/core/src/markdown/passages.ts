@@ -1,4 +1,4 @@
-import { linesOf } from "./lines.ts";
+import type { MarkdownDocument } from "./document.ts";
 
 /** A stretch of Markdown under a heading, after a `Label:` or between XML-like tags. */
 export interface Passage {
@@ -16,14 +16,22 @@ const LABEL_LEVEL = 7;
 const LEAD_IN_LEVEL = 8;
 const FIELD_LEVEL = 9;
 
-const HEADING = /^ {0,3}(#{1,6})[ \t](.*)/s;
 const OPENING_TAG = /^<(\w{1,40})>/;
 const CLOSING_TAG = /<\/(\w{1,40})>/g;
 const BOLD_LABEL = /^\*\*(?!\d)([^*]{1,80})(?::\*\*|\*\*:|\*\*$)/;
 const FIELD = /^(?:[-*+] )?\*{0,2}([a-z][\w ]{0,40})\*{0,2}:\*{0,2}(?=\s|$)/i;
 
+/** A passage's first line or lines, of `length` characters. */
+interface Opening {
+  label: string;
+  level: number;
+  length: number;
+}
+
 /** Every passage in the order of its start. Passages nest. */
-export function passagesOf(markdown: string): Passage[] {
+export function passagesOf(markdown: string, document: MarkdownDocument): Passage[] {
+  const headings = headingsOf(document);
+  const rules = new Set(document.blocks.flatMap(({ type, start }) => (type === "rule" ? start : [])));
   const tags = new Set(Array.from(markdown.matchAll(CLOSING_TAG), ([, name]) => name));
   const passages: Passage[] = [];
   const open: Passage[] = [];
@@ -35,10 +43,10 @@ export function passagesOf(markdown: string): Passage[] {
   };
   const openTags: Passage[] = [];
 
-  for (const { text, offset, kind } of linesOf(markdown)) {
+  for (const [index, { text, offset, kind }] of document.lines.entries()) {
     if (kind !== "prose") continue;
     const line = text.trimEnd().replaceAll("\u00A0", " ");
-    const opening = openingOf(line, tags);
+    const opening = headings.get(index) ?? labelOpening(line, tags);
     if (opening) {
       const { label, level, length } = opening;
       const passage = { label, level, start: offset, bodyStart: offset + length, end: markdown.length };
@@ -46,7 +54,7 @@ export function passagesOf(markdown: string): Passage[] {
       open.push(passage);
       passages.push(passage);
       if (level === TAG_LEVEL) openTags.push(passage);
-    } else if (line === "---") {
+    } else if (line === "---" || rules.has(index)) {
       close(LABEL_LEVEL, offset);
     } else if (line === "") {
       close(FIELD_LEVEL, offset);
@@ -62,12 +70,23 @@ export function passagesOf(markdown: string): Passage[] {
   return passages;
 }
 
-function openingOf(
-  line: string,
-  tags: ReadonlySet<string | undefined>,
-): { label: string; level: number; length: number } | undefined {
-  const [, marks, title = ""] = HEADING.exec(line) ?? [];
-  if (marks) return { label: title.replaceAll("*", "").trim(), level: marks.length, length: line.length };
+/** The headings, by the index of their first line. */
+function headingsOf({ blocks, lines }: MarkdownDocument): Map<number, Opening> {
+  const headings = new Map<number, Opening>();
+  for (const block of blocks) {
+    const [first, last] = [lines[block.start], lines[block.end - 1]];
+    if (block.type !== "heading" || !first || !last) continue;
+    // Below text, writers mean three dashes as a rule or as the end of front matter, not as an underline.
+    if (last.text.trim() === "---" || block.end - block.start > 2) continue;
+    const label = block.text.replaceAll("*", "").trim();
+    const length = last.offset + last.text.length - first.offset;
+    headings.set(block.start, { label, level: block.level, length });
+  }
+  return headings;
+}
+
+/** Tags and labels are habits of handoffs and state files. To Markdown they are plain text. */
+function labelOpening(line: string, tags: ReadonlySet<string | undefined>): Opening | undefined {
   const [tag = "", name] = OPENING_TAG.exec(line) ?? [];
   if (name && tags.has(name)) return { label: name, level: TAG_LEVEL, length: tag.length };
   const bold = BOLD_LABEL.exec(line);

@@ -1,7 +1,7 @@
-import { proseOf } from "@context-guardian/core/internal";
 import { blankPosition, isoTime, type Position, type Progress, stated } from "../position.ts";
 import { statusOf } from "../status.ts";
-import { fieldOf, type Outline, readingListOf, statedNextStep, textUnder, titleOf } from "./outline.ts";
+import { blocksUnder, fieldOf, type Outline, statedNextStep, textUnder, titleOf } from "./outline.ts";
+import { readingListOf } from "./reading-list.ts";
 
 /** Free-form prose mentions phases in passing, so none is taken from it. */
 export function readContinuationPrompt(outline: Outline): Position {
@@ -20,7 +20,7 @@ export function readContinuationPrompt(outline: Outline): Position {
 
 function itemProgress(outline: Outline): Progress[] {
   const itemsUnder = (topic: RegExp): number =>
-    proseOf(textUnder(outline, topic) ?? "").filter((line) => /^(?:[-*+]|\d+[.)]) /.test(line)).length;
+    blocksUnder(outline, topic).filter(({ type }) => type === "item").length;
   const done = itemsUnder(/^(?:completed|done)\b/);
   const left = itemsUnder(/^(?:remaining|what(?:'s| is) left)/);
   return done > 0 && left > 0 ? [{ unit: "items", done, total: done + left }] : [];

@@ -1,4 +1,4 @@
-import { contains, isHeading, type Passage, proseOf, topicOf } from "@context-guardian/core/internal";
+import { type Block, contains, isHeading, type Passage, topicOf } from "@context-guardian/core/internal";
 import {
   blankPosition,
   inferred,
@@ -9,7 +9,7 @@ import {
   stated,
 } from "../position.ts";
 import { isDone, isOpen, isRunning, statusOf } from "../status.ts";
-import { fieldValue, type Outline, textUnder, titleOf, within } from "./outline.ts";
+import { blocksUnder, fieldValue, type Outline, statedNextStep, titleOf, within } from "./outline.ts";
 
 interface Part {
   id: string;
@@ -45,7 +45,9 @@ export function readMasterPlan(plan: Outline): Position {
         }
       : null,
     progress: progressOf("phases", phases, isDone),
-    nextAction: current ? nextActionOf(current, within(plan, current.section)) : null,
+    nextAction: current
+      ? nextActionOf(current, within(plan, current.section))
+      : stepAfter(plan, initiative ?? phase),
     disagreements:
       current && running.length > 1
         ? [`Phases ${running.join(", ")} are in progress at once; the first is taken.`]
@@ -74,17 +76,29 @@ function currentOf(parts: readonly Part[]): Part | undefined {
 }
 
 function nextActionOf(phase: Part, outline: Outline): NextAction | null {
-  const remaining = firstOpenItem(textUnder(outline, /^(?:remaining|next steps?)\b/));
+  const remaining = firstOpenItem(blocksUnder(outline, /^(?:remaining|next steps?)\b/));
   // Work items carry no status, so the first is next only while the phase has not begun.
-  const first = isRunning(phase) ? undefined : firstOpenItem(textUnder(outline, /^work items/));
+  const first = isRunning(phase) ? undefined : firstOpenItem(blocksUnder(outline, /^work items/));
   const whole = `${isRunning(phase) ? "Continue" : "Start"} ${phase.section.label}`;
   return stated(remaining) ?? inferred(first ?? whole);
 }
 
-function firstOpenItem(text = ""): string | undefined {
-  return proseOf(text)
-    .find((line) => /^(?:\*\*|(?:[-*+]|\d+[.)]) (?!\[x\]))/i.test(line))
-    ?.replace(/^(?:[-*+]|\d+[.)]) (?:\[ \] )?/, "")
+/** The next step that a finished plan states below its last part. */
+function stepAfter(plan: Outline, last: Part | undefined): NextAction | null {
+  const passages = plan.passages.filter(({ start }) => last && start >= last.section.end);
+  return stated(statedNextStep({ ...plan, passages }));
+}
+
+/** An unticked list item, or a line in bold that heads a piece of work. */
+function firstOpenItem(blocks: Block[]): string | undefined {
+  const texts = blocks.map((block) => {
+    if (block.type === "paragraph") return /^\*\*.*/.exec(block.text)?.[0];
+    return block.type === "item" && !/^\[x\]/i.test(block.text) ? block.text : undefined;
+  });
+  return texts
+    .find(Boolean)
+    ?.replace(/^\[ \] /, "")
     .replaceAll("**", "")
+    .replace(/\s+/g, " ")
     .trim();
 }

@@ -1,36 +1,32 @@
 import {
+  type Block,
   bodyOf,
   contains,
   findNextStep,
   isHeading,
+  type MarkdownDocument,
   type Passage,
   passagesOf,
-  proseOf,
   topicOf,
 } from "@context-guardian/core/internal";
+import { parseMarkdownFile } from "./parse.ts";
 
 /** A Markdown document, or a section of one, to be asked for its parts. */
 export interface Outline {
   markdown: string;
+  document: MarkdownDocument;
   passages: readonly Passage[];
 }
-
-const READING_LIST =
-  /^(?:files? to (?:read|review)|read (?:these|first)|(?:key|important|canonical) (?:files|documents)|project reference|resume file)/;
-const PATH_FORMS = [
-  /^(?:[-*+] |\d+[.)] |see: )?([^\s`[*]{1,300})(?= |$)/i,
-  /\]\(([^()\s]{1,300})\)/,
-  /`([^`]{1,300})`/,
-];
 
 /** Editors and pasting leave no-break spaces where ordinary ones were meant. */
 export function outlineOf(text: string): Outline {
   const markdown = text.replaceAll("\u00A0", " ");
-  return { markdown, passages: passagesOf(markdown) };
+  const document = parseMarkdownFile(markdown);
+  return { markdown, document, passages: passagesOf(markdown, document) };
 }
 
-export function within({ markdown, passages }: Outline, section: Passage): Outline {
-  return { markdown, passages: passages.filter((passage) => contains(section, passage)) };
+export function within(outline: Outline, section: Passage): Outline {
+  return { ...outline, passages: outline.passages.filter((passage) => contains(section, passage)) };
 }
 
 export function titleOf({ passages }: Outline): string | null {
@@ -63,15 +59,14 @@ export function statedNextStep({ markdown, passages }: Outline): string | undefi
   return step && unixLines(bodyOf(markdown, step));
 }
 
-/** The first path on each line of the section that says what to read. */
-export function readingListOf(outline: Outline): string[] {
-  const paths = proseOf(textUnder(outline, READING_LIST) ?? "").flatMap(
-    (line) =>
-      PATH_FORMS.map((form) => form.exec(line.trim())?.[1] ?? "").find((path) =>
-        /\/|\.[a-z]\w*$/i.test(path),
-      ) ?? [],
-  );
-  return [...new Set(paths)];
+/** The blocks that start below the heading or label of the first section on a topic, outside any list item. */
+export function blocksUnder(outline: Outline, topic: RegExp): Block[] {
+  const section = sectionOf(outline, topic);
+  const { blocks, lines } = outline.document;
+  return blocks.filter(({ start, depth }) => {
+    const offset = lines[start]?.offset ?? 0;
+    return section && depth === 0 && offset > section.start && offset < section.end;
+  });
 }
 
 function unixLines(text: string): string {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { describePosition } from "../describe.ts";
 import { fixture } from "../fixtures/index.ts";
 import type { Position } from "../position.ts";
 import { readWorkflow } from "../read.ts";
@@ -85,3 +86,52 @@ it.each(["STATE.md", "MASTER_PLAN.md", "WORKTRACKER.md"] as const)(
     );
   },
 );
+
+it.each([
+  [
+    "STATE.md",
+    "## Project Reference\nSee: a/P.md\n## Session\nResume file: a/.continue-here.md\n",
+    ["a/.continue-here.md", "a/P.md"],
+  ],
+  ["STATE.md", "**Resume file:** `a.md`, `b.md`\n", ["a.md", "b.md"]],
+  ["STATE.md", "Resume file: None\n\n- Resume file: N/A", []],
+  [
+    ".continue-here.md",
+    "## Required Reading (in order)\n1. `a.md` — why\n2. **b/c.md**: why\n## Key files\n- [d](d.ts)",
+    ["a.md", "b/c.md", "d.ts"],
+  ],
+  [
+    ".continue-here.md",
+    "<required_reading>\n@.planning/a.md\n- [ ] b.md</required_reading>\nc.md",
+    [".planning/a.md", "b.md"],
+  ],
+  [
+    ".continue-here.md",
+    "Required reading\n================\n| File | Why |\n|-|-|\n| a.md | first |\n<!-- b.md -->",
+    ["a.md"],
+  ],
+])("finds the files to read in a %s of %j", (name, text, files) => {
+  expect(readWorkflow(name, text).filesToRead).toEqual(files);
+});
+
+it.each([
+  ["ORCHESTRATION.yaml", "workflow: { status: COMPLETE }\nresumption: { next_step: Tag it }"],
+  ["STATE.md", "Status: Milestone complete\n\n## Next step\nTag it"],
+  ["WORKTRACKER.md", "Status: done\n\n## Next step\nTag it"],
+  ["MASTER_PLAN.md", "## Phase 1\n**Status:** done\n### Remaining\n- Old\n## Next step\nTag it"],
+])("shows the next step that a finished %s states", (name, text) => {
+  const position = readWorkflow(name, text);
+  expect(position.finished).toBe(true);
+  expect(describePosition(position)).toContain("Next action: Tag it");
+});
+
+it("reads a wrapped item of a plan whole, and table cells as they are displayed", () => {
+  const plan =
+    "## Phase 1\n**Status:** active\n### Remaining\n- [x] Dig\n- [ ] Sow the beds\nthat face south\n";
+  expect(readWorkflow("MASTER_PLAN.md", plan).nextAction?.text).toBe("Sow the beds that face south");
+  const table = "ID | Title | Status\n-|-|-\n[B-1](b.md) | Fix `a \\| b` | _open_\nA remark.\n";
+  expect(readWorkflow("WORKTRACKER.md", table)).toMatchObject({
+    nextAction: { text: "Start B-1: Fix a | b" },
+    progress: [{ total: 1 }],
+  });
+});

@@ -8,15 +8,8 @@ import {
   stated,
 } from "../position.ts";
 import { isDone, statusOf } from "../status.ts";
-import {
-  fieldOf,
-  type Outline,
-  readingListOf,
-  sectionOf,
-  statedNextStep,
-  titleOf,
-  within,
-} from "./outline.ts";
+import { fieldOf, type Outline, sectionOf, statedNextStep, titleOf, within } from "./outline.ts";
+import { readingListOf } from "./reading-list.ts";
 
 interface PhaseLine {
   id: string;
@@ -64,9 +57,9 @@ export function readState(outline: Outline): Position {
     summary: fieldOf(outline, "stopped at") ?? fieldOf(body, "last activity") ?? null,
     phase,
     progress: plans ? [{ unit: "plans", ...plans }] : [],
-    nextAction: finished
-      ? null
-      : (stated(statedNextStep(outline)) ?? (phase && inferred(impliedStep(phase, plans, phaseDone)))),
+    nextAction:
+      stated(statedNextStep(outline)) ??
+      (phase && !finished ? inferred(impliedStep(phase, plans, phaseDone)) : null),
     filesToRead: readingListOf(outline),
     disagreements,
     updatedAt: isoTime(fieldOf(outline, "last updated")),

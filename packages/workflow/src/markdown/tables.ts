@@ -1,4 +1,5 @@
-import { proseOf } from "@context-guardian/core/internal";
+import { type MarkdownDocument, plainText } from "@context-guardian/core/internal";
+import { enforceLimit } from "../limits.ts";
 
 export interface Table {
   /** The start of the nearest heading above, in lower case. */
@@ -8,36 +9,18 @@ export interface Table {
   rows: string[][];
 }
 
-/** The pipe tables of a document, with links and emphasis reduced to their text. */
-export function tablesOf(markdown: string): Table[] {
-  const tables: Table[] = [];
+/** The tables of a document, with links and emphasis reduced to their text. */
+export function tablesOf({ blocks, lines }: MarkdownDocument): Table[] {
   let heading = "";
-  let table: Table | undefined;
-  let previous = "";
-  for (const line of proseOf(markdown)) {
-    if (line.startsWith("#")) heading = line.slice(0, 200).toLowerCase();
-    if (!line.includes("|")) {
-      table = undefined;
-    } else if (table) {
-      table.rows.push(cellsOf(line));
-    } else if (line.includes("-") && !/[^\s|:-]/.test(line)) {
-      table = { heading, columns: cellsOf(previous.toLowerCase()), rows: [] };
-      tables.push(table);
-    }
-    previous = line;
-  }
-  return tables;
-}
-
-function cellsOf(line: string): string[] {
-  return line
-    .trim()
-    .replace(/^\||\|$/g, "")
-    .split(/(?<!\\)\|/)
-    .map((cell) =>
-      cell
-        .replace(/\[([^[\]]*)\]\([^()[]*\)/g, "$1")
-        .replace(/\*\*|`/g, "")
-        .trim(),
-    );
+  let characters = 0;
+  return blocks.flatMap((block) => {
+    if (block.type === "heading") heading = block.text.slice(0, 200).toLowerCase();
+    if (block.type !== "table") return [];
+    for (const cell of block.rows.flat()) characters += cell.length;
+    enforceLimit("characters in tables", characters);
+    const [header = [], ...body] = block.rows.map((row) => row.map(plainText));
+    // Markdown takes a remark directly below a table for one more row.
+    const rows = body.filter((_, index) => lines[block.start + 2 + index]?.text.includes("|"));
+    return { heading, columns: header.map((cell) => cell.toLowerCase()), rows };
+  });
 }

@@ -11,7 +11,7 @@ interface WorkItem {
 
 /** Reads WORKTRACKER.md: tables of epics, features and bugs, under any headings and in any column order. */
 export function readWorktracker(outline: Outline): Position {
-  const tables = tablesOf(outline.markdown);
+  const tables = tablesOf(outline.document);
   const facts = tables.filter(({ columns }) => columns.length === 2).flatMap(({ rows }) => rows);
   const fact = (name: string): string | undefined => facts.find(([key]) => key?.toLowerCase() === name)?.[1];
   const items = itemsOf(tables);
@@ -27,7 +27,7 @@ export function readWorktracker(outline: Outline): Position {
     status,
     summary: newestHistory(tables),
     progress: total > 0 ? [{ unit: "items", done, total: Math.max(done, total) }] : [],
-    nextAction: finished ? null : (stated(statedNextStep(outline)) ?? inferred(impliedStep(items))),
+    nextAction: stated(statedNextStep(outline)) ?? (finished ? null : inferred(impliedStep(items))),
     disagreements:
       total === items.length ? [] : [`The total says ${total} items, but the tables list ${items.length}.`],
   };

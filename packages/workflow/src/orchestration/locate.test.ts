@@ -23,8 +23,8 @@ describe("a sequential workflow", () => {
     expect(read(sequential.replace("PENDING", "PASSED"))).toMatchObject({ phase: { id: "3" }, gate: null });
   });
 
-  it("has no next action when it is finished", () => {
-    expect(read(sequential.replace("ACTIVE", "Completed"))).toMatchObject({
+  it("infers no next action when it is finished", () => {
+    expect(read(sequential.replace("ACTIVE", "Completed").replace("next_step:", "note:"))).toMatchObject({
       finished: true,
       nextAction: null,
     });

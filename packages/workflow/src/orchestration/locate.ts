@@ -6,6 +6,7 @@ import {
   type Progress,
   plausibleTotal,
   progressOf,
+  stated,
 } from "../position.ts";
 import { isDone, isRejected, isRunning } from "../status.ts";
 import type { Data } from "../yaml/data.ts";
@@ -43,7 +44,12 @@ export function locate(file: Data): Position {
   if (status ? isDone({ status }) : nothingIsLeft(workflow)) {
     const { pipeline } = frontier;
     const last = pipeline?.phases.findLast(isDone);
-    return { ...record, finished: true, phase: pipeline && last ? phaseIn(pipeline, last) : null };
+    return {
+      ...record,
+      finished: true,
+      phase: pipeline && last ? phaseIn(pipeline, last) : null,
+      nextAction: stated(resumption.nextStep),
+    };
   }
   const agents = agentsOf(workflow, frontier);
   return {
