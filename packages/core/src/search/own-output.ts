@@ -1,0 +1,17 @@
+import type { JournalEntry } from "../journal/entry.ts";
+import { TAG } from "../text.ts";
+
+/** Every answer starts with this. */
+export const RECALL_OPENING = `${TAG} Recall:`;
+
+/** An answer of ours, as a tool's output. It would match its own query again, and outlive a `forget`. */
+export function isRecallOutput({
+  kind,
+  text,
+  command = "",
+}: Pick<JournalEntry, "kind" | "text" | "command">): boolean {
+  return (
+    kind === "command" &&
+    (text.includes(RECALL_OPENING) || /context-guardian(?:\.cjs["']?)?[ :]recall\b/.test(command))
+  );
+}

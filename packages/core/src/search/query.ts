@@ -1,0 +1,38 @@
+import { queryTermsOf, wordsOf } from "./terms.ts";
+
+export interface Query {
+  terms: string[];
+  /** Each word as it was given. */
+  words: RegExp[];
+  /** Words in quotes. A match must hold each of them exactly, apart from letter case and white space. */
+  phrases: RegExp[];
+  /** Words that stand together in the query, as in `resume.go:406`. A match is better for each that it holds. */
+  pairs: RegExp[];
+}
+
+/** They make up much of a question, and say nothing of its subject. */
+const STOP_WORDS = new Set(
+  `a about after an and are as at be been before but by can did do does for from had has have how i if in into is it
+  its me my of on or our s so that the their them then there they this to us was we were what when where which who
+  why will with would you your`.split(/\s+/),
+);
+
+export function parseQuery(text: string): Query {
+  const words = wordsOf(text);
+  const telling = words.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
+  const quoted = [...text.matchAll(/["“]([^"“”]+)["”]/g)]
+    .map(([, phrase = ""]) => phrase.trim())
+    .filter(Boolean);
+  // A query such as `=>` has no word, and can only be meant exactly.
+  const phrases = words.length > 0 || quoted.length > 0 ? quoted : [text.trim()];
+  return {
+    terms: [...new Set((telling.length > 0 ? telling : words).flatMap(queryTermsOf))],
+    words: telling.map(patternOf),
+    phrases: phrases.map(patternOf),
+    pairs: telling.slice(1).map((word, index) => new RegExp(`${telling[index]}\\W{1,4}${word}`, "i")),
+  };
+}
+
+function patternOf(phrase: string): RegExp {
+  return new RegExp(phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "i");
+}
