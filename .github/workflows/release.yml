@@ -25,9 +25,16 @@ jobs:
       - run: npm test
       - run: npm run test:package
       - uses: changesets/action@v1
+        id: changesets
         with:
           version: npm run release:version
           publish: npm run release:publish
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+      - name: Push the built plugin to the branch `plugin`
+        if: steps.changesets.outputs.published == 'true'
+        run: |
+          git config user.name "github-actions[bot]"
+          git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
+          node scripts/plugin-branch.mjs
