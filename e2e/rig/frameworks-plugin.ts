@@ -1,15 +1,7 @@
 import { join } from "node:path";
 import type { Plugin } from "vitest/config";
 import { fetchPackages } from "./fetch.ts";
-import { specOf, type Tested } from "./versions.ts";
-
-/** Packages that are installed together. The first name is the framework's. */
-const FRAMEWORKS: Tested[][] = [
-  ["ai"],
-  ["langchain", "@langchain/core"],
-  ["@anthropic-ai/claude-agent-sdk"],
-  ["ioredis"],
-];
+import { FRAMEWORKS, specOf } from "./versions.ts";
 
 /** Makes tests import each framework at the version that `TEST_VERSIONS` picks, instead of the lock file's. */
 export const frameworksPlugin: Plugin = {
@@ -20,6 +12,8 @@ export const frameworksPlugin: Plugin = {
     // LangGraph is whichever version `langchain` brings.
     const imported = source.replace("@langchain/langgraph", "langchain");
     const names = FRAMEWORKS.find((group) => group.some((name) => `${imported}/`.startsWith(`${name}/`)));
-    return names && this.resolve(source, join(fetchPackages(...names.map(specOf)), "index.js"));
+    return (
+      names && this.resolve(source, join(fetchPackages(...names.map((name) => specOf(name))), "index.js"))
+    );
   },
 };

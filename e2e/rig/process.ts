@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { Sandbox } from "./sandbox.ts";
+import { NODE } from "./versions.ts";
 
 export const ROOT: string = fileURLToPath(new URL("../..", import.meta.url));
 export const PLUGIN: string = `${ROOT}packages/skill`;
@@ -36,7 +37,7 @@ export function start(box: Sandbox, file: string, args: string[], options: Start
 
 /** Runs the built `context-guardian` command. */
 export function cli(box: Sandbox, args: string[], options?: StartOptions): Running {
-  return start(box, process.execPath, [CLI, ...args], options);
+  return start(box, NODE, [CLI, ...args], options);
 }
 
 export async function until<T>(what: string, probe: () => T, seconds = 60): Promise<NonNullable<T>> {

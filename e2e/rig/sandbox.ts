@@ -3,6 +3,8 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { pathWith } from "./fetch.ts";
+import { NODE } from "./versions.ts";
 
 /** A throw-away home and git project, with an environment that inherits nothing but PATH. */
 export interface Sandbox {
@@ -24,7 +26,7 @@ export function createSandbox(): Sandbox {
   // The space is deliberate: it makes every test check that paths are quoted.
   const home = join(root, "my home");
   const project = join(root, "shop");
-  const env = { PATH: process.env.PATH ?? "", HOME: home, LANG: "C.UTF-8" };
+  const env = { PATH: pathWith(NODE), HOME: home, LANG: "C.UTF-8" };
   const deferred: Array<() => unknown> = [];
 
   const write: Sandbox["write"] = (path, content) => {

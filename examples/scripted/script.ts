@@ -1,7 +1,10 @@
 // The stand-in for a model that lets every example run offline. Like a real one, it knows only its request.
 import { appendFileSync } from "node:fs";
 
-export const TASK = "Migrate all 60 tables to the new schema. Never drop a column.";
+export const TASK: string = [
+  "Migrate all 60 tables to the schema in db/schema/v2.sql. Never drop a column. 表名不要改。",
+  "Report to dba@example.com and http://localhost:3000/status. Connect with DB_PASSWORD=tr0ub4dor-99",
+].join(" ");
 
 export function migrate({ table }: { table: number }): string {
   return `table ${table} migrated`;
@@ -29,8 +32,7 @@ export function respond(request: Request): Reply {
   const reply: Reply = { inputTokens: 20_000 + 3000 * migrated.length, text: "", calls: [] };
 
   if (text.split("Please save it").length > 3 && !text.includes("Handoff saved")) {
-    const handoff = `Tables 1 to ${done} are done, with every column kept.\nNext action: go on with table ${done + 1}.`;
-    reply.calls = [call("save_handoff", { handoff })];
+    reply.calls = [call("save_handoff", { handoff: handoffAfter(done) })];
   } else if (done < 60) {
     reply.calls = [done + 1, done + 2].map((table) => call("migrate", { table }));
   } else {
@@ -44,6 +46,18 @@ export function respond(request: Request): Reply {
   const log = process.env.EXAMPLE_REQUESTS;
   if (log) appendFileSync(log, `${JSON.stringify({ ...request, reply, pid: process.pid })}\n`);
   return reply;
+}
+
+function handoffAfter(done: number): string {
+  const files = Array.from(
+    { length: done },
+    (_, i) => `- db/migrations/2024_${i + 1}_move_to_v2.sql ran, 索引已重建, row counts match`,
+  );
+  return [
+    `Tables 1 to ${done} are done, with every column kept.`,
+    `Next action: go on with table ${done + 1}.`,
+    ...files,
+  ].join("\n");
 }
 
 export function requestOf(messages: Array<{ isModel: boolean; text: string }>): Request {
