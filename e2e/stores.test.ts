@@ -1,10 +1,9 @@
 import { memoryStore, type Store } from "@context-guardian/core";
 import { cellOf, update } from "@context-guardian/core/internal";
+import { fileStore } from "@context-guardian/hooks/file";
 import { redisStore } from "@context-guardian/hooks/redis";
 import { Redis } from "ioredis";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { nodeSystem } from "../packages/hooks/src/runtime/node/system.ts";
-import { fileStore } from "../packages/hooks/src/stores/file.ts";
 import { hasRedis, NO_REDIS, startRedis } from "./rig/redis.ts";
 import { createSandbox } from "./rig/sandbox.ts";
 
@@ -22,7 +21,7 @@ const STORES = {
   file() {
     const box = createSandbox();
     onTestFinished(box.dispose);
-    return fileStore(nodeSystem(box.env));
+    return fileStore(box.state);
   },
 };
 const ENTRIES = ["snapshot", "handoff", "checkpoint", "view"];

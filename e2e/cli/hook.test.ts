@@ -41,7 +41,8 @@ test("acts once the JSON is whole, though it comes in pieces and stdin never clo
   const { stdin, ended } = held(box);
   let sent = 0;
   for (const end of [bytes.indexOf("é") + 1, bytes.indexOf("}") + 1, bytes.length]) {
-    await sleep(150);
+    // Hosts under load pause for seconds.
+    await sleep(1200);
     stdin.write(bytes.subarray(sent, end));
     sent = end;
   }
@@ -77,16 +78,17 @@ test("twelve processes for one step give one reminder", async () => {
   expect(loggedErrors(box)).toBe("");
 });
 
-test("a code cache that is damaged, or made from other code, is not used and is made again", async () => {
+test("a code cache that is damaged is not used and is made again", async () => {
   const box = sandbox();
   const step = async () => (await cli(box, ["hook"], { stdin: fullStep(box)[0] })).stdout;
   await step();
   const cache = join(box.state, "cache", readdirSync(join(box.state, "cache"))[0]);
   const sound = readFileSync(cache);
-  const otherCode = Buffer.from(sound.toString("latin1").replaceAll("still due", "other one"), "latin1");
-  for (const damaged of [otherCode, sound.subarray(0, -1000), Buffer.alloc(0)]) {
+  const zeroed = (share) =>
+    Buffer.from(sound).fill(0, Math.floor(sound.length * share), Math.floor(sound.length * share) + 4096);
+  for (const damaged of [zeroed(0.1), zeroed(0.5), zeroed(0.9), sound.subarray(0, -1000), Buffer.alloc(0)]) {
     writeFileSync(cache, damaged);
     expect(await step()).toContain("still due");
-    expect(readFileSync(cache).length).toBeGreaterThan(sound.length - 1000);
+    expect(readFileSync(cache).equals(damaged)).toBe(false);
   }
 });

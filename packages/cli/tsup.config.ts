@@ -17,26 +17,29 @@ const YAML = join(
   "../browser/index.js",
 );
 
-/** Started at every step or render. Each holds only what it needs then, and loads `cold.cjs` for the rest. */
-const HOT = {
-  "hook-claude-code": `${HOOKS}/hosts/claude-code/main.ts`,
-  "hook-codex": `${HOOKS}/hosts/codex/main.ts`,
-  "hook-gemini": `${HOOKS}/hosts/gemini/main.ts`,
-  statusline: `${HOOKS}/statusline/main.ts`,
-};
+/** A host that runs us as a command has a `main.ts`, which becomes `hook-HOST.cjs`. */
+const HOOK_ENTRIES = Object.fromEntries(
+  fs
+    .readdirSync(`${HOOKS}/hosts`)
+    .map((host) => [`hook-${host}`, `${HOOKS}/hosts/${host}/main.ts`] as const)
+    .filter(([, path]) => fs.existsSync(path)),
+);
 
-/**
- * For every bundle, hot or not: an `import()` within a bundle makes esbuild initialise modules lazily, and it
- * then skips some that are reached through `export *`.
- */
-const splitCold: Plugin = {
-  name: "split-cold",
-  setup: (build) =>
-    build.onResolve({ filter: /\/(cold|secretlint)\.ts$/ }, ({ kind, path }) =>
-      kind === "entry-point"
-        ? undefined
-        : { path: path.replace(/.*\/(\w+)\.ts$/, "./$1.cjs"), external: true },
-    ),
+/** Large libraries that few events need. The source loads each with `import()`, and each gets a file of its own. */
+const ON_DEMAND = [
+  { name: "secretlint", imported: /\/secretlint\.ts$/, entry: `${HOOKS}/secrets/secretlint.ts` },
+  { name: "workflow", imported: /^@context-guardian\/workflow$/, entry: "../workflow/src/index.ts" },
+];
+
+const loadOnDemand: Plugin = {
+  name: "load-on-demand",
+  setup(build) {
+    for (const { name, imported } of ON_DEMAND) {
+      build.onResolve({ filter: imported }, ({ kind }) =>
+        kind === "dynamic-import" ? { path: `./${name}.cjs`, external: true } : undefined,
+      );
+    }
+  },
 };
 
 const inputs = new Set<string>();
@@ -56,9 +59,9 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
     format: "cjs",
     target: "node20",
     tsconfig: "../../tsconfig.json",
-    noExternal: [/^(?!.*\/(cold|secretlint)\.ts$)/],
+    noExternal: [/./],
     splitting: false,
-    esbuildPlugins: [splitCold, noteInputs],
+    esbuildPlugins: [loadOnDemand, noteInputs],
     silent: true,
     define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
     esbuildOptions(esbuild) {
@@ -76,17 +79,17 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
 }
 
 const builds = [
-  bundle(HOT, { minify: true }),
   bundle(
     {
-      cold: `${HOOKS}/cold.ts`,
-      secretlint: `${HOOKS}/secrets/secretlint.ts`,
+      ...HOOK_ENTRIES,
+      ...Object.fromEntries(ON_DEMAND.map(({ name, entry }) => [name, entry])),
+      statusline: `${HOOKS}/statusline/main.ts`,
+      "statusline-refresh": `${HOOKS}/statusline/refresh-main.ts`,
       cli: "src/entries/cli.ts",
-      "checkpoint-resume": "src/entries/checkpoint-resume.ts",
+      "context-guardian": "src/entries/bin.ts",
     },
     { minify: true },
   ),
-  bundle({ "context-guardian": "src/entries/bin.ts" }, { env: { HOT_BUNDLES: Object.keys(HOT).join(" ") } }),
   // The host reads a mod's source, and needs its functions to stay top-level declarations.
   bundle(
     { mod: `${HOOKS}/hosts/claude-code/mod/register.ts` },

@@ -6,6 +6,7 @@ export default defineConfig({
   entry: {
     ...Object.fromEntries(FRAMEWORKS.map((name) => [name, `src/frameworks/${name}/index.ts`])),
     redis: "src/stores/redis.ts",
+    file: "src/stores/file-store.ts",
   },
   format: "esm",
   target: "node20",

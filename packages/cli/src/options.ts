@@ -38,7 +38,7 @@ export function transcriptOption(description: string): Option {
 }
 
 export async function openChosenContext(subject: SessionChoice): Promise<AgentContext> {
-  const context = await findContext(nodeSystem(), process.cwd(), subject);
+  const context = await findContext(nodeSystem(), HOSTS, process.cwd(), subject);
   reportMistakes(context.mistakes);
   return context;
 }

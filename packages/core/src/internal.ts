@@ -12,6 +12,7 @@ export * from "./library/guardian.ts";
 export * from "./limit.ts";
 export * from "./machine/events.ts";
 export * from "./machine/rules.ts";
+export * from "./machine/selectors.ts";
 export * from "./machine/snapshot.ts";
 export * from "./machine/step.ts";
 export * from "./markdown/document.ts";

@@ -2,6 +2,7 @@
 
 export * from "./budget/costs.ts";
 export * from "./config/load.ts";
+export * from "./handoff/paths.ts";
 export * from "./handoff/project-files.ts";
 export { PROJECT_FOLDER } from "./handoff/project-folder.ts";
 export * from "./handoff/shared-file.ts";
@@ -26,8 +27,10 @@ export * from "./runtime/node/system.ts";
 export * from "./runtime/system.ts";
 export * from "./sessions/context.ts";
 export * from "./sessions/list.ts";
+export * from "./sessions/open-context.ts";
 export * from "./sessions/session.ts";
 export * from "./sessions/task.ts";
+export * from "./statusline/options.ts";
 export * from "./statusline/paint.ts";
 export * from "./stores/paths.ts";
 export * from "./workflow/position.ts";

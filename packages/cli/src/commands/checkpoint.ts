@@ -10,7 +10,6 @@ import {
 import { type Command, Option } from "commander";
 import { command, openChosenContext, transcriptOption, withSessionOptions } from "../options.ts";
 import { recordInWorkflow } from "../workflow/record.ts";
-import { unoptimised } from "../workflow/unoptimised.ts";
 
 interface Options extends SessionChoice {
   quiet?: boolean;
@@ -34,7 +33,7 @@ export function checkpoint(): Command {
     .action(async (options: Options) => {
       const { workflow } = options;
       if (workflow !== undefined) {
-        await unoptimised(() => recordInWorkflow(workflow, options));
+        await recordInWorkflow(workflow, options);
         if (!options.quiet) console.log(`Recorded under resumption in ${oneLine(workflow, 500)}`);
         return;
       }

@@ -3,8 +3,9 @@ import {
   continuationOf,
   findByIdPrefix,
   findProject,
+  HOSTS,
   listResumable,
-  loadContext,
+  loadSessionContext,
   nodeSystem,
   pickDefault,
   type Resumable,
@@ -15,7 +16,6 @@ import {
 import { type Command, Option } from "commander";
 import { command, hostOption, openChosenContext, printJson, reportMistakes } from "../options.ts";
 import { resumeWorkflow } from "../workflow/resume.ts";
-import { unoptimised } from "../workflow/unoptimised.ts";
 
 interface Options {
   session?: string;
@@ -43,7 +43,7 @@ export function resume(): Command {
     .addOption(new Option("--agent <id>").hideHelp())
     .action(async (path: string | undefined, options: Options) => {
       if (path === undefined) await resumeSession(options);
-      else if (!(await unoptimised(() => resumeWorkflow(path, options))))
+      else if (!(await resumeWorkflow(path, options)))
         throw new Error(
           `${oneLine(path, 500)}: There is no ORCHESTRATION.yaml, WORKTRACKER.md, STATE.md, MASTER_PLAN.md or continuation prompt in it.`,
         );
@@ -53,7 +53,7 @@ export function resume(): Command {
 async function resumeSession(options: Options): Promise<void> {
   const system = nodeSystem();
   const project = await findProject(system, process.cwd());
-  const all = await listResumable(system, project);
+  const all = await listResumable(system, HOSTS, project);
   const candidates = all.filter(({ id, host }) => id !== options.into && host === (options.host ?? host));
   if (options.list) return list(candidates, options.json);
 
@@ -62,7 +62,7 @@ async function resumeSession(options: Options): Promise<void> {
   const chosen = options.session ? findByIdPrefix(candidates, options.session) : pickDefault(eligible);
   if (!chosen && (await resumeWorkflow(project, options))) return;
   if (!chosen) throw new Error("There is no earlier work to resume in this project.");
-  const earlier = await loadContext(system, chosen);
+  const earlier = await loadSessionContext(system, HOSTS, chosen);
   reportMistakes(earlier.mistakes);
 
   if (options.into) {

@@ -1,19 +1,27 @@
 #!/usr/bin/env node
-import { runCached } from "@context-guardian/hooks/internal";
+import { existsSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { runCached, STATUSLINE_OPTIONS } from "@context-guardian/hooks/internal";
 
-// The hooks and the statusline run all the time, so each has a small bundle of its own, and skips the CLI's.
-const [command, ...args] = process.argv.slice(2);
-const host = /^(?:--host[= ]([a-z-]+)(?: --manifest)?)?$/.exec(args.join(" "));
-const isRender =
-  command === "statusline" &&
-  /^(?:--(?:segments|beside-base64url)[=\n].*\n)*$/.test([...args, ""].join("\n"));
-const wanted = isRender ? command : command === "hook" && host ? `hook-${host[1] ?? "claude-code"}` : "";
-// `--transcript` promises to store nothing, so it leaves no cache either.
-const isBrief =
-  /^(checkpoint|resume)$/.test(command ?? "") && !args.some((arg) => arg.startsWith("--transcript"));
+const HOOK_OPTIONS = {
+  host: { type: "string", default: "claude-code" },
+  manifest: { type: "boolean" },
+} as const;
 
-// The build fills this in.
-const hot = (process.env.HOT_BUNDLES as string).split(" ");
-if (hot.includes(wanted)) runCached(`${__dirname}/${wanted}.cjs`, require);
-else if (isBrief) runCached(`${__dirname}/checkpoint-resume.cjs`, require);
+/** Hooks and the statusline run all the time, so each has a bundle of its own, smaller than the CLI's. */
+function ownBundle([command, ...args]: string[]): string | undefined {
+  try {
+    if (command === "statusline" && parseArgs({ args, options: STATUSLINE_OPTIONS }))
+      return `${__dirname}/statusline.cjs`;
+    if (command !== "hook") return undefined;
+    const { host } = parseArgs({ args, options: HOOK_OPTIONS }).values;
+    return [`${__dirname}/hook-${encodeURIComponent(host)}.cjs`].find(existsSync);
+  } catch {
+    // The CLI shows the help, or names the mistake.
+    return undefined;
+  }
+}
+
+const bundle = ownBundle(process.argv.slice(2));
+if (bundle) runCached(bundle, require);
 else require(`${__dirname}/cli.cjs`);

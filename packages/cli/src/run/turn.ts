@@ -1,7 +1,7 @@
 import {
   type AgentContext,
-  hostNamed,
-  loadContext,
+  HOSTS,
+  loadSessionContext,
   nodeSystem,
   sessionFile,
 } from "@context-guardian/hooks/internal";
@@ -37,7 +37,7 @@ export interface Turn {
 export async function sessionOfRun(id: string): Promise<AgentContext | undefined> {
   const system = nodeSystem({ ...process.env, CONTEXT_GUARDIAN_RUN: id });
   const session = await sessionFile(system, id).read();
-  return session && loadContext(system, session);
+  return session && loadSessionContext(system, HOSTS, session);
 }
 
 /**
@@ -80,6 +80,6 @@ export async function runTurn(
 async function fillAt(session: string, used: number): Promise<number | null> {
   const guarded = used ? await sessionOfRun(session) : undefined;
   if (!guarded) return null;
-  const { limit } = await hostNamed(guarded.session.host).measure(guarded);
+  const { limit } = await guarded.host.measure(guarded);
   return Math.min(100, Math.floor((100 * used) / limit.tokens));
 }

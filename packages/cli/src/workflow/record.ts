@@ -3,7 +3,8 @@ import { oneLine } from "@context-guardian/core/internal";
 import {
   checkForNewHandoff,
   findSession,
-  loadContext,
+  HOSTS,
+  loadSessionContext,
   nodeSystem,
   recordResumption,
   type SessionChoice,
@@ -22,7 +23,7 @@ export async function recordInWorkflow(given: string, subject: SessionChoice): P
 
   const session = await findSession(system, project, subject);
   const isAbout = session && (subject.session || session.project === project);
-  const context = isAbout ? await loadContext(system, session, subject.agent) : undefined;
+  const context = isAbout ? await loadSessionContext(system, HOSTS, session, subject.agent) : undefined;
   if (context) {
     reportMistakes(context.mistakes);
     await checkForNewHandoff(context);

@@ -13,7 +13,8 @@ import {
 import {
   catchUp,
   findSession,
-  loadContext,
+  HOSTS,
+  loadSessionContext,
   nodeSystem,
   type System,
   trackWorkflow,
@@ -69,8 +70,11 @@ async function touchedFile(system: System, { session: named, into }: Options): P
   const finding = findSession(system, process.cwd(), { session: named ?? into });
   const session = await (named ? finding : finding.catch(() => undefined));
   if (!session) return undefined;
-  const context = await loadContext(system, session);
-  const { workflow } = catchUp(context, openCheckpoint(await context.store.read(context.key, "checkpoint")));
+  const context = await loadSessionContext(system, HOSTS, session);
+  const { workflow } = await catchUp(
+    context,
+    openCheckpoint(await context.store.read(context.key, "checkpoint")),
+  );
   return workflow ? system.realPath(workflow.path) : undefined;
 }
 

@@ -80,6 +80,13 @@ export function messagesFor({ before, snapshot, effects }: Dispatched, setting: 
   return { toAgent: toAgent && marked(kind, toAgent), toUser: join([...changed, ...notices]) };
 }
 
+/** Several things to say at one event, as one. */
+export function mergeMessages(...all: Array<Messages | undefined>): Messages {
+  const join = (side: keyof Messages) =>
+    all.flatMap((messages) => messages?.[side] ?? []).join("\n") || undefined;
+  return { toAgent: join("toAgent"), toUser: join("toUser") };
+}
+
 /** "86%", or "about 86% (estimated)" when there is no count. */
 export function fillOf(memory: Memory): string {
   const percent = `${Math.min(100, Math.floor(percentOf(memory)))}%`;

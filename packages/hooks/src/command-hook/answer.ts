@@ -1,23 +1,14 @@
-import type { Messages } from "@context-guardian/core/internal";
-import type { EventResult } from "../pipeline/send-event.ts";
+import type { Outcome } from "../pipeline/host.ts";
 
-/** The answer that Claude Code, Codex and Gemini CLI all take: context for the model, a line for the user. */
-export function contextAnswer(hookEventName: string, { toAgent, toUser }: Messages): object | undefined {
+/** JSON, plain text, or nothing. */
+export type HookAnswer = object | string | undefined;
+
+/** The form of answer that Claude Code, Codex and Gemini CLI all take. */
+export function hookAnswer({ toAgent, toUser, holdsTurn }: Outcome, hookEventName: string): HookAnswer {
+  if (holdsTurn) return { decision: "block", reason: toAgent, systemMessage: toUser };
   if (!toAgent && !toUser) return undefined;
   return {
     systemMessage: toUser,
     hookSpecificOutput: toAgent ? { hookEventName, additionalContext: toAgent } : undefined,
   };
-}
-
-/** Several things to say at one event, as one. */
-export function mergeMessages(...all: Array<Messages | undefined>): Messages {
-  const join = (side: keyof Messages) => all.flatMap((words) => words?.[side] ?? []).join("\n") || undefined;
-  return { toAgent: join("toAgent"), toUser: join("toUser") };
-}
-
-/** The answer that keeps a turn going, if the machine has replied to its end with a request. */
-export function heldTurn({ toAgent, toUser, effects }: EventResult): object | undefined {
-  const asks = effects.some((effect) => effect.type === "remind" && effect.kind !== "saved");
-  return toAgent && asks ? { decision: "block", reason: toAgent, systemMessage: toUser } : undefined;
 }

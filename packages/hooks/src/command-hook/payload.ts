@@ -1,4 +1,6 @@
 import * as z from "zod/mini";
+import type { System } from "../runtime/system.ts";
+import type { Address } from "../sessions/open-context.ts";
 import { anything, maybeText } from "../transcript/fields.ts";
 
 /** The fields that we use of Codex's and Gemini CLI's hook payloads. Which are present depends on the event. */
@@ -42,4 +44,19 @@ export function parsePayload(host: string, value: unknown): Payload {
   const { data, error } = schema.safeParse(value);
   if (data) return data;
   throw new Error(`Not a ${host} hook payload: "${error?.issues[0]?.path.join(".")}" is missing or wrong`);
+}
+
+export function addressOf({ home }: System, payload: Payload): Address {
+  const { session_id: session, agent_id: agent, transcript_path: transcript = "", cwd = home } = payload;
+  // Neither host tells its process id. The shell execs our command, so our parent process is the host.
+  // On Windows it is the shell.
+  const pid = isRunByManifest() && process.platform !== "win32" ? process.ppid : undefined;
+  return agent
+    ? { session, agent, cwd, pid, transcript: "", agentTranscript: transcript }
+    : { session, cwd, pid, transcript };
+}
+
+/** Our manifests pass this flag. A hook in the user's own settings may have other limits, and a wrapper for a parent. */
+export function isRunByManifest(): boolean {
+  return process.argv.includes("--manifest");
 }

@@ -1,10 +1,11 @@
 import { digestOf, findFlaw, type HandoffFile, isDue } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { basename, join, resolve } from "../runtime/path.ts";
-import { type AgentContext, ownHandoffPath, samePath } from "../sessions/context.ts";
+import type { AgentContext } from "../sessions/context.ts";
 import { jsonFile } from "../stores/file.ts";
 import { reallyInside, stateDir } from "../stores/paths.ts";
 import { readHandoffFile } from "./file.ts";
+import { ownHandoffPath, samePath } from "./paths.ts";
 
 /** What a step's tools are known to have done. */
 export interface Writes {

@@ -1,23 +1,7 @@
-import type { Host } from "../pipeline/host.ts";
-import { forEachRow } from "../transcript/lines.ts";
+import type { Host } from "../sessions/context.ts";
 import { claudeCode } from "./claude-code/host.ts";
 import { codex } from "./codex/host.ts";
 import { gemini } from "./gemini/host.ts";
 
+/** Every host, for the CLI. Shared code never imports this list: it is passed in. */
 export const HOSTS: Host[] = [claudeCode, codex, gemini];
-
-export function hostNamed(name: string): Host {
-  const host = HOSTS.find((each) => each.name === name);
-  if (!host) throw new Error(`Unknown host "${name}"; known: ${HOSTS.map((each) => each.name).join(", ")}`);
-  return host;
-}
-
-/** The host that wrote a transcript, told by its first rows. */
-export function hostOfTranscript(path: string): Host | undefined {
-  let found: Host | undefined;
-  forEachRow(path, 0, (row) => {
-    found = HOSTS.find((host) => host.recognises(row));
-    return found ? "stop" : undefined;
-  });
-  return found;
-}

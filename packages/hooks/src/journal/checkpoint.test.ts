@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { prompt, response, result, use } from "../hosts/claude-code/fixtures/rows.ts";
 import { machine } from "../hosts/claude-code/fixtures/session.ts";
+import { HOSTS } from "../hosts/index.ts";
 import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
 import { takeCheckpoint } from "./checkpoint.ts";
@@ -12,7 +13,7 @@ async function recorder() {
   await session.start();
   const take = async (...rows) => {
     session.append(...rows);
-    return takeCheckpoint(await findContext(session.system, place.project, { session: session.id }));
+    return takeCheckpoint(await findContext(session.system, HOSTS, place.project, { session: session.id }));
   };
   return { place, session, take };
 }

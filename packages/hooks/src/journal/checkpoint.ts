@@ -9,35 +9,30 @@ import {
   openCheckpoint,
   update,
 } from "@context-guardian/core/internal";
-import { hostNamed } from "../hosts/index.ts";
 import { gitState } from "../runtime/node/git.ts";
 import { dirname, isAbsolute, join } from "../runtime/path.ts";
-import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
-import { type AgentContext, loadContext } from "../sessions/context.ts";
-import { sessionFile, updateSession } from "../sessions/session.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { updateSession } from "../sessions/session.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { isInside, stateDir } from "../stores/paths.ts";
-import { forEachRow } from "../transcript/lines.ts";
 import { workflowPosition } from "../workflow/position.ts";
 import { updateResumption } from "../workflow/resumption.ts";
 
 /** Folds the part of the transcript that `checkpoint` has not seen into it. Nothing is masked yet. */
-export function catchUp(context: AgentContext, checkpoint: Checkpoint): Checkpoint {
-  const host = hostNamed(context.session.host);
-  const transcript = host.transcriptOf(context);
-  const { activitiesOf } = host.format(!!context.agent);
-  const seen = checkpoint.cursor?.transcript === transcript ? checkpoint.cursor.offset : 0;
-  const offset = forEachRow(transcript, seen, (row) => {
-    for (const activity of activitiesOf(row)) {
+export async function catchUp(context: AgentContext, checkpoint: Checkpoint): Promise<Checkpoint> {
+  const cursor = await context.host.activitiesSince(
+    context,
+    JSON.stringify(checkpoint.cursor),
+    (activity) => {
       if (activity.type === "call") anchor(activity.call, context.session.cwd);
       fold(checkpoint, activity);
-    }
-  });
+    },
+  );
   const { handoffStem } = context.session;
   const ours = [stateDir(context.system), ...(handoffStem ? [dirname(handoffStem)] : [])];
   checkpoint.edited = checkpoint.edited.filter(({ path }) => !ours.some((folder) => isInside(folder, path)));
-  checkpoint.cursor = { transcript, offset };
+  checkpoint.cursor = JSON.parse(cursor ?? "null");
   return checkpoint;
 }
 
@@ -52,7 +47,7 @@ function anchor(call: Call, cwd: string): void {
 export async function refresh(context: AgentContext, checkpoint: Checkpoint): Promise<Checkpoint> {
   const masked = checkpoint.prompts.length;
   const git = context.session.project ? gitState(context.session.project) : null;
-  catchUp(context, checkpoint);
+  await catchUp(context, checkpoint);
   checkpoint.git = await git;
   checkpoint.workflow = await workflowPosition(context, checkpoint);
   await maskCheckpoint(checkpoint, maskSecrets, masked);
@@ -92,9 +87,4 @@ export async function takeCheckpoint(context: AgentContext): Promise<Checkpoint>
 /** Makes a workflow part of an agent's later checkpoints, as reading the file with a tool would. */
 export async function trackWorkflow(context: AgentContext, path: string): Promise<void> {
   await changeCheckpoint(context, (current) => ({ ...current, workflow: { path, position: "" } }));
-}
-
-export async function checkpointAgent(system: System, id: string, agent: string | undefined): Promise<void> {
-  const session = await sessionFile(system, id).read();
-  if (session) await takeCheckpoint(await loadContext(system, session, agent));
 }

@@ -1,5 +1,5 @@
 import type { Limit, Policy } from "@context-guardian/core/internal";
-import type { Measurement } from "../pipeline/host.ts";
+import type { Measurement } from "./measurement.ts";
 
 /** The config's `limit` wins over any other. A repository may only lower it, or it could silence the guardian. */
 export function withConfiguredLimit(found: Limit, { limit, fromProject }: Policy): Limit {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
+import { HOSTS } from "../hosts/index.ts";
 import { findContext } from "../reports/find-context.ts";
 import { continuationOf } from "../reports/resume.ts";
 import { join } from "../runtime/path.ts";
@@ -58,7 +59,7 @@ describe("a new session", () => {
     expect(await next.start()).toContain(`resume ${earlier.id.slice(0, 8)}`);
 
     const { prompt } = await continuationOf(
-      await findContext(earlier.system, place.project, { session: earlier.id }),
+      await findContext(earlier.system, HOSTS, place.project, { session: earlier.id }),
     );
     await next.type(`${prompt}\nAnd be quick.`);
     expect(await place.session().start()).toBe("");

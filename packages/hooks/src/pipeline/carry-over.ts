@@ -9,7 +9,8 @@ import {
   update,
 } from "@context-guardian/core/internal";
 import { changeCheckpoint, takeCheckpoint } from "../journal/checkpoint.ts";
-import { type AgentContext, loadContext } from "../sessions/context.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { loadRelatedContext } from "../sessions/open-context.ts";
 import { sessionFile, updateSession } from "../sessions/session.ts";
 import { offerOf } from "./offer.ts";
 import { reset } from "./restore.ts";
@@ -54,7 +55,7 @@ export async function takeOver(earlier: AgentContext, heir: AgentContext): Promi
 export async function takeOverIfKnown(heir: AgentContext, id: string): Promise<void> {
   const earlier = id === heir.session.id ? undefined : await sessionFile(heir.system, id).read();
   if (earlier?.project === heir.session.project)
-    await takeOver(await loadContext(heir.system, earlier), heir);
+    await takeOver(await loadRelatedContext(heir, earlier), heir);
 }
 
 /** A reset across two sessions, as /clear and rotation make it: the machine moves on with the work. */
@@ -64,7 +65,7 @@ export async function continueFromSession(
   cause: ResetCause,
 ): Promise<Messages> {
   const { system, store, key, session, policy } = heir;
-  // Whoever has a snapshot has been through this already.
+  // A session with a snapshot has already inherited the earlier one's work.
   if ((await store.read(key, "snapshot")) !== undefined) return {};
   await checkForNewHandoff(earlier);
   const { model, limits, statusline } = earlier.session;
@@ -91,7 +92,7 @@ export async function continueFromSession(
     offerOf(
       earlier,
       checkpoint.prompts.some(({ cleared }) => !cleared),
-      session.host,
+      heir.host,
     ) ?? {}
   );
 }

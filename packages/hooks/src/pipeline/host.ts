@@ -1,25 +1,90 @@
-import type { Limit, Reading } from "@context-guardian/core/internal";
-import type { AgentContext } from "../sessions/context.ts";
-import type { TranscriptFormat } from "../transcript/tail.ts";
+import type { Call, Messages } from "@context-guardian/core/internal";
+import type { Measurement } from "../limits/measurement.ts";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext, Host } from "../sessions/context.ts";
+import type { Address } from "../sessions/open-context.ts";
+import type { Session } from "../sessions/session.ts";
 
-export interface Measurement {
-  reading: Reading;
-  limit: Limit;
-  window: { tokens: number; source: "host" | "config" | "model" | "assumed" | "revised" };
-  model: string | undefined;
+/** A host's events, in words that are the same for every host. */
+export type HostEvent =
+  | TurnEvent
+  | { type: "sessionStarted"; source: StartSource; model?: string; cwd?: string }
+  | { type: "sessionEnded"; reason?: string }
+  /** The host is about to summarise the conversation. */
+  | { type: "compacting"; automatic: boolean }
+  | { type: "compacted" }
+  | { type: "toolStarting"; call: Call }
+  /** The host would ask the user before it runs this call. */
+  | { type: "permissionNeeded"; call: Call }
+  | SkillEvent
+  /** A subagent has been launched to go on with its parent's work. */
+  | { type: "continuationStarted" }
+  | { type: "subagentEnded"; agentType?: string; report?: string };
+
+/** The events at which the context is measured, and a reminder may be given. */
+export type TurnEvent =
+  /** `typed` is false for notifications and for our own prompts. */
+  | { type: "prompt"; text: string; typed: boolean }
+  /** Tools have run. A host may report each tool of a step on its own. */
+  | { type: "step"; calls: Call[] }
+  /** The agent wants to end its turn, with this message. */
+  | { type: "stopping"; message: string };
+
+export interface SkillEvent {
+  type: "skillStarting";
+  name: string;
+  args: string;
+  /** A skill of this plugin. Its `name` has no prefix. */
+  ours: boolean;
+  /** False if the model called it. */
+  byUser: boolean;
 }
 
-/** What checkpoints, restores and reports need to know about a host. `hosts.ts` lists them. */
-export interface Host {
-  name: string;
-  /** The most characters that one hook answer can put before the model. */
-  room: number;
-  /** For a host without our skills: the command that opens a session with its argument as the first prompt. */
-  launcher?: string;
-  /** Whether a row could come only from this host's transcripts. */
-  recognises(row: unknown): boolean;
-  format(subagent: boolean): TranscriptFormat;
-  transcriptOf(context: AgentContext): string;
-  /** How full a context is now, from its transcript and without any payload. Writes nothing. */
-  measure(context: AgentContext): Promise<Measurement>;
+export type StartSource = "startup" | "resume" | "clear" | "fork";
+
+/** A source that we do not know is taken for a resume, to which no earlier work is added. */
+export function startSourceOf(source: string | undefined): StartSource {
+  return source === "startup" || source === "clear" || source === "fork" ? source : "resume";
+}
+
+export interface Parsed<Payload> {
+  address: Address;
+  event: HostEvent;
+  /** The host's own form of the event, which its `measure` and `answer` get back. */
+  payload: Payload;
+  /** The most characters that this answer can hold, where that differs from the host's usual `room`. */
+  room?: number;
+}
+
+/** What the pipeline wants done. The host's `answer` puts it in the host's own form. */
+export interface Outcome extends Messages {
+  /** `toAgent` is a request that must keep the turn from ending. */
+  holdsTurn?: boolean;
+  /** Drop the conversation, and go on with this text as its only prompt. */
+  freshContext?: string;
+  toSummariser?: string;
+  /** Let the call run without asking the user. */
+  approved?: boolean;
+}
+
+/** A host whose events go through the pipeline. */
+export interface EventHost<Payload, Answer = unknown> extends Host {
+  /** Undefined for an event that needs no answer. Throws if the input is not this host's. */
+  parse(system: System, input: unknown): Parsed<Payload> | undefined;
+  /** With a payload, this also counts what the event brings and the transcript does not hold yet. */
+  measure(context: AgentContext, payload?: Payload): Promise<Measurement>;
+  answer(outcome: Outcome, payload: Payload): Answer;
+
+  // The rest are for hosts that have such things.
+
+  /** Notes what can be learned of the host only as a session starts. */
+  prepareSession?(context: AgentContext, source: StartSource): Promise<void>;
+  /** The session that /clear has just left. Default: the previous one of the same process. */
+  findClearedSession?(context: AgentContext): Promise<Session | undefined>;
+  /** The session that this one was forked from. `unknownYet` has it asked again at a later event. */
+  findForkParent?(context: AgentContext): Promise<Session | "unknownYet" | undefined>;
+  /** Runs one of our own skills, and returns the text for the model. */
+  runSkill?(context: AgentContext, skill: SkillEvent): Promise<string | undefined>;
+  /** A sentence to add to the emergency message. */
+  emergencyRemark?(system: System): Promise<string | undefined>;
 }

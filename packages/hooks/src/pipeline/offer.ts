@@ -1,7 +1,7 @@
 import { formatAge, type Messages, TAG } from "@context-guardian/core/internal";
-import { hostNamed } from "../hosts/index.ts";
-import { type AgentContext, loadContext } from "../sessions/context.ts";
+import type { AgentContext, Host } from "../sessions/context.ts";
 import { isLive, sessionsOf } from "../sessions/list.ts";
+import { loadRelatedContext } from "../sessions/open-context.ts";
 import { safeName } from "../stores/paths.ts";
 import { checkForNewHandoff } from "./send-event.ts";
 
@@ -16,7 +16,7 @@ export function shortId(id: string): string {
 export function offerOf(
   { session, snapshot }: AgentContext,
   evenWithoutHandoff: boolean,
-  toHost: string,
+  toHost: Host,
 ): Messages | undefined {
   const { lastSave, resets } = snapshot.memory;
   // A handoff from an earlier context has been restored already.
@@ -25,7 +25,7 @@ export function offerOf(
   const what = unused ? `a handoff from ${formatAge(Date.now() - unused.at)} ago` : "a checkpoint";
   const id = shortId(safeName(session.id));
   const command = `context-guardian resume --session ${id}`;
-  const { launcher } = hostNamed(toHost);
+  const { launcher } = toHost.abilities;
   const how = launcher
     ? `starting a session with \`${launcher} "$(${command})"\``
     : `/context-guardian:resume ${id} (or \`${command}\`)`;
@@ -34,16 +34,17 @@ export function offerOf(
 }
 
 /** Offers an unused handoff, or the checkpoint of a session that died near its limit. */
-export async function offerInNewSession({ system, session }: AgentContext): Promise<Messages> {
+export async function offerInNewSession(context: AgentContext): Promise<Messages> {
+  const { system, session, host } = context;
   for (const other of await sessionsOf(system, session.project)) {
     if (other.id === session.id || other.resumed || isLive(system, other)) continue;
     if (Date.now() - other.activeAt > MAX_AGE) break;
-    const earlier = await loadContext(system, other).catch(() => undefined);
+    const earlier = await loadRelatedContext(context, other).catch(() => undefined);
     if (!earlier) continue;
     const wasNearLimit = earlier.snapshot.state !== "normal";
     // It may have died between writing its handoff and the next step.
     if (!other.ended && wasNearLimit) await checkForNewHandoff(earlier, other.activeAt);
-    const offer = offerOf(earlier, !other.ended && wasNearLimit, session.host);
+    const offer = offerOf(earlier, !other.ended && wasNearLimit, host);
     if (offer) return offer;
   }
   return {};

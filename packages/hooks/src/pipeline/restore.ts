@@ -1,5 +1,6 @@
 import {
   type Checkpoint,
+  emptyCheckpoint,
   MARKER_LENGTH,
   type Memory,
   type Messages,
@@ -9,16 +10,21 @@ import {
   type ResetCause,
   renderRecord,
   restoreOpening,
+  SUMMARY_ADVICE,
   TAG,
+  tokensIn,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { hostNamed } from "../hosts/index.ts";
-import { refresh, takeCheckpoint } from "../journal/checkpoint.ts";
+import { restoredPath } from "../handoff/paths.ts";
+import { changeCheckpoint, refresh, takeCheckpoint } from "../journal/checkpoint.ts";
+import type { Measurement } from "../limits/measurement.ts";
 import { join } from "../runtime/path.ts";
 import { maskSecrets } from "../secrets/mask.ts";
-import { type AgentContext, loadContext, restoredPath } from "../sessions/context.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { loadContext } from "../sessions/open-context.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { withLock } from "../stores/lock.ts";
+import type { Outcome } from "./host.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
 
 /** Gathers what is known of an agent's work. `ended` is its memory as its context ended. */
@@ -37,7 +43,7 @@ async function deliver(
   reader: AgentContext,
   opening: string,
   record: WorkRecord,
-  room: number = hostNamed(reader.session.host).room,
+  room: number = reader.host.abilities.room,
 ): Promise<string> {
   const wholeText = restoredPath(reader);
   const kept = await writeAtomically(reader.system, wholeText, renderRecord(opening, record)).then(
@@ -81,7 +87,33 @@ async function recordReset(context: AgentContext, cause: ResetCause): Promise<Ev
 export function restoreOnce(context: AgentContext, room?: number): Promise<Messages> {
   const { system, session, agent, dir, snapshot } = context;
   return withLock(system, join(dir, "restore"), async () => {
-    context.snapshot = (await loadContext(system, session, agent)).snapshot;
+    context.snapshot = (await loadContext(system, context.host, session, agent)).snapshot;
     return context.snapshot.memory.resets > snapshot.memory.resets ? {} : reset(context, "compaction", room);
   });
+}
+
+/** A reset within one session. No transcript shows a compaction for it, so the tallies are restarted here. */
+export async function rotateInPlace(context: AgentContext): Promise<Messages> {
+  const restored = await reset(context, "rotation");
+  const { tools, counts } = emptyCheckpoint();
+  await changeCheckpoint(context, (current) => ({ ...current, tools, counts })).catch(context.system.log);
+  return restored;
+}
+
+export async function beforeCompaction(
+  context: AgentContext,
+  { reading, learnLimit }: Measurement,
+  automatic: boolean,
+): Promise<Outcome> {
+  await sendEvent(context, { type: "look", at: Date.now(), reading: { ...reading, added: 0 } });
+  if (automatic && reading.used !== null) await learnLimit?.(tokensIn(context.snapshot));
+  await takeCheckpoint(context);
+  return { toSummariser: SUMMARY_ADVICE };
+}
+
+/** Gives a subagent its parent's record. */
+export async function handToSubagent(subagent: AgentContext): Promise<Messages> {
+  const parent = await loadContext(subagent.system, subagent.host, subagent.session);
+  await checkForNewHandoff(parent);
+  return { toAgent: await recordFor(subagent, parent) };
 }

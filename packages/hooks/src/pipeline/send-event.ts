@@ -11,26 +11,31 @@ import {
   oneLine,
 } from "@context-guardian/core/internal";
 import { clockLag, readHandoffFile } from "../handoff/file.ts";
+import { ownHandoffPath } from "../handoff/paths.ts";
 import { makeHandoffFolder } from "../handoff/project-folder.ts";
 import { type SharedHandoff, type Writes, watchSharedFile } from "../handoff/shared-file.ts";
-import { type AgentContext, ownHandoffPath, recoverSnapshot } from "../sessions/context.ts";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { recoverSnapshot } from "../sessions/open-context.ts";
 import { sessionFile } from "../sessions/session.ts";
 
 export type EventResult = Dispatched & Messages;
 
-export interface Circumstances {
+export interface EventOptions {
   writes?: Writes;
+  /** Carries out the `checkpoint` effect, which only a step, a prompt or an end of turn can have. */
+  takeCheckpoint?(context: AgentContext): Promise<unknown>;
   /** A sentence for the emergency message, worked out only if that is sent. */
-  emergencyRemark?: () => Promise<string | undefined>;
+  emergencyRemark?(system: System): Promise<string | undefined>;
 }
 
 /** One event through the guardian: look at the handoff files, step the machine, put the effects into words. */
 export async function sendEvent(
   context: AgentContext,
   event: GuardianEvent,
-  { writes, emergencyRemark }: Circumstances = {},
+  { writes, takeCheckpoint, emergencyRemark }: EventOptions = {},
 ): Promise<EventResult> {
-  const { system, store, session, agent, key, dir, policy } = context;
+  const { system, store, session, key, dir, policy } = context;
   const observes = policy.enabled && "at" in event && event.type !== "reset";
   const shared: SharedHandoff = observes ? await watchSharedFile(context, writes) : {};
   const handoff = observes ? await latestHandoff(context, shared) : undefined;
@@ -52,11 +57,11 @@ export async function sendEvent(
 
   if (result.effects.some(({ type }) => type === "checkpoint")) {
     // A failed checkpoint must not cost the reminder.
-    await system.checkpoint(session.id, agent).catch(system.log);
+    await takeCheckpoint?.(context).catch(system.log);
     Object.assign(session, await sessionFile(system, session.id).read());
   }
-  const emergency = result.snapshot.state === "emergency" ? await emergencyRemark?.() : undefined;
-  return { ...result, ...messagesFor(result, settingOf(context, shared, emergency)) };
+  const emergency = result.snapshot.state === "emergency" ? await emergencyRemark?.(system) : undefined;
+  return { ...result, ...messagesFor(result, messageOptionsOf(context, shared, emergency)) };
 }
 
 /** Records a handoff that has been written since the last step. It asks for nothing. */
@@ -64,7 +69,7 @@ export async function checkForNewHandoff(context: AgentContext, at: number = Dat
   await sendEvent(context, { type: "look", at });
 }
 
-function settingOf(context: AgentContext, shared: SharedHandoff, emergency?: string): MessageOptions {
+function messageOptionsOf(context: AgentContext, shared: SharedHandoff, emergency?: string): MessageOptions {
   const { policy, agent, session } = context;
   const workflow = agent || session.workflow === shared.path ? undefined : session.workflow;
   return {

@@ -1,12 +1,12 @@
-import { INITIAL_SNAPSHOT, memoryStore, oneLine } from "@context-guardian/core/internal";
-import { loadPolicy } from "../config/load.ts";
-import { HOSTS, hostOfTranscript } from "../hosts/index.ts";
+import { oneLine } from "@context-guardian/core/internal";
 import { resolve } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { type AgentContext, loadContext } from "../sessions/context.ts";
+import type { AgentContext, Host } from "../sessions/context.ts";
 import { isLive, type ListedSession, sessionsOf } from "../sessions/list.ts";
+import { loadContext, unstoredContext } from "../sessions/open-context.ts";
 import { type Session, sessionFile } from "../sessions/session.ts";
 import { findProject } from "../stores/paths.ts";
+import { forEachRow } from "../transcript/lines.ts";
 
 /** How a command names the context that it is about. With nothing given, the current one is meant. */
 export interface SessionChoice {
@@ -18,12 +18,13 @@ export interface SessionChoice {
 
 export async function findContext(
   system: System,
+  hosts: Host[],
   cwd: string,
   subject: SessionChoice,
 ): Promise<AgentContext> {
-  if (subject.transcript) return transcriptContext(system, cwd, resolve(cwd, subject.transcript));
+  if (subject.transcript) return transcriptContext(system, hosts, cwd, resolve(cwd, subject.transcript));
   const session = await findSession(system, cwd, subject);
-  if (session) return loadContext(system, session, subject.agent);
+  if (session) return loadSessionContext(system, hosts, session, subject.agent);
   throw new Error(
     "No guarded session has run in this project. Start one, or name one with --session or --transcript.",
   );
@@ -66,42 +67,49 @@ function idsOf(sessions: Session[]): string {
   return sessions.map(({ id }) => oneLine(id, 80)).join(", ");
 }
 
-/** The session that wrote a transcript or, if we never saw it, a stand-in that stores nothing. */
-async function transcriptContext(system: System, cwd: string, transcript: string): Promise<AgentContext> {
+/** The session that wrote a transcript or, if we never saw it, a context that stores nothing. */
+async function transcriptContext(
+  system: System,
+  hosts: Host[],
+  cwd: string,
+  transcript: string,
+): Promise<AgentContext> {
   const file = await system.stat((await system.realPath(transcript)) ?? transcript);
   if (file?.kind !== "file")
     throw new Error(`${transcript}: ${file ? "not a regular file" : "no such file"}`);
   const known = (await sessionsOf(system)).find((session) => resolve(session.transcript) === transcript);
-  if (known) return loadContext(system, known);
+  if (known) return loadSessionContext(system, hosts, known);
 
-  const host = hostOfTranscript(transcript);
+  const host = hostOfTranscript(hosts, transcript);
   if (!host)
-    throw new Error(`${transcript}: no row in it is from ${HOSTS.map(({ name }) => name).join(" or ")}`);
-  return unstoredContext(system, cwd, host.name, transcript);
+    throw new Error(
+      `${transcript}: no row in it is from ${hosts.flatMap((each) => (each.transcript ? each.name : [])).join(" or ")}`,
+    );
+  return unstoredContext(system, host, cwd, transcript);
 }
 
-export async function unstoredContext(
+/** The host that wrote a transcript, told by its first rows. */
+function hostOfTranscript(hosts: Host[], path: string): Host | undefined {
+  let found: Host | undefined;
+  forEachRow(path, 0, (row) => {
+    found = hosts.find((host) => host.transcript?.recognises(row));
+    return found ? "stop" : undefined;
+  });
+  return found;
+}
+
+export function hostNamed(hosts: Host[], name: string): Host {
+  const host = hosts.find((each) => each.name === name);
+  if (!host) throw new Error(`Unknown host "${name}"; known: ${hosts.map((each) => each.name).join(", ")}`);
+  return host;
+}
+
+/** The context of a stored session of any of `hosts`. */
+export function loadSessionContext(
   system: System,
-  cwd: string,
-  host: string,
-  transcript: string,
+  hosts: Host[],
+  session: Session,
+  agent?: string,
 ): Promise<AgentContext> {
-  const project = await findProject(system, cwd);
-  const session: Session = { version: 1, id: "", host, project, cwd, transcript, limits: {} };
-  const resolved = await loadPolicy(system, project);
-  return {
-    system,
-    session,
-    ...resolved,
-    store: memoryStore(),
-    agent: undefined,
-    key: "",
-    dir: "",
-    snapshot: INITIAL_SNAPSHOT,
-  };
-}
-
-/** Whether the context stands in for a session that the guardian never saw. */
-export function isUnstored({ session }: AgentContext): boolean {
-  return session.id === "";
+  return loadContext(system, hostNamed(hosts, session.host), session, agent);
 }

@@ -11,10 +11,11 @@ import { workRecord } from "../pipeline/restore.ts";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { type AgentContext, loadContext } from "../sessions/context.ts";
+import type { AgentContext, Host } from "../sessions/context.ts";
 import { isLive, type ListedSession, sessionsOf } from "../sessions/list.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { safeName } from "../stores/paths.ts";
+import { loadSessionContext } from "./find-context.ts";
 
 /** Earlier work that can be resumed. */
 export interface Resumable extends ListedSession {
@@ -39,11 +40,11 @@ const MAX_PROMPT = 30_000;
 const MAX_FILES = 20;
 
 /** The worktree's sessions that have a handoff or a prompt, latest first. */
-export async function listResumable(system: System, project: string): Promise<Resumable[]> {
+export async function listResumable(system: System, hosts: Host[], project: string): Promise<Resumable[]> {
   const found: Resumable[] = [];
   for (const session of await sessionsOf(system, project)) {
     try {
-      const context = await loadContext(system, session);
+      const context = await loadSessionContext(system, hosts, session);
       const live = isLive(system, session);
       // A session that died had no chance to note its last handoff and prompts.
       if (!session.ended && !live) await checkForNewHandoff(context, session.activeAt);

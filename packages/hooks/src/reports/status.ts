@@ -10,11 +10,10 @@ import {
   stepsLeft,
 } from "@context-guardian/core/internal";
 import { handoffPathFor } from "../handoff/shared-file.ts";
-import { hostNamed } from "../hosts/index.ts";
 import { catchUp } from "../journal/checkpoint.ts";
-import type { Measurement } from "../pipeline/host.ts";
+import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../sessions/context.ts";
-import { isUnstored } from "./find-context.ts";
+import { isUnstored } from "../sessions/open-context.ts";
 
 export interface Fill extends Measurement {
   /** Counted and pending tokens together, or an estimate. Null when there is nothing to go on. */
@@ -55,7 +54,7 @@ export interface StatusReport {
 /** How full a context is: by its transcript or, where the last step knew more, by that step. */
 export async function fillOf(context: AgentContext): Promise<Fill> {
   const { session, snapshot, agent } = context;
-  const measured = await hostNamed(session.host).measure(context);
+  const measured = await context.host.measure(context);
   const { used } = measured.reading;
 
   // The hooks see the host's environment and flags, which a command typed elsewhere does not.
@@ -83,7 +82,7 @@ export async function statusOf(context: AgentContext): Promise<StatusReport> {
   const { reading, limit, window, model, tokens } = await fillOf(context);
   const { used } = reading;
   const { crossing, lastSave } = snapshot.memory;
-  const checkpoint = catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
+  const checkpoint = await catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
   const tools = Object.entries(checkpoint.tools).map(([name, sums]) => ({ name, ...sums }));
   const share = (part: number | null, whole: number) =>
     part === null ? null : Math.floor((1000 * part) / whole) / 10;

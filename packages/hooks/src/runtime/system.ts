@@ -7,7 +7,7 @@ export interface FileStat {
 
 /**
  * The port to the machine that we run on. Node implements it, and so does Claude Code's mod API, which has no
- * Node. `state/` and `guard/` use nothing else, so the command hooks and the mod share them.
+ * Node. The code that a tool step runs uses nothing else, so the command hooks and the mod share it.
  */
 export interface System {
   env: Record<string, string | undefined>;
@@ -36,6 +36,4 @@ export interface System {
   };
   /** Notes a failure for `doctor`. Never throws. */
   log(error: unknown): Promise<undefined>;
-  /** Brings an agent's checkpoint up to date: rare, heavy work that each system starts in its own way. */
-  checkpoint(session: string, agent: string | undefined): Promise<void>;
 }

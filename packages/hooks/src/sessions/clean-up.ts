@@ -1,10 +1,9 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { type Entry, openCheckpoint, openSnapshot } from "@context-guardian/core/internal";
-import fs from "fs-extra";
 import { projectHandoffs, removeProjectHandoffs } from "../handoff/project-files.ts";
 import { basename, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { fileStore } from "../stores/file.ts";
+import { stateStore } from "../stores/file.ts";
 import { contextKey, safeName, sessionsDir, stateDir } from "../stores/paths.ts";
 import { isLive } from "./list.ts";
 import { sessionFile } from "./session.ts";
@@ -30,7 +29,7 @@ export async function cleanUp(system: System, current: string): Promise<void> {
         .read()
         .catch(() => undefined);
       if (session) await removeProjectHandoffs(system, session).catch(system.log);
-      await fs.remove(dir);
+      rmSync(dir, { recursive: true, force: true });
     } catch (error) {
       await system.log(error);
     }
@@ -49,7 +48,7 @@ async function isWorthKeeping(system: System, name: string, files: string[]): Pr
     const session = await sessionFile(system, name).read();
     if (session && (await projectHandoffs(system, session)).length) return true;
     if (session && isLive(system, { ...session, activeAt: 0 })) return true;
-    const read = (entry: Entry) => fileStore(system).read(contextKey(name), entry);
+    const read = (entry: Entry) => stateStore(system).read(contextKey(name), entry);
     // One that died early has no checkpoint yet, but its transcript can still give one.
     if (session && !session.ended && openSnapshot(await read("snapshot")).memory.prompts > 0) return true;
     return openCheckpoint(await read("checkpoint")).prompts.length > 0;

@@ -1,36 +1,18 @@
-import {
-  CorruptError,
-  digestOf,
-  INITIAL_SNAPSHOT,
-  type Policy,
-  parseSnapshot,
-  type Snapshot,
-  type Store,
-} from "@context-guardian/core/internal";
-import { loadPolicy } from "../config/load.ts";
-import { join, normalize } from "../runtime/path.ts";
+import type { Activity, Policy, Snapshot, Store } from "@context-guardian/core/internal";
+import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
-import { fileStore } from "../stores/file.ts";
-import { contextKey, findProject, sessionsDir } from "../stores/paths.ts";
-import { type Session, sessionFile, updateSession } from "./session.ts";
+import type { TranscriptFormat } from "../transcript/tail.ts";
+import type { Session } from "./session.ts";
 
-/** Whom a host's event is about. */
-export interface Address {
-  host: string;
-  session: string;
-  agent?: string;
-  cwd: string;
-  /** The main agent's. */
-  transcript: string;
-  pid?: number;
-}
-
-/** One agent's context, with all that is needed to step it. */
+/** One agent of a session, with all that is needed to guard it. */
 export interface AgentContext {
   system: System;
+  host: Host;
   store: Store;
   session: Session;
+  /** A subagent's id. Undefined for the main agent. */
   agent: string | undefined;
+  /** Its key in the store, and its folder. */
   key: string;
   dir: string;
   policy: Policy;
@@ -40,104 +22,44 @@ export interface AgentContext {
   snapshot: Snapshot;
 }
 
-/** Opens the context that an event is about, recording its session on first sight. */
-export async function openContext(system: System, address: Address): Promise<AgentContext> {
-  const { host, session: id, cwd, transcript, pid } = address;
-  // Containers hand out the same ids again and again.
-  const hostProcess = () => ({ pid, processStart: pid ? system.processes?.startOf(pid) : undefined });
-  const file = sessionFile(system, id);
-  let session = await file.read();
-  if (!session) {
-    const fresh: Session = {
-      version: 1,
-      id,
-      host,
-      project: await findProject(system, cwd),
-      cwd,
-      transcript,
-      ...hostProcess(),
-      limits: {},
-    };
-    session = await file.change((current) => current ?? fresh);
-  } else if ((transcript && session.transcript !== transcript) || (pid && session.pid !== pid)) {
-    await updateSession(system, session, {
-      transcript: transcript || session.transcript,
-      ...(pid && hostProcess()),
-    });
-  }
-  return loadContext(system, session, address.agent);
+/** What is needed of a host with no event in hand, as in a command. `pipeline/host.ts` adds the events. */
+export interface Host {
+  name: string;
+  abilities: Abilities;
+  /** How full the context is now. Writes nothing. */
+  measure(context: AgentContext): Promise<Measurement>;
+  /**
+   * Passes to `visit`, in order, what has happened in the conversation since `cursor` (undefined is its start).
+   * Returns the cursor to go on from, which means something only to this host.
+   */
+  activitiesSince(
+    context: AgentContext,
+    cursor: string | undefined,
+    visit: (activity: Activity) => void,
+  ): Promise<string | undefined>;
+  /** For a host that keeps each conversation in a file of JSON lines, which `--transcript` can then read. */
+  transcript?: TranscriptFiles;
 }
 
-export async function loadContext(system: System, session: Session, agent?: string): Promise<AgentContext> {
-  const key = contextKey(session.id, agent);
-  const dir = join(sessionsDir(system), key);
-  const store = fileStore(system);
-  const [{ policy, mistakes }, stored] = await Promise.all([
-    loadPolicy(system, session.project),
-    store.read(key, "snapshot"),
-  ]);
-  return {
-    system,
-    store,
-    session,
-    agent,
-    key,
-    dir,
-    mistakes,
-    policy: policyFor(policy, system, session, agent),
-    snapshot: await recoverSnapshot(system, dir, stored),
-  };
+export interface Abilities {
+  /** The most characters that one answer can put before the model. */
+  room: number;
+  /** Where the model can write a handoff without being asked for permission. */
+  writesTo: "stateFolder" | "project";
+  /**
+   * How a fresh context is started. `atTurnEnd` and `atStep`: by the answer to that event, in the same session.
+   * `external`: not by an answer, though something else may do it, as `run` does.
+   */
+  rotates: "atTurnEnd" | "atStep" | "external";
+  /** Whether the answer to a session's start reaches the model. If not, earlier work comes with the first prompt. */
+  addsContextAtStart: boolean;
+  /** For a host without our skills: the command that opens a session with its argument as the first prompt. */
+  launcher?: string;
 }
 
-/** Whether `context-guardian run` started this very session. Its children inherit the variable, not the id. */
-export function isStartedByRun({ env }: System, session: Session): boolean {
-  return env.CONTEXT_GUARDIAN_RUN === session.id;
-}
-
-function policyFor(policy: Policy, system: System, session: Session, agent: string | undefined): Policy {
-  const own = session.muted ? { ...policy, enabled: false } : policy;
-  if (agent) return { ...own, afterHandoff: "continue", nudges: { ...own.nudges, when: "never" } };
-  // `run` has bounds of its own.
-  return isStartedByRun(system, session) ? { ...own, afterHandoff: "rotate", maxRotations: Infinity } : own;
-}
-
-/**
- * Each context gets a file that does not exist yet, since a host will not let a model replace one that it has
- * not read. A name that was never used is kept: a reminder that outlives the compaction then still holds.
- */
-export function ownHandoffPath({ session, agent, dir, snapshot }: AgentContext): string {
-  const { handoffStem } = session;
-  const stem = handoffStem && agent ? `${handoffStem}-${digestOf(agent)}` : handoffStem;
-  return `${stem ?? join(dir, "handoff")}-${snapshot.memory.files + 1}.md`;
-}
-
-/** The uncut text of what was restored to this context. */
-export function restoredPath({ dir, snapshot }: AgentContext): string {
-  return join(dir, `restored-${snapshot.memory.resets + 1}.md`);
-}
-
-export function samePath(one: string, other: string): boolean {
-  const canonical = (path: string) =>
-    normalize(path).replace(/^[a-z]:.*/i, (windows) => windows.toLowerCase());
-  return canonical(one) === canonical(other);
-}
-
-/** A corrupt snapshot gives way to a new one, numbered past the handoffs that are already there. */
-export async function recoverSnapshot(
-  system: System,
-  dir: string,
-  stored: string | undefined,
-): Promise<Snapshot> {
-  try {
-    return stored === undefined ? INITIAL_SNAPSHOT : parseSnapshot(stored);
-  } catch (error) {
-    if (!(error instanceof CorruptError)) throw error;
-    await system.log(new CorruptError(`${dir}: ${error.message}; starting it afresh`));
-    // Handoffs that are kept in the project show here by what was restored to their contexts.
-    const numbers = (await system.list(dir)).map((name) =>
-      Number(/^(?:handoff|restored)-(\d+)\.md$/.exec(name)?.[1] ?? 0),
-    );
-    const last = Math.max(0, ...numbers);
-    return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: last, files: last } };
-  }
+export interface TranscriptFiles {
+  /** Whether a row could come only from this host's transcripts. */
+  recognises(row: unknown): boolean;
+  format(subagent: boolean): TranscriptFormat;
+  pathOf(context: AgentContext): string;
 }

@@ -84,7 +84,7 @@ export async function refreshIfStale(context: AgentContext, cache: Cache | undef
   const { system, session } = context;
   // The host waits for whoever holds our stdout, and ends our process group when the next render is due.
   const options = { detached: true, stdio: "ignore", windowsHide: true, env: system.env } as const;
-  spawn(process.execPath, [join(import.meta.dirname, "statusline.cjs"), "refresh", session.id], options)
+  spawn(process.execPath, [join(import.meta.dirname, "statusline-refresh.cjs"), session.id], options)
     .on("error", system.log)
     .unref();
 }

@@ -8,9 +8,9 @@ import {
   percentOf,
 } from "@context-guardian/core/internal";
 import { mayUseShownCount, measure, type StepMeasure } from "../hosts/claude-code/measure.ts";
-import { isUnstored } from "../reports/find-context.ts";
 import { currentTokens } from "../reports/status.ts";
 import type { AgentContext } from "../sessions/context.ts";
+import { isUnstored } from "../sessions/open-context.ts";
 import { updateSession } from "../sessions/session.ts";
 import type { StatuslinePayload } from "./payload.ts";
 import { changesFromPayload } from "./record.ts";

@@ -1,8 +1,10 @@
 import { type Checkpoint, openCheckpoint, openTodos, runningAgents } from "@context-guardian/core/internal";
+import { claudeCode } from "../hosts/claude-code/host.ts";
 import { catchUp, changeCheckpoint, refresh } from "../journal/checkpoint.ts";
 import { git } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
-import { type AgentContext, loadContext } from "../sessions/context.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { loadContext } from "../sessions/open-context.ts";
 import { sessionFile } from "../sessions/session.ts";
 import { cacheFile, claimPath, type Facts, transcriptSize } from "./cache.ts";
 import { planPhase, recordedTests } from "./project-files.ts";
@@ -16,7 +18,7 @@ const FAR_BEHIND = 4 * 1024 * 1024;
 export async function refreshFacts(system: System, id: string): Promise<void> {
   const session = await sessionFile(system, id).read();
   if (!session) return;
-  const context = await loadContext(system, session);
+  const context = await loadContext(system, claudeCode, session);
   const [at, size] = [Date.now(), await transcriptSize(context)];
   const [repository, phase, recorded, checkpoint] = await Promise.all([
     repositoryFacts(session.project),

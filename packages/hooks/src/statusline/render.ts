@@ -1,14 +1,14 @@
 import { oneLine, SEGMENT_NAMES } from "@context-guardian/core/internal";
-import { isUnstored, unstoredContext } from "../reports/find-context.ts";
+import { claudeCode } from "../hosts/claude-code/host.ts";
 import type { System } from "../runtime/system.ts";
-import { type AgentContext, openContext } from "../sessions/context.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { isUnstored, openContext, unstoredContext } from "../sessions/open-context.ts";
 import { cacheFile, refreshIfStale } from "./cache.ts";
 import { readGauge } from "./gauge.ts";
 import { lineOf, wantsColour } from "./paint.ts";
 import { parseStatuslinePayload, type StatuslinePayload } from "./payload.ts";
 import { SEGMENTS, type SegmentName, type View } from "./segments.ts";
 
-const HOST = "claude-code";
 const DEFAULT_SEGMENTS = SEGMENT_NAMES.filter((name) => name !== "time" && name !== "version");
 /** COLUMNS is the pane's width, of which the host keeps two cells on each side. */
 const MARGIN = 4;
@@ -51,8 +51,8 @@ async function open(
   const cwd = env.CLAUDE_PROJECT_DIR || folder || home;
   const pid = Number(env.CLAUDE_PID) || undefined;
   const context =
-    session && (await openContext(system, { host: HOST, session, cwd, transcript, pid }).catch(system.log));
-  return context || unstoredContext(system, cwd, HOST, transcript);
+    session && (await openContext(system, claudeCode, { session, cwd, transcript, pid }).catch(system.log));
+  return context || unstoredContext(system, claudeCode, cwd, transcript);
 }
 
 function namesIn(list: string): string[] {

@@ -44,8 +44,13 @@ function fileCell(system: System, path: string): Cell {
 }
 
 /** The store of the hosts that keep state on disk. Keys come from `contextKey`. */
-export function fileStore(system: System): Store {
-  const path = (context: string, entry: Entry) => join(sessionsDir(system), context, ENTRY_FILES[entry]);
+export function stateStore(system: System): Store {
+  return storeInFolder(system, sessionsDir(system));
+}
+
+/** Each context's key must be a safe path within `folder`. */
+export function storeInFolder(system: System, folder: string): Store {
+  const path = (context: string, entry: Entry) => join(folder, context, ENTRY_FILES[entry]);
   return {
     read: (context, entry) => system.read(path(context, entry)),
     swap: (context, entry, expected, next) => fileCell(system, path(context, entry)).swap(expected, next),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { samePath } from "../sessions/context.ts";
+import { samePath } from "../handoff/paths.ts";
 import { isInside, stateDir, userConfigFile } from "./paths.ts";
 
 test.each([

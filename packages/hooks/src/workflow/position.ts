@@ -1,5 +1,5 @@
 import { type Checkpoint, plural } from "@context-guardian/core/internal";
-import { describePosition, type Position, readWorkflow, WorkflowError } from "@context-guardian/workflow";
+import type { Position } from "@context-guardian/workflow";
 import { dirname, relative, resolve } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -11,20 +11,20 @@ const MAX_FILES_TO_READ = 100;
 /** Refuses, without opening it, what is not a regular file of a workflow's size. */
 export async function checkWorkflowFile(system: System, path: string): Promise<void> {
   const file = await system.stat((await system.realPath(path)) ?? path);
-  if (file?.kind !== "file")
-    throw new WorkflowError(file ? "It is not a regular file." : "There is no such file.");
-  if (file.size > MAX_WORKFLOW) throw new WorkflowError("It is over the limit of 2 MB.");
+  if (file?.kind !== "file") throw new Error(file ? "It is not a regular file." : "There is no such file.");
+  if (file.size > MAX_WORKFLOW) throw new Error("It is over the limit of 2 MB.");
 }
 
 export async function readWorkflowText(system: System, path: string): Promise<string> {
   await checkWorkflowFile(system, path);
   const text = (await system.read(path)) ?? "";
-  if (text.includes("\0")) throw new WorkflowError("It is not UTF-8. Save it as UTF-8.");
+  if (text.includes("\0")) throw new Error("It is not UTF-8. Save it as UTF-8.");
   return text;
 }
 
 /** Where a workflow stands. Its files to read are made relative to the project, and none leads out of it. */
 export async function positionIn(system: System, project: string, path: string): Promise<Position> {
+  const { readWorkflow } = await import("@context-guardian/workflow");
   const position = readWorkflow(path, await readWorkflowText(system, path));
   const named = position.filesToRead.slice(0, MAX_FILES_TO_READ);
   const placed = await Promise.all(named.map((name) => place(system, project, path, name).catch(() => [])));
@@ -57,6 +57,7 @@ export async function workflowPosition(
   if (!workflow || !(await reallyInside(system, session.project, workflow.path))) return null;
   const { path } = workflow;
   try {
+    const { describePosition } = await import("@context-guardian/workflow");
     return { path, position: describePosition(await positionIn(system, session.project, path)) };
   } catch (error) {
     return { path, position: `It could not be read: ${(error as Error).message}` };

@@ -1,6 +1,5 @@
 import { percentOf, workflowKind } from "@context-guardian/core/internal";
-import { type ResumptionUpdate, writeResumption } from "@context-guardian/workflow";
-import { hostNamed } from "../hosts/index.ts";
+import type { ResumptionUpdate } from "@context-guardian/workflow";
 import { rewriteFile } from "../runtime/node/rewrite.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -13,7 +12,7 @@ export async function sessionFacts(context: AgentContext): Promise<Facts> {
   const { memory } = context.snapshot;
   const handoffPath = memory.lastSave?.path ?? undefined;
   if (context.session.ended) return { handoffPath };
-  const { used, pending, limit } = (await hostNamed(context.session.host).measure(context)).reading;
+  const { used, pending, limit } = (await context.host.measure(context)).reading;
   // The transcript can be a step behind, and the mod does not store every step.
   const percent = Math.max(
     percentOf(memory),
@@ -28,6 +27,7 @@ export async function sessionFacts(context: AgentContext): Promise<Facts> {
  */
 export async function recordResumption(system: System, path: string, facts: Facts): Promise<void> {
   await checkWorkflowFile(system, path);
+  const { writeResumption } = await import("@context-guardian/workflow");
   rewriteFile(path, (text) => writeResumption(text, { ...facts, now: Date.now() }), true);
 }
 

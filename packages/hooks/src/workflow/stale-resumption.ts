@@ -7,7 +7,6 @@ import {
   TAG,
   workflowKind,
 } from "@context-guardian/core/internal";
-import { accountOf } from "@context-guardian/workflow";
 import * as z from "zod/mini";
 import { isFirstTime } from "../budget/costs.ts";
 import { catchUp } from "../journal/checkpoint.ts";
@@ -31,7 +30,7 @@ const schema = () => z.object({ version: z.literal(1), digest: z.string(), writt
 export async function staleResumptionNote(context: AgentContext, edited?: string): Promise<Messages> {
   const { system, session, store, key, agent } = context;
   if (agent || (edited && workflowKind(edited) !== "orchestration")) return {};
-  const checkpoint = catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
+  const checkpoint = await catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
   const path = edited ?? checkpoint.workflow?.path ?? "";
   if (workflowKind(path) !== "orchestration" || !(await reallyInside(system, session.project, path)))
     return {};
@@ -49,6 +48,7 @@ export async function staleResumptionNote(context: AgentContext, edited?: string
  * theirs, so we remember what it said, and date a change by the file. `updated_at` serves only at first sight.
  */
 async function whenWritten({ system, session }: AgentContext, path: string): Promise<number | undefined> {
+  const { accountOf } = await import("@context-guardian/workflow");
   // A file that is missing or broken is about to be written, or is the checkpoint's to report.
   const account = await readWorkflowText(system, path)
     .then(accountOf)

@@ -3,6 +3,8 @@ import {
   type AgentContext,
   fillOf,
   findProject,
+  HOSTS,
+  hostNamed,
   type System,
   sessionsOf,
   unstoredContext,
@@ -14,7 +16,7 @@ import type { Finding } from "../installer.ts";
 
 /** This project's config, held against the limit of the session that is most like its next one. */
 export async function checkPolicy(system: System, host: string): Promise<Finding[]> {
-  const context = await unstoredContext(system, process.cwd(), host, "");
+  const context = await unstoredContext(system, hostNamed(HOSTS, host), process.cwd(), "");
   const limit = await attempt("Limit", "Mend the state folder.", async () => {
     const project = await findProject(system, process.cwd());
     const sessions = (await sessionsOf(system)).filter((each) => each.host === host && each.model);

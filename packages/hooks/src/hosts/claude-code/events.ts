@@ -1,31 +1,68 @@
-import { type GuardianEvent, isOurPrompt, type Reading, reportOf } from "@context-guardian/core/internal";
-import { type AgentContext, isStartedByRun } from "../../sessions/context.ts";
-import type { Payload } from "./payload.ts";
+import { isOurPrompt } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import type { HostEvent, SkillEvent, TurnEvent } from "../../pipeline/host.ts";
+import { startSourceOf } from "../../pipeline/host.ts";
+import { type Payload, usesOf } from "./payload.ts";
 import { typedPart } from "./prompts.ts";
+import { callOf } from "./tools.ts";
 
-/** Claude Code's system prompt and tools, roughly. */
-export const OVERHEAD = 18_000;
+const OUR_PREFIX = "context-guardian:";
+const CONTINUATION_AGENT = `${OUR_PREFIX}continuation`;
 
-/** The mod refreshes its heartbeat this often while it stands ready to rotate. */
-export const HEARTBEAT = 2000;
-
-/** The mod can be switched off in mid-session, so only a recent heartbeat shows that it will rotate. */
-export function canRotate({ system, session, agent }: AgentContext): boolean {
-  const [id, beat] = (system.env.CONTEXT_GUARDIAN_HEARTBEAT ?? "").split(" ");
-  const modIsReady = id === session.id && Math.abs(Date.now() - Number(beat)) < 10 * HEARTBEAT;
-  return !agent && (modIsReady || isStartedByRun(system, session));
+/** What a hook's payload means. Undefined for an event that we do not answer. */
+export function eventOf(payload: Payload): HostEvent | undefined {
+  const { source, model, tool_name = "", tool_input, command_name, agent_type } = payload;
+  switch (payload.hook_event_name) {
+    case "SessionStart":
+      if (source === "compact") return { type: "compacted" };
+      return { type: "sessionStarted", source: startSourceOf(source), model };
+    case "SessionEnd":
+      return { type: "sessionEnded", reason: payload.reason };
+    case "PreCompact":
+      return { type: "compacting", automatic: payload.trigger === "auto" };
+    case "PreToolUse":
+      return (
+        (tool_name === "Skill" && skillCallOf(tool_input)) || {
+          type: "toolStarting",
+          call: callOf(tool_name, tool_input),
+        }
+      );
+    case "PermissionRequest":
+      return { type: "permissionNeeded", call: callOf(tool_name, tool_input) };
+    case "UserPromptExpansion":
+      return command_name ? skillEvent(command_name, payload.command_args, true) : undefined;
+    case "SubagentStart":
+      return agent_type === CONTINUATION_AGENT ? { type: "continuationStarted" } : undefined;
+    case "SubagentStop":
+      return { type: "subagentEnded", agentType: agent_type, report: payload.last_assistant_message };
+    default:
+      return turnEventOf(payload);
+  }
 }
 
-/** The machine's event for a tool step, a prompt or the end of a turn. */
-export function eventOf(payload: Payload, reading: Reading, stepId: string | undefined): GuardianEvent {
-  const seen = { at: Date.now(), reading };
-  const { hook_event_name: name, prompt = "", last_assistant_message: message = "" } = payload;
-  if (name === "Stop") return { type: "stopping", ...seen, report: reportOf(message)?.report };
-  if (name !== "UserPromptSubmit") return { type: "step", ...seen, id: stepId };
-  return {
-    type: "prompt",
-    ...seen,
-    id: stepId,
-    typed: !isOurPrompt(prompt) && typedPart(prompt) !== undefined,
-  };
+export function turnEventOf(payload: Payload): TurnEvent | undefined {
+  const { prompt = "", last_assistant_message: message = "" } = payload;
+  switch (payload.hook_event_name) {
+    case "PostToolBatch":
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      return { type: "step", calls: usesOf(payload).map((use) => callOf(use.tool_name, use.tool_input)) };
+    case "UserPromptSubmit":
+      return { type: "prompt", text: prompt, typed: !isOurPrompt(prompt) && typedPart(prompt) !== undefined };
+    case "Stop":
+      return { type: "stopping", message };
+    default:
+      return undefined;
+  }
+}
+
+function skillCallOf(input: unknown): SkillEvent | undefined {
+  const call = z.object({ skill: z.string(), args: z.optional(z.string()) }).safeParse(input).data;
+  return call && skillEvent(call.skill.replace(/^\//, ""), call.args, false);
+}
+
+function skillEvent(fullName: string, args: string | undefined, byUser: boolean): SkillEvent {
+  const ours = fullName.startsWith(OUR_PREFIX);
+  const name = ours ? fullName.slice(OUR_PREFIX.length) : fullName;
+  return { type: "skillStarting", name, args: args ?? "", ours, byUser };
 }

@@ -1,8 +1,7 @@
 import { bestLimit, digestOf, firstCountOf, type Limit } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { withConfiguredLimit, withConfiguredWindow } from "../../limits/configured.ts";
-import { rememberLimit } from "../../limits/remember.ts";
-import type { Measurement } from "../../pipeline/host.ts";
+import type { Measurement } from "../../limits/measurement.ts";
 import { join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { type KnownLimit, type Session, updateSession } from "../../sessions/session.ts";
@@ -28,12 +27,7 @@ export interface Clues {
   atLeast?: number;
 }
 
-export interface FoundLimit extends Pick<Measurement, "limit" | "window" | "model"> {
-  /** Records it for the session, so that commands and the statusline use the same figure. */
-  remember(): Promise<void>;
-  /** Takes an auto-compaction at this many tokens as the limit for this model, version and set-up. */
-  learn(tokens: number): Promise<void>;
-}
+export type FoundLimit = Pick<Measurement, "limit" | "window" | "model" | "knownLimit" | "learnLimit">;
 
 /** A compaction below this had some other cause, such as too many images. */
 const LEAST_LEARNED = 40_000;
@@ -45,16 +39,13 @@ export async function findLimit(context: AgentContext, clues: Clues): Promise<Fo
   const model = clues.model ?? "";
   const known = Object.hasOwn(session.limits, model) ? session.limits[model] : undefined;
   const window = windowOf(context, clues, known);
-  const found = (limit: Limit, passed?: number, learn: FoundLimit["learn"] = async () => {}): FoundLimit => {
-    const entry: KnownLimit = { ...limit, window: window.tokens, passed };
-    return {
-      limit: withConfiguredLimit(limit, policy),
-      window,
-      model: clues.model,
-      learn,
-      remember: () => rememberLimit(context, model, entry),
-    };
-  };
+  const found = (limit: Limit, passed?: number, learnLimit?: FoundLimit["learnLimit"]): FoundLimit => ({
+    limit: withConfiguredLimit(limit, policy),
+    window,
+    model: clues.model,
+    knownLimit: { ...limit, window: window.tokens, passed },
+    learnLimit,
+  });
   if (known?.source === "host" && !policy.window) return found(known);
 
   const settings = await compactionSettings(system, settingsFiles(system, session.cwd));

@@ -4,11 +4,12 @@ import { describe, expect, test } from "vitest";
 import { findContext } from "../../reports/find-context.ts";
 import { statusOf } from "../../reports/status.ts";
 import { nodeSystem } from "../../runtime/node/system.ts";
+import { HOSTS } from "../index.ts";
 import { boundary, lines, prompt, response, result, use } from "./fixtures/rows.ts";
 import { machine } from "./fixtures/session.ts";
 
 async function statusOfText(text, { write, env, project } = machine()) {
-  return statusOf(await findContext(nodeSystem(env), project, { transcript: write("t.jsonl", text) }));
+  return statusOf(await findContext(nodeSystem(env), HOSTS, project, { transcript: write("t.jsonl", text) }));
 }
 const read = (...rows) => statusOfText(lines([prompt("Go."), ...rows]));
 

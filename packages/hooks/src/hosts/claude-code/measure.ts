@@ -1,20 +1,18 @@
 import { estimateTokens, type Reading } from "@context-guardian/core/internal";
-import type { Measurement } from "../../pipeline/host.ts";
+import type { Measurement } from "../../limits/measurement.ts";
 import { dirname, join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { safeName } from "../../stores/paths.ts";
 import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { readTail, type Tail } from "../../transcript/tail.ts";
-import { canRotate, OVERHEAD } from "./events.ts";
-import { type FoundLimit, findLimit } from "./limit.ts";
+import { canRotate, OVERHEAD } from "./abilities.ts";
+import { findLimit } from "./limit.ts";
 import { type Payload, usesOf } from "./payload.ts";
 import { claudeFormat } from "./rows/index.ts";
 import { resultTokens } from "./tools.ts";
 
-export interface StepMeasure extends Measurement, FoundLimit {
+export interface StepMeasure extends Measurement {
   tail: Tail;
-  /** The id of the step's first tool call, on which a batch, its single events and the mod all agree. */
-  stepId: string | undefined;
 }
 
 /** The host flushes its transcript every 100 ms. */
@@ -38,13 +36,10 @@ export function mayUseShownCount({ agent, snapshot }: AgentContext, tail: Tail):
   return !agent && !tail.response && !tail.compaction && snapshot.memory.resets === 0;
 }
 
-/** Whether the context has been compacted with no SessionStart to tell us: it is not registered, or it failed. */
-export function isUnreported({ snapshot }: AgentContext, { compaction }: Tail): boolean {
-  return (compaction?.at ?? 0) > (snapshot.memory.startedAt ?? Infinity);
-}
-
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
 export async function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
+  // The last rows before a compaction reach the disk up to 100 ms late.
+  if (payload?.hook_event_name === "PreCompact") await context.system.sleep(120);
   const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
   return measureWithRetries(
     context,
@@ -71,7 +66,7 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
   const { response } = tail;
   const uses = payload ? usesOf(payload) : [];
 
-  let added = estimateTokens(payload?.prompt);
+  let added = payload?.hook_event_name === "UserPromptSubmit" ? estimateTokens(payload.prompt) : 0;
   let pending = (response?.output ?? 0) + tail.tokensSince + added;
   for (const use of uses) {
     const [input, result] = [estimateTokens(use.tool_input), resultTokens(use)];
@@ -98,6 +93,10 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
   return {
     ...found,
     tail,
+    // A denied write fires no PostToolUse, so only the transcript tells of it.
+    failedWrites: tail.failedWrites,
+    compactedAt: tail.compaction?.at,
+    // A batch, its single events and the mod all agree on the id of the first call.
     stepId: first && !payload?.tool_calls && tail.calls.includes(first) ? tail.calls[0] : first,
     reading: { used, pending, added, overhead, limit, atLimit, canRotate: canRotate(context) },
   };

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { System } from "../../runtime/system.ts";
-import type { Address } from "../../sessions/context.ts";
+import type { Address } from "../../sessions/open-context.ts";
 import { anything, maybeText } from "../../transcript/fields.ts";
 import type { ToolUse } from "./tools.ts";
 
@@ -62,7 +62,6 @@ export function parsePayload(value: unknown): Payload {
 
 export function addressOf({ env, home }: System, payload: Payload): Address {
   return {
-    host: "claude-code",
     session: payload.session_id,
     agent: payload.agent_id || undefined,
     // `cwd` follows the agent's `cd`.

@@ -1,15 +1,12 @@
 import { execFile } from "node:child_process";
 import { head, TAG, workflowKind } from "@context-guardian/core/internal";
-import * as z from "zod/mini";
+import type { SkillEvent } from "../../pipeline/host.ts";
 import { join, resolve } from "../../runtime/path.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { reallyInside } from "../../stores/paths.ts";
-import { claudeCode } from "./host.ts";
 
 // A skill that grants itself a command needs the user's leave each time the model calls it. So ours grant
 // nothing: the hook sees the call, runs the CLI, and hands the model its output.
-
-export const OWN_SKILL = "context-guardian:";
 
 const COMMANDS: Record<string, string> = {
   "context-status": "status",
@@ -19,17 +16,9 @@ const COMMANDS: Record<string, string> = {
   budget: "budget",
 };
 
-const skillInput = z.object({ skill: z.string(), args: z.optional(z.string()) });
-
-export function skillCallOf(input: unknown): { name: string; args: string } | undefined {
-  const call = skillInput.safeParse(input).data;
-  return call && { name: call.skill.replace(/^\//, ""), args: call.args ?? "" };
-}
-
-export async function runOwnSkill(
+export async function runSkill(
   context: AgentContext,
-  skill: string,
-  args: string,
+  { name: skill, args }: SkillEvent,
 ): Promise<string | undefined> {
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
   const { system, session, agent } = context;
@@ -50,7 +39,7 @@ export async function runOwnSkill(
       done(stdout || stderr || `${error}`),
     );
   });
-  return head(output.startsWith(TAG) ? output : `${TAG} ${output}`, claudeCode.room);
+  return head(output.startsWith(TAG) ? output : `${TAG} ${output}`, context.host.abilities.room);
 }
 
 /** The model chooses the arguments and nobody is asked, so only those pass that can show it nothing new. */

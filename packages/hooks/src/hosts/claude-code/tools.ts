@@ -1,6 +1,5 @@
 import { type Call, estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import type { Writes } from "../../handoff/shared-file.ts";
 import { maybeText } from "../../transcript/fields.ts";
 
 const inputSchema = z.object({
@@ -32,14 +31,6 @@ export interface ToolUse {
   tool_use_id?: string;
   tool_input?: unknown;
   tool_response?: unknown;
-}
-
-export function writesOf(uses: ToolUse[]): Writes {
-  const calls = uses.map((use) => callOf(use.tool_name, use.tool_input));
-  return {
-    attempted: calls.flatMap(({ edits }) => edits ?? []),
-    commands: calls.flatMap(({ command }) => command ?? []),
-  };
 }
 
 /** The host shows the model no more of a command's output than this many characters. */

@@ -1,14 +1,18 @@
-import type { Host } from "../../pipeline/host.ts";
+import type { Host } from "../../sessions/context.ts";
+import { readingFrom } from "../../transcript/files.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { codexFormat, isCodexRow } from "./rows.ts";
 
 export const codex: Host = {
   name: "codex",
-  // Past about 10,000 bytes Codex cuts the middle out, unless the handler's settings say otherwise.
-  room: 9500,
-  launcher: "codex",
-  recognises: isCodexRow,
-  format: () => codexFormat,
-  transcriptOf,
+  abilities: {
+    // Past about 10,000 bytes Codex cuts the middle out, unless the handler's settings say otherwise.
+    room: 9500,
+    writesTo: "project",
+    rotates: "external",
+    addsContextAtStart: true,
+    launcher: "codex",
+  },
   measure,
+  ...readingFrom({ recognises: isCodexRow, format: () => codexFormat, pathOf: transcriptOf }),
 };

@@ -1,4 +1,4 @@
-import { runHook } from "../../runtime/node/run-hook.ts";
+import { runHook } from "../../command-hook/run.ts";
 import { codexHook } from "./hook.ts";
 
 void runHook(codexHook);

@@ -1,9 +1,11 @@
 import { digestOf, estimateTokens } from "@context-guardian/core/internal";
 import type { Payload } from "../../command-hook/payload.ts";
+import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../sessions/context.ts";
+import { unreportedCompaction } from "../../transcript/compaction.ts";
 import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { linesBackwards } from "../../transcript/lines.ts";
-import { measureOf, type StepMeasure } from "../../transcript/measure.ts";
+import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
 import { findLimits } from "./limit.ts";
 import { codexFormat } from "./rows.ts";
@@ -19,7 +21,7 @@ export function transcriptOf({ session, agent }: AgentContext): string {
 }
 
 /** Measures a context from its rollout's tail and, if there is one, the payload in hand. */
-export function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
+export function measure(context: AgentContext, payload?: Payload): Promise<Measurement> {
   const path = transcriptOf(context);
   const measureNow = async () => {
     const { id, window, isCounted } = currentStep(path);
@@ -31,6 +33,8 @@ export function measure(context: AgentContext, payload?: Payload): Promise<StepM
       stepId: id,
       added: estimateTokens(payload?.prompt) + result,
       canRotate: false,
+      // No SessionStart follows a subagent's compaction, and PostCompact cannot add context.
+      compactedAt: context.agent ? unreportedCompaction(context, path, codexFormat) : undefined,
     });
     // A tool starts as soon as its call has streamed in, and may end before the response's count has come.
     return { ...measured, isBehind: !!payload?.tool_name && !!id && !isCounted };

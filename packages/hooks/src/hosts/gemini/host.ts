@@ -1,14 +1,23 @@
-import type { Host } from "../../pipeline/host.ts";
+import type { Host } from "../../sessions/context.ts";
+import { readingFrom } from "../../transcript/files.ts";
 import { measure } from "./measure.ts";
 import { geminiFormat, isGeminiRow } from "./rows.ts";
 
 export const gemini: Host = {
   name: "gemini",
-  // The host sets no cap on what comes with a prompt, and its model cannot read our files. This bound is our own.
-  room: 100_000,
-  launcher: "gemini -i",
-  recognises: isGeminiRow,
-  format: geminiFormat,
-  transcriptOf: ({ session }) => session.transcript,
+  abilities: {
+    // The host sets no cap on what comes with a prompt, and its model cannot read our files. This bound is our own.
+    room: 100_000,
+    writesTo: "project",
+    rotates: "atTurnEnd",
+    // It is dropped after /clear, and costs a headless run its prompt on `--resume`.
+    addsContextAtStart: false,
+    launcher: "gemini -i",
+  },
   measure,
+  ...readingFrom({
+    recognises: isGeminiRow,
+    format: geminiFormat,
+    pathOf: ({ session }) => session.transcript,
+  }),
 };

@@ -1,8 +1,10 @@
 import { estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import type { Payload } from "../../command-hook/payload.ts";
+import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../sessions/context.ts";
+import { unreportedCompaction } from "../../transcript/compaction.ts";
 import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
-import { measureOf, type StepMeasure } from "../../transcript/measure.ts";
+import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
 import { findLimits } from "./limit.ts";
 import { geminiFormat } from "./rows.ts";
@@ -12,7 +14,7 @@ const MAX_OUTPUT = 40_000;
 const REACH = 16 * 1024 * 1024;
 
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
-export async function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
+export async function measure(context: AgentContext, payload?: Payload): Promise<Measurement> {
   const { session } = context;
   const tail = readTail(session.transcript, geminiFormat());
   const model = tail.response?.model ?? session.model;
@@ -26,6 +28,7 @@ export async function measure(context: AgentContext, payload?: Payload): Promise
     added:
       payload?.hook_event_name === "BeforeAgent" ? estimateTokens(payload.prompt) : Math.min(result, most),
     canRotate: true,
+    compactedAt: unreportedCompaction(context, session.transcript, geminiFormat()),
   });
 }
 
@@ -34,9 +37,9 @@ export function resultOf(payload: Payload | undefined): { llmContent?: unknown; 
 }
 
 /** Whether the latest response has called a subagent that has not yet answered. */
-export function awaitsSubagent({ session }: AgentContext): boolean {
+export function awaitsSubagent(transcript: string): boolean {
   const { activitiesOf } = geminiFormat();
-  for (const line of linesBackwards(session.transcript, REACH)) {
+  for (const line of linesBackwards(transcript, REACH)) {
     const activities = line.length > MAX_ROW ? [] : activitiesOf(parseRow(line.read()));
     if (activities.length) return activities.some((each) => each.type === "call" && each.call.agent);
   }

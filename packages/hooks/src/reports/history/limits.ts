@@ -1,5 +1,4 @@
 import { bestLimit, type Limit } from "@context-guardian/core/internal";
-import { hostNamed } from "../../hosts/index.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import type { KnownLimit } from "../../sessions/session.ts";
 import type { Fill } from "../status.ts";
@@ -43,7 +42,7 @@ export async function limitOf(
 
 /** What the host's rules give for a model, with no transcript to go by. */
 async function limitByName(context: AgentContext, model: string, known?: KnownLimit): Promise<Limit> {
-  const { host, limits } = context.session;
+  const { limits } = context.session;
   const session = { ...context.session, model, transcript: "", limits: known ? { [model]: known } : limits };
-  return (await hostNamed(host).measure({ ...context, session })).limit;
+  return (await context.host.measure({ ...context, session })).limit;
 }

@@ -7,7 +7,6 @@ import {
   type NoteKind,
   step,
 } from "@context-guardian/core/internal";
-import { hostNamed } from "../../hosts/index.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { fillOf } from "../status.ts";
 import { limitOf } from "./limits.ts";
@@ -37,10 +36,11 @@ export interface History {
 
 /** A whole transcript, replayed through the machine. Stores nothing. */
 export async function historyOf(context: AgentContext): Promise<History> {
-  const host = hostNamed(context.session.host);
-  const transcript = host.transcriptOf(context);
+  const files = context.host.transcript;
+  if (!files) throw new Error(`${context.host.name} keeps no transcript file to replay.`);
+  const transcript = files.pathOf(context);
   const read = (subagent: boolean) => {
-    const timeline = readTimeline(transcript, host.format(subagent));
+    const timeline = readTimeline(transcript, files.format(subagent));
     return timeline.pastContexts.some(({ turns }) => turns.length) ? timeline : undefined;
   };
   // A file that is named by its path may be a subagent's.

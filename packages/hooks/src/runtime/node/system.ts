@@ -65,8 +65,6 @@ export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
     remove: async (path) => unless(MISSING, undefined, () => unlinkSync(path)),
     sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
     log: async (error) => logError(system, error),
-    checkpoint: async (session, agent) =>
-      (await import("../../cold.ts")).checkpointAgent(system, session, agent),
   };
   return system;
 }

@@ -1,8 +1,9 @@
-import { couldMatter, estimateTokens, type Reading } from "@context-guardian/core/internal";
+import { couldMatter, estimateTokens } from "@context-guardian/core/internal";
+import type { Measurement } from "../../../limits/measurement.ts";
 import { rememberLimit } from "../../../limits/remember.ts";
 import type { AgentContext } from "../../../sessions/context.ts";
+import { canRotate, OVERHEAD } from "../abilities.ts";
 import { refusalFor, withPercentOverride } from "../compaction-rules.ts";
-import { canRotate, OVERHEAD } from "../events.ts";
 import { findLimit, forgetHostLimits } from "../limit.ts";
 import { type Payload, usesOf } from "../payload.ts";
 import { resultTokens } from "../tools.ts";
@@ -25,43 +26,42 @@ export async function measureInHost(
   $: Engine,
   context: AgentContext,
   payload: Payload,
-): Promise<Reading | undefined> {
+): Promise<Measurement | undefined> {
   const { agent, snapshot, policy, session } = context;
   const prompt = estimateTokens(payload.prompt);
   const added = trafficOf(payload);
 
-  const lastModel = session.model;
   const [{ context: usage }, model] = await Promise.all([
     $.session.usage(),
     payload.model ?? $.session.model(),
   ]);
   const window = payload.context_window?.context_window_size ?? usage.window;
-  const readingOf = async (used: number | null, pending: number): Promise<Reading> => {
-    const { limit, remember } = await findLimit(context, { model, window, used });
-    await remember();
-    const { tokens, atLimit } = limit;
-    return {
+  const measurementOf = async (used: number | null, pending: number): Promise<Measurement> => {
+    const found = await findLimit(context, { model, window, used });
+    const { tokens: limit, atLimit } = found.limit;
+    const reading = {
       used,
       pending,
       added,
       overhead: OVERHEAD,
-      limit: tokens,
+      limit,
       atLimit,
       canRotate: canRotate(context),
     };
+    return { ...found, reading, stepId: usesOf(payload)[0]?.tool_use_id };
   };
 
   if (agent) {
     const own = (await $.agent.list()).find(({ id }) => id === agent);
-    return own && readingOf(countOf(own), added);
+    return own && measurementOf(countOf(own), added);
   }
   const used = usage.tokens || null;
-  const quick = await readingOf(used, added);
+  const quick = await measurementOf(used, added);
   // Each turn starts by asking for the limit, but a fallback can change the model in mid-turn.
-  if (model === lastModel && !couldMatter(snapshot, quick, DOUBT, policy)) return quick;
+  if (model === session.model && !couldMatter(snapshot, quick.reading, DOUBT, policy)) return quick;
 
   const summary = await takeHostLimit($, context);
-  return readingOf(used, summary ? Math.max(0, summary.totalTokens - (used ?? 0)) + prompt : added);
+  return measurementOf(used, summary ? Math.max(0, summary.totalTokens - (used ?? 0)) + prompt : added);
 }
 
 /** `tokenCount` adds every response's output, though all but the last are part of the input already. */

@@ -1,17 +1,19 @@
 import { fillOf, formatCount, isDue, type Messages, resumedBy } from "@context-guardian/core/internal";
-import { sendEvent } from "../../../pipeline/send-event.ts";
-import { type AgentContext, loadContext, openContext } from "../../../sessions/context.ts";
+import { observe } from "../../../pipeline/observe.ts";
+import type { AgentContext } from "../../../sessions/context.ts";
+import { loadContext, openContext } from "../../../sessions/open-context.ts";
 import { sessionFile } from "../../../sessions/session.ts";
-import { eventOf, HEARTBEAT } from "../events.ts";
-import { addressOf, type Payload, parsePayload, usesOf } from "../payload.ts";
+import { HEARTBEAT } from "../abilities.ts";
+import { turnEventOf } from "../events.ts";
+import { addressOf, type Payload, parsePayload } from "../payload.ts";
 import { claudeMemRemark } from "../settings.ts";
-import { writesOf } from "../tools.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
+import { modHost } from "./host.ts";
 import { measureInHost, takeHostLimit } from "./measure.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
 import { needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
-import { type Env, modSystem, readEnv } from "./system.ts";
+import { checkpointThroughCli, type Env, modSystem, readEnv, showToUser } from "./system.ts";
 
 /**
  * The mod takes the two frequent events, and does what only it can: tell the exact limit, rotate, and show
@@ -37,11 +39,11 @@ async function handleEvent(
   event: Payload,
   next: Next<Payload, ClassicResult>,
 ): Promise<ClassicResult> {
-  const words = await answer($, event);
-  const result = await runOthers($, event.session_id, !!words, () => next(event));
-  if (words?.toUser) $.ui.log(words.toUser);
-  return words?.toAgent
-    ? { ...result, additionalContext: [...(result.additionalContext ?? []), words.toAgent] }
+  const messages = await answer($, event);
+  const result = await runOthers($, event.session_id, !!messages, () => next(event));
+  showToUser($, messages?.toUser);
+  return messages?.toAgent
+    ? { ...result, additionalContext: [...(result.additionalContext ?? []), messages.toAgent] }
     : result;
 }
 
@@ -53,21 +55,22 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     const payload = parsePayload(event);
     if (await needsNoStep($, payload)) return {};
     if (!payload.agent_id) rememberContext(undefined);
-    if (resumedBy(payload.prompt ?? "")) return undefined;
-    const context = await openContext(system, addressOf(system, payload));
+    const turnEvent = turnEventOf(payload);
+    // Taking over an earlier session needs Node.
+    if (!turnEvent || resumedBy(payload.prompt ?? "")) return undefined;
+    const context = await openContext(system, modHost, addressOf(system, payload));
     if (!context.policy.enabled) return {};
     if (!context.agent) await beat($, context);
-    const reading = await measureInHost($, context, payload);
-    if (!reading) return undefined;
-    const uses = usesOf(payload);
-    const words = await sendEvent(context, eventOf(payload, reading, uses[0]?.tool_use_id), {
-      writes: writesOf(uses),
-      emergencyRemark: () => claudeMemRemark(system),
+    const measurement = await measureInHost($, context, payload);
+    if (!measurement) return undefined;
+    const messages = await observe(context, turnEvent, measurement, {
+      takeCheckpoint: () => checkpointThroughCli($, context),
+      emergencyRemark: claudeMemRemark,
     });
-    if (context.agent) return words;
+    if (context.agent) return messages;
     warn($, context);
     rememberContext(context);
-    return words;
+    return messages;
   } catch (error) {
     await system.log(error);
     return undefined;
@@ -117,7 +120,7 @@ async function withMainContext($: Engine, work: (context: AgentContext) => Promi
   const system = modSystem($, env);
   try {
     const session = await sessionFile(system, await $.session.id()).read();
-    if (session) await work(await loadContext(system, session));
+    if (session) await work(await loadContext(system, modHost, session));
   } catch (error) {
     await system.log(error);
   }

@@ -1,7 +1,9 @@
-import { continuationPrompt, reportOf } from "@context-guardian/core/internal";
+import { awaitsRotation, continuationPrompt, reportOf } from "@context-guardian/core/internal";
 import { sendEvent } from "../../../pipeline/send-event.ts";
-import { type AgentContext, isStartedByRun } from "../../../sessions/context.ts";
+import type { AgentContext } from "../../../sessions/context.ts";
+import { isStartedByRun } from "../../../sessions/open-context.ts";
 import type { Engine, TurnEnd } from "./api.ts";
+import { showToUser } from "./system.ts";
 
 /** The restore is a command hook's work, and a session has a `pid` only if one of them has run. */
 function isOursToRotate({ system, session, policy }: AgentContext): boolean {
@@ -19,14 +21,14 @@ export async function beat($: Engine, context: AgentContext): Promise<void> {
 }
 
 export async function rotateIfDue($: Engine, context: AgentContext, turn: TurnEnd): Promise<void> {
-  if (!isOursToRotate(context) || !context.snapshot.memory.toldToEnd) return;
+  if (!isOursToRotate(context) || !awaitsRotation(context.snapshot)) return;
   const { effects, toUser } = await sendEvent(context, {
     type: "turnEnded",
     report: reportOf(turn.answer)?.report,
     interrupted: turn.reason !== "answer",
     busy: (await $.agent.list()).some(({ status }) => /^(pending|running|waiting)$/.test(status)),
   });
-  if (toUser) $.ui.log(toUser);
+  showToUser($, toUser);
   if (!effects.some(({ type }) => type === "rotate")) return;
 
   await $.env.set("CONTEXT_GUARDIAN_ROTATING", context.session.id);

@@ -1,6 +1,8 @@
+import { TAG } from "@context-guardian/core/internal";
 import { errorLine, errorLog, MAX_LOG } from "../../../runtime/errors.ts";
 import { normalize } from "../../../runtime/path.ts";
 import type { System } from "../../../runtime/system.ts";
+import type { AgentContext } from "../../../sessions/context.ts";
 import type { Engine } from "./api.ts";
 
 export type Env = System["env"];
@@ -72,17 +74,26 @@ export function modSystem($: Engine, env: Env): System {
         .write(errorLog(system), (earlier.length < MAX_LOG ? earlier : "") + errorLine(error))
         .catch(() => {});
     },
-    async checkpoint(session, agent) {
-      const command = [
-        `${$.plugin.root}/dist/context-guardian.cjs`,
-        "checkpoint",
-        "--quiet",
-        `--session=${session}`,
-      ];
-      const argv = ["node", ...command, ...(agent ? [`--agent=${agent}`] : [])];
-      const { exitCode, stderr } = await $.process.run(argv, { timeoutMs: 30_000 });
-      if (exitCode !== 0) throw new Error(`The checkpoint failed: ${stderr}`);
-    },
   };
   return system;
+}
+
+/** A checkpoint needs Node, to stream the transcript, so the mod has the CLI take it. */
+export async function checkpointThroughCli($: Engine, { session, agent }: AgentContext): Promise<void> {
+  const cli = `${$.plugin.root}/dist/context-guardian.cjs`;
+  const argv = [
+    "node",
+    cli,
+    "checkpoint",
+    "--quiet",
+    `--session=${session.id}`,
+    ...(agent ? [`--agent=${agent}`] : []),
+  ];
+  const { exitCode, stderr } = await $.process.run(argv, { timeoutMs: 30_000 });
+  if (exitCode !== 0) throw new Error(`The checkpoint failed: ${stderr}`);
+}
+
+/** Shows the user a message. The host puts the plugin's name in front, so our tag is left out. */
+export function showToUser($: Engine, message: string | undefined): void {
+  if (message) $.ui.log(message.replaceAll(`${TAG} `, ""));
 }

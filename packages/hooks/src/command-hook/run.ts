@@ -1,0 +1,16 @@
+import { handleEvent } from "../pipeline/handle-event.ts";
+import type { EventHost } from "../pipeline/host.ts";
+import { print, readPayload } from "../runtime/node/stdio.ts";
+import { nodeSystem } from "../runtime/node/system.ts";
+import type { HookAnswer } from "./answer.ts";
+
+/** Answers one event as a process. Whatever goes wrong, it prints nothing, logs the cause and exits 0. */
+export async function runHook<Payload>(host: EventHost<Payload, HookAnswer>): Promise<void> {
+  const system = nodeSystem();
+  try {
+    const answer = await handleEvent(system, host, (await readPayload()).value);
+    if (answer) await print(typeof answer === "string" ? answer : JSON.stringify(answer));
+  } catch (error) {
+    await system.log(error);
+  }
+}

@@ -1,0 +1,24 @@
+import { digestOf } from "@context-guardian/core/internal";
+import { join, normalize } from "../runtime/path.ts";
+import type { AgentContext } from "../sessions/context.ts";
+
+/**
+ * Each context gets a file that does not exist yet, since a host will not let a model replace one that it has
+ * not read. A name that was never used is kept: a reminder that outlives the compaction then still holds.
+ */
+export function ownHandoffPath({ session, agent, dir, snapshot }: AgentContext): string {
+  const { handoffStem } = session;
+  const stem = handoffStem && agent ? `${handoffStem}-${digestOf(agent)}` : handoffStem;
+  return `${stem ?? join(dir, "handoff")}-${snapshot.memory.files + 1}.md`;
+}
+
+/** The uncut text of what was restored to this context. */
+export function restoredPath({ dir, snapshot }: AgentContext): string {
+  return join(dir, `restored-${snapshot.memory.resets + 1}.md`);
+}
+
+export function samePath(one: string, other: string): boolean {
+  const canonical = (path: string) =>
+    normalize(path).replace(/^[a-z]:.*/i, (windows) => windows.toLowerCase());
+  return canonical(one) === canonical(other);
+}

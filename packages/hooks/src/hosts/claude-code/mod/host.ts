@@ -1,0 +1,12 @@
+import type { Host } from "../../../sessions/context.ts";
+import { ABILITIES, NAME } from "../abilities.ts";
+
+const needsNode = () => Promise.reject(new Error("The mod cannot read a transcript"));
+
+/** The mod measures through the host's API, and leaves all that reads the transcript to the CLI. */
+export const modHost: Host = {
+  name: NAME,
+  abilities: ABILITIES,
+  measure: needsNode,
+  activitiesSince: needsNode,
+};

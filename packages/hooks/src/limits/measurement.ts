@@ -1,0 +1,20 @@
+import type { Limit, Reading } from "@context-guardian/core/internal";
+import type { KnownLimit } from "../sessions/session.ts";
+
+/** How full a context is, as its host tells it. */
+export interface Measurement {
+  reading: Reading;
+  limit: Limit;
+  window: { tokens: number; source: "host" | "config" | "model" | "assumed" | "revised" };
+  model: string | undefined;
+  /** The limit before the user's config is applied. It is stored, so that commands show the same figure. */
+  knownLimit?: KnownLimit;
+  /** The same for every tool of one response, so that parallel tools get one reminder. */
+  stepId?: string;
+  /** Files that the latest responses failed to write, where only the transcript tells. */
+  failedWrites?: string[];
+  /** When the conversation was last compacted, if that was recent. The host may not have reported it. */
+  compactedAt?: number;
+  /** Takes an automatic compaction at this many tokens as the limit for later sessions. */
+  learnLimit?(tokens: number): Promise<void>;
+}

@@ -1,0 +1,66 @@
+import { recordAgentCost } from "../budget/costs.ts";
+import { isApproved } from "../handoff/approval.ts";
+import { chooseHandoffFolder } from "../handoff/project-folder.ts";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { openContext } from "../sessions/open-context.ts";
+import { beforeSkill, beforeTool } from "./before-tool.ts";
+import type { EventHost, Outcome, Parsed } from "./host.ts";
+import { beforeCompaction, handToSubagent, reset } from "./restore.ts";
+import { continueIfForked, endSession, startSession } from "./session-events.ts";
+import { onPrompt, onStep, onStopping, type Turn } from "./turn-events.ts";
+
+/** One event of any host, from its payload to its answer. Undefined is no answer. */
+export async function handleEvent<Payload, Answer>(
+  system: System,
+  host: EventHost<Payload, Answer>,
+  input: unknown,
+): Promise<Answer | undefined> {
+  const parsed = host.parse(system, input);
+  if (!parsed) return undefined;
+  const context = await openContext(system, host, parsed.address);
+  if (!context.policy.enabled) return undefined;
+  if (host.abilities.writesTo === "project" && (!context.agent || !context.session.handoffStem))
+    await chooseHandoffFolder(system, context.session, parsed.address.cwd);
+  return host.answer(await outcomeOf(context, host, parsed), parsed.payload);
+}
+
+async function outcomeOf<Payload>(
+  context: AgentContext,
+  host: EventHost<Payload>,
+  { event, payload, room }: Parsed<Payload>,
+): Promise<Outcome> {
+  const measure = () => host.measure(context, payload);
+  const turn: Turn = { context, host, measure, room };
+  if (event.type === "step") return onStep(turn, event);
+  if (event.type === "prompt") return onPrompt(turn, event);
+  if (event.type === "stopping") return onStopping(turn, event);
+
+  await continueIfForked(context, host).catch(context.system.log);
+  switch (event.type) {
+    case "sessionStarted":
+      return startSession(context, host, event);
+    case "sessionEnded":
+      await endSession(context, event.reason);
+      return {};
+    case "compacting":
+      return beforeCompaction(context, await measure(), event.automatic);
+    case "compacted":
+      return reset(context, "compaction", room);
+    case "toolStarting":
+      return (await isApproved(context, event.call))
+        ? { approved: true }
+        : beforeTool(context, event.call, measure);
+    case "permissionNeeded":
+      return { approved: await isApproved(context, event.call) };
+    case "skillStarting":
+      return event.ours
+        ? { toAgent: await host.runSkill?.(context, event) }
+        : beforeSkill(context, event.name, await measure());
+    case "continuationStarted":
+      return handToSubagent(context);
+    case "subagentEnded":
+      await recordAgentCost(context, event.agentType, event.report);
+      return {};
+  }
+}

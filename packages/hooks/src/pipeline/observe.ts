@@ -1,0 +1,36 @@
+import { type GuardianEvent, reportOf } from "@context-guardian/core/internal";
+import type { Measurement } from "../limits/measurement.ts";
+import { rememberLimit } from "../limits/remember.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import type { TurnEvent } from "./host.ts";
+import { type EventOptions, type EventResult, sendEvent } from "./send-event.ts";
+
+/** Puts a measured step, prompt or end of turn through the machine. It needs no Node, so the mod runs it too. */
+export async function observe(
+  context: AgentContext,
+  event: TurnEvent,
+  measurement: Measurement,
+  options: Omit<EventOptions, "writes">,
+): Promise<EventResult> {
+  const { knownLimit, model = "", failedWrites } = measurement;
+  if (knownLimit) await rememberLimit(context, model, knownLimit);
+  const calls = event.type === "step" ? event.calls : [];
+  const writes = {
+    attempted: calls.flatMap(({ edits }) => edits ?? []),
+    commands: calls.flatMap(({ command }) => command ?? []),
+    failed: failedWrites,
+  };
+  return sendEvent(context, machineEventOf(event, measurement), { ...options, writes });
+}
+
+function machineEventOf(event: TurnEvent, { reading, stepId }: Measurement): GuardianEvent {
+  const seen = { at: Date.now(), reading: { hostCompacts: true, ...reading } };
+  switch (event.type) {
+    case "step":
+      return { type: "step", ...seen, id: stepId };
+    case "prompt":
+      return { type: "prompt", ...seen, typed: event.typed };
+    case "stopping":
+      return { type: "stopping", ...seen, report: reportOf(event.message)?.report };
+  }
+}

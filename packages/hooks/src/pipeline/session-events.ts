@@ -1,0 +1,94 @@
+import { type Messages, marked, STATUS_RULE, TAG } from "@context-guardian/core/internal";
+import { takeCheckpoint } from "../journal/checkpoint.ts";
+import { cleanUp } from "../sessions/clean-up.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { findPreviousSession } from "../sessions/list.ts";
+import { isStartedByRun, loadRelatedContext } from "../sessions/open-context.ts";
+import { sessionFile, updateSession } from "../sessions/session.ts";
+import { continueFromSession, copyEarlierWork } from "./carry-over.ts";
+import type { EventHost, HostEvent, StartSource } from "./host.ts";
+import { offerInNewSession } from "./offer.ts";
+import { checkForNewHandoff } from "./send-event.ts";
+
+type SessionHooks = Pick<EventHost<never>, "prepareSession" | "findClearedSession" | "findForkParent">;
+
+/** Opens or reopens a session, and gives it the earlier work that it goes on with, or an offer of some. */
+export async function startSession(
+  context: AgentContext,
+  host: SessionHooks,
+  { source, model, cwd }: Extract<HostEvent, { type: "sessionStarted" }>,
+): Promise<Messages> {
+  const { system, session } = context;
+  await updateSession(system, session, {
+    ended: undefined,
+    resumed: undefined,
+    model: model ?? session.model,
+    cwd: cwd ?? session.cwd,
+    processStart: session.pid ? system.processes?.startOf(session.pid) : undefined,
+    ...(source === "fork" && { forkedAt: Date.now() }),
+  });
+  await host.prepareSession?.(context, source);
+
+  const messages = isStartedByRun(system, session)
+    ? await startUnderRun(context, source)
+    : await earlierWork(context, host, source);
+  await cleanUp(system, session.id).catch(system.log);
+  return context.host.abilities.addsContextAtStart ? messages : { toUser: messages.toUser };
+}
+
+async function startUnderRun(context: AgentContext, source: StartSource): Promise<Messages> {
+  if (source !== "startup") return {};
+  const previousId = context.system.env.CONTEXT_GUARDIAN_CONTINUES;
+  const previous = previousId && (await sessionFile(context.system, previousId).read());
+  if (previous) return continueFromSession(await loadRelatedContext(context, previous), context, "rotation");
+  // Said here, so that the task reaches the model, and the record, as the user wrote it.
+  return { toAgent: marked("notice", `${TAG} This task runs unattended. ${STATUS_RULE}`) };
+}
+
+async function earlierWork(
+  context: AgentContext,
+  host: SessionHooks,
+  source: StartSource,
+): Promise<Messages> {
+  if (source === "startup") return offerInNewSession(context);
+  if (source !== "clear") return {};
+  if (context.host.abilities.addsContextAtStart)
+    return (await continueAfterClear(context, host)) ?? offerInNewSession(context);
+  // The first prompt will carry the work over, but only a process id can link the two sessions.
+  return context.session.pid ? {} : offerInNewSession(context);
+}
+
+/**
+ * Goes on from the session that /clear has left. Undefined if there is none.
+ * @param onlyIfEnded Set when this session is not known to have started with /clear.
+ */
+export async function continueAfterClear(
+  context: AgentContext,
+  host: Pick<SessionHooks, "findClearedSession">,
+  { onlyIfEnded = false } = {},
+): Promise<Messages | undefined> {
+  const { system, session } = context;
+  const previous = await (host.findClearedSession?.(context) ?? findPreviousSession(system, session));
+  if (!previous) return undefined;
+  if (onlyIfEnded && (previous.ended?.reason !== "clear" || previous.project !== session.project))
+    return undefined;
+  const cause = previous.id === system.env.CONTEXT_GUARDIAN_ROTATING ? "rotation" : "clear";
+  return continueFromSession(await loadRelatedContext(context, previous), context, cause);
+}
+
+/** Gives a forked session the earlier contexts of its parent, as soon as the host shows which that is. */
+export async function continueIfForked(context: AgentContext, host: SessionHooks): Promise<void> {
+  const { system, session, agent } = context;
+  if (agent || !session.forkedAt) return;
+  const parent = await host.findForkParent?.(context);
+  if (parent === "unknownYet") return;
+  if (parent) await copyEarlierWork(await loadRelatedContext(context, parent), context, session.forkedAt);
+  await updateSession(system, session, { forkedAt: undefined });
+}
+
+export async function endSession(context: AgentContext, reason = "other"): Promise<void> {
+  // Hosts allow little time here, so what is quick and matters most goes first.
+  await updateSession(context.system, context.session, { ended: { at: Date.now(), reason } });
+  await checkForNewHandoff(context);
+  await takeCheckpoint(context);
+}

@@ -1,0 +1,97 @@
+import {
+  awaitsRotation,
+  continuationPrompt,
+  type Effect,
+  INITIAL_SNAPSHOT,
+  isAfterStart,
+  type Messages,
+  mergeMessages,
+  reportOf,
+  resumedBy,
+} from "@context-guardian/core/internal";
+import { recordSkillCosts } from "../budget/costs.ts";
+import { takeCheckpoint } from "../journal/checkpoint.ts";
+import type { Measurement } from "../limits/measurement.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { takeOverIfKnown } from "./carry-over.ts";
+import type { EventHost, Outcome, TurnEvent } from "./host.ts";
+import { observe } from "./observe.ts";
+import { restoreOnce, rotateInPlace } from "./restore.ts";
+import { type EventResult, sendEvent } from "./send-event.ts";
+import { continueAfterClear } from "./session-events.ts";
+
+/** What the events of a turn are handled with. */
+export interface Turn {
+  context: AgentContext;
+  host: Pick<EventHost<never>, "emergencyRemark" | "findClearedSession">;
+  measure(): Promise<Measurement>;
+  /** The most characters that the answer can hold, if not the host's usual number. */
+  room: number | undefined;
+}
+
+type Of<Type> = Extract<TurnEvent, { type: Type }>;
+
+export async function onStep(turn: Turn, event: Of<"step">): Promise<Outcome> {
+  const result = await restoreAndObserve(turn, event);
+  return result.effects.some(isRotation) ? rotate(turn.context) : result;
+}
+
+export async function onPrompt(turn: Turn, event: Of<"prompt">): Promise<Outcome> {
+  const { context, host } = turn;
+  const isLateStart = !context.host.abilities.addsContextAtStart && context.snapshot === INITIAL_SNAPSHOT;
+  const carriedOver = isLateStart
+    ? await continueAfterClear(context, host, { onlyIfEnded: true })
+    : undefined;
+  const resumed = resumedBy(event.text);
+  if (resumed) await takeOverIfKnown(context, resumed);
+  return mergeMessages(carriedOver, await restoreAndObserve(turn, event));
+}
+
+export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Outcome> {
+  const { context } = turn;
+  const measurement = await turn.measure();
+  // Nothing can be restored here without continuing the turn, so a compaction is left for the next prompt to find.
+  const observed = isUnreported(context, measurement)
+    ? undefined
+    : await observeOnNode(turn, event, measurement);
+  if (observed?.effects.some((effect) => effect.type === "remind" && effect.kind !== "saved"))
+    return { toAgent: observed.toAgent, toUser: observed.toUser, holdsTurn: true };
+
+  // Whoever starts the fresh context reports that end of turn.
+  if (context.host.abilities.rotates === "external" && awaitsRotation(context.snapshot))
+    return { toUser: observed?.toUser };
+  const ended = await sendEvent(context, { type: "turnEnded", report: reportOf(event.message)?.report });
+  await recordSkillCosts(context, ended);
+  return ended.effects.some(isRotation) ? rotate(context) : { toUser: mergeMessages(observed, ended).toUser };
+}
+
+async function restoreAndObserve(turn: Turn, event: TurnEvent): Promise<Messages & { effects: Effect[] }> {
+  const measurement = await turn.measure();
+  const restored = isUnreported(turn.context, measurement)
+    ? await restoreOnce(turn.context, turn.room)
+    : undefined;
+  const observed = await observeOnNode(turn, event, measurement);
+  return { ...mergeMessages(restored, observed), effects: observed.effects };
+}
+
+/** Some hosts never report a compaction, and on the others that hook may be missing or may have failed. */
+function isUnreported({ snapshot }: AgentContext, { compactedAt }: Measurement): boolean {
+  return compactedAt !== undefined && isAfterStart(snapshot, compactedAt);
+}
+
+function observeOnNode(
+  { context, host }: Turn,
+  event: TurnEvent,
+  measurement: Measurement,
+): Promise<EventResult> {
+  return observe(context, event, measurement, { takeCheckpoint, emergencyRemark: host.emergencyRemark });
+}
+
+function isRotation({ type }: Effect): boolean {
+  return type === "rotate";
+}
+
+async function rotate(context: AgentContext): Promise<Outcome> {
+  const { toAgent, toUser } = await rotateInPlace(context);
+  return { freshContext: continuationPrompt(toAgent), toUser };
+}
