@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { continuationPrompt } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
 import { prompt, response, result, use } from "../hosts/claude-code/fixtures/rows.ts";
 import { machine } from "../hosts/claude-code/fixtures/session.ts";
@@ -46,7 +47,7 @@ test("keeps what the user typed, and nothing that only stands in their role", as
     prompt("<local-command-stdout>ok</local-command-stdout>"),
     prompt("<task-notification>done</task-notification>"),
     prompt("[Request interrupted by user]"),
-    prompt("[context-guardian] Continue the task"),
+    prompt(continuationPrompt()),
     prompt("[context-guardian] Context at 87%. Why do I see this?"),
     prompt("<ide_opened_file>a.ts</ide_opened_file>\nRename foo."),
     result(use(), true, { userFeedback: "Use y instead." }),
