@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { digestOf } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
 import { hashOf, openLedger } from "../../packages/cli/src/run/ledger.ts";
-import { openView } from "../../packages/hooks/src/frameworks/ai-sdk/view.ts";
+import { parseView } from "../../packages/hooks/src/frameworks/ai-sdk/view.ts";
 import { lines, response, use } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { nodeSystem } from "../../packages/hooks/src/runtime/node/system.ts";
 import { handoff } from "../rig/agent.ts";
@@ -106,5 +106,5 @@ test("an install's receipt", async () => {
 });
 
 test("an AI SDK conversation's view", () => {
-  expect(openView(sample("view.json"), [])).toEqual(JSON.parse(sample("view.json")));
+  expect(parseView(sample("view.json"))).toEqual(JSON.parse(sample("view.json")));
 });
