@@ -95,7 +95,6 @@ test.each([
   [["status", "--transcript", "missing.jsonl"], "missing.jsonl: no such file"],
   [["checkpoint", "--transcript", "README.md"], "no row in it is from"],
   [["resume"], "no earlier work"],
-  [["budget"], "Name the plan"],
   [["budget", "--agents", "many"], "whole number"],
   [["hook", "--host", "nope"], "Allowed choices are claude-code"],
 ])("%j fails and names the cause", async (args, cause) => {
@@ -149,4 +148,16 @@ test.each([
     "src/**",
   ]);
   expect(verdict).toMatchObject({ advice, room: 167_000 - used - 1010, costs: [{ basis: "measured" }] });
+});
+
+test("budget with no plan, or one in plain words, gives the room and how to ask for more", async () => {
+  const box = sandbox();
+  const args = ["budget", "--transcript", transcript(box, "t", [20_000])];
+  for (const words of [[], ["can", "I", "refactor the cart?"]]) {
+    const { status, stdout } = await cli(box, [...args, ...words]);
+    expect(stdout).toMatch(
+      /^145,990 of 167,000 tokens are left\. A handoff is due in 120,940 tokens\.\n.*--agents N/,
+    );
+    expect(status).toBe(0);
+  }
 });

@@ -18,7 +18,9 @@ export function startModel(script: Script): Promise<ScriptedModel> {
     if (!body?.messages) return response.writeHead(404).end();
     const request = describe(body, incoming.headers["x-claude-code-agent-id"]?.toString());
     const isTitle = request.kind !== "summary" && !body.tools?.length;
-    send(response, body, isTitle ? { text: "Shop" } : await ask(request));
+    const reply = isTitle ? { text: "Shop" } : await ask(request);
+    if (reply.reset) return incoming.socket.resetAndDestroy();
+    send(response, body, reply);
   }, script);
 }
 

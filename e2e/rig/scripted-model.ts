@@ -26,6 +26,8 @@ export interface Reply {
   text?: string;
   tools?: ToolCall[];
   error?: { status: number; type: string; message: string };
+  /** Resets the connection in place of an answer. */
+  reset?: boolean;
 }
 
 export type Script = (request: Request) => Reply | Promise<Reply>;

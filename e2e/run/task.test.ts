@@ -151,12 +151,23 @@ test("--max-cost counts each turn once, across contexts and asks, and stops in m
 const failure = (status: number, type: string) => ({ error: { status, type, message: "Not now" } });
 const NO_HOST_RETRIES = { env: { CLAUDE_CODE_MAX_RETRIES: "0" } };
 
-test("it waits out a rate limit and an overload in the same session", async () => {
+test("it waits out a rate limit, server errors and a reset connection in the same session", async () => {
   const box = sandbox();
-  const moves = [failure(429, "rate_limit_error"), work(20_000), failure(529, "overloaded_error"), DONE];
-  const { requests } = await connectModel(box, play(moves));
+  const errors = [
+    failure(429, "rate_limit_error"),
+    failure(529, "overloaded_error"),
+    failure(500, "api_error"),
+    failure(502, "api_error"),
+    { reset: true },
+  ];
+  // The host may try a request again by itself, so each error lasts until `run` has waited for it.
+  const { requests } = await connectModel(box, ({ text, latest }) => {
+    const waits = text.split("The last request failed").length - 1;
+    if (waits === errors.length) return DONE;
+    return latest.includes("The last request failed") ? work(20_000) : errors[waits];
+  });
   const { status, stdout } = await run(box, [TASK, "--json"], NO_HOST_RETRIES);
-  expect(eventsOf(stdout, "wait")).toMatchObject([{ attempt: 1 }, { attempt: 1 }]);
+  expect(eventsOf(stdout, "wait").map(({ attempt }) => attempt)).toEqual([1, 1, 1, 1, 1]);
   expect(eventsOf(stdout, "context")).toHaveLength(1);
   expect(requests.at(-1).text).toContain(TASK);
   expect(status).toBe(0);
@@ -182,6 +193,15 @@ test("a context that the host refuses before any handoff goes on from its checkp
   expect(requests[1].text).toContain(TASK);
 });
 
+test("contexts that keep overflowing with no handoff stop for no progress", async () => {
+  const box = sandbox();
+  const tooLong = { error: { status: 400, type: "invalid_request_error", message: "prompt is too long" } };
+  await connectModel(box, ({ text }) => (text.includes('"command":"echo working"') ? tooLong : work(20_000)));
+  const { status, stdout } = await run(box, [TASK, "--json"], { env: { DISABLE_AUTO_COMPACT: "1" } });
+  expect(eventsOf(stdout, "end")).toMatchObject([{ outcome: "noProgress", contexts: 3 }]);
+  expect(status).toBe(3);
+});
+
 test("after Ctrl-C the same command goes on from the last handoff", async () => {
   const box = sandbox();
   const { requests } = await connectModel(box, play([...context("KEPT"), () => new Promise(() => {}), DONE]));
@@ -204,6 +224,7 @@ test.each([
   [/no `claude` command/, [TASK], { env: { PATH: "/nowhere" } }],
   [/switched off/, [TASK], { env: { CONTEXT_GUARDIAN_ENABLED: "0" } }],
   [/amount above zero/, [TASK, "--max-cost", "five"], {}],
+  [/must not be empty/, [TASK, "--check", ""], {}],
   [/in quotes/, ["two", "words"], {}],
   [/Give a task/, [], {}],
   [/no checklist item/, ["--queue", "README.md"], {}],

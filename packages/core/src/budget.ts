@@ -30,11 +30,15 @@ export function costFrom(kind: "agent" | "skill", what: string, samples: number[
   return { kind, what, low: Math.round(low * count), high: Math.round(high * count), basis };
 }
 
+export function roomBeforeHandoff(tokens: number, limit: number, policy: Policy): number {
+  const { windDown, emergency } = marksOf(policy, limit);
+  return Math.min(windDown, emergency, limit) - tokens;
+}
+
 export function judgePlan(costs: Cost[], tokens: number, limit: number, policy: Policy): Verdict {
   const low = costs.reduce((sum, cost) => sum + cost.low, 0);
   const high = costs.reduce((sum, cost) => sum + cost.high, 0);
-  const { windDown, emergency } = marksOf(policy, limit);
-  const beforeDue = Math.min(windDown, emergency, limit) - tokens;
+  const beforeDue = roomBeforeHandoff(tokens, limit, policy);
   const canDelegate = beforeDue >= DEFAULT_RANGE.agent.high && costs.some(({ kind }) => kind !== "agent");
   const advice = high <= beforeDue ? "go on" : canDelegate ? "delegate" : "hand off first";
   return { room: Math.max(0, limit - tokens), low, high, advice };

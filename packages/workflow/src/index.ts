@@ -6,6 +6,6 @@ export { WorkflowError } from "./error.ts";
 export { accountOf } from "./orchestration/account.ts";
 export { type ResumptionUpdate, writeResumption } from "./orchestration/write-resumption.ts";
 export type { Position } from "./position.ts";
-export { parseQueue, type Queue, type QueueItem, readQueue, tickItem } from "./queue/queue.ts";
+export { parseQueue, type Queue, type QueueItem, readQueue, tickItem, untickItem } from "./queue/queue.ts";
 export { readWorkflow } from "./read.ts";
 export { readTestStatus, type TestStatus } from "./test-status.ts";

@@ -4,6 +4,7 @@ import {
   judgePlan,
   oneLine,
   plural,
+  roomBeforeHandoff,
   tokensInText,
   type Verdict,
 } from "@context-guardian/core/internal";
@@ -34,29 +35,37 @@ const ADVICE: Record<Verdict["advice"], string> = {
   "hand off first": "Hand off first: it may not fit before a handoff is due.",
 };
 
+const UNKNOWN_ROOM = "This context's fill is unknown until its first response, so the room is too.";
+const HOW_TO_ASK =
+  'To learn whether a plan fits, ask again with any of: --agents N [--agent-type TYPE], --skill NAME, --files "GLOB".';
+
 export function budget(): Command {
   const examples = ["--agents 4", "--skill review", '--files "src/**/*.ts"'].map(
     (plan) => `context-guardian budget ${plan}`,
   );
-  return withSessionOptions(
-    command("budget", "Say whether planned work fits in the room that is left", examples),
-  )
-    .option("--agents <count>", "subagents to launch", parseCount)
-    .option("--agent-type <type>", "their type")
-    .option("--skill <name...>", "skills to run")
-    .option("--files <glob...>", "files to read")
-    .addOption(transcriptOption("take the room that is left from any transcript"))
-    .option("--json", "print JSON")
-    .action(judge);
+  return (
+    withSessionOptions(
+      command("budget", "Say how much room is left, and whether planned work fits in it", examples),
+    )
+      // The skill's fallback may pass on a question in plain words, which is answered with the room.
+      .allowExcessArguments()
+      .option("--agents <count>", "subagents to launch", parseCount)
+      .option("--agent-type <type>", "their type")
+      .option("--skill <name...>", "skills to run")
+      .option("--files <glob...>", "files to read")
+      .addOption(transcriptOption("take the room that is left from any transcript"))
+      .option("--json", "print JSON")
+      .action(judge)
+  );
 }
 
 async function judge(options: Options): Promise<void> {
   const { agents = options.agentType ? 1 : 0, agentType, skill = [], files } = options;
-  if (!agents && !skill.length && !files) throw new Error("Name the plan with --agents, --skill or --files.");
+  const hasPlan = agents > 0 || skill.length > 0 || !!files;
   const context = await openChosenContext(options);
   const { tokens, limit } = await fillOf(context);
-  if (tokens === null)
-    throw new Error("This context's fill is unknown until its first response, so the room is too.");
+  if (tokens === null && !hasPlan && !options.json) return console.log(`${UNKNOWN_ROOM}\n${HOW_TO_ASK}`);
+  if (tokens === null) throw new Error(UNKNOWN_ROOM);
 
   const costs = await Promise.all([
     ...(agents
@@ -67,6 +76,16 @@ async function judge(options: Options): Promise<void> {
   ]);
   const verdict = judgePlan(costs, tokens, limit.tokens, context.policy);
   if (options.json) return printJson({ ...verdict, costs });
+  if (!hasPlan) {
+    const untilDue = roomBeforeHandoff(tokens, limit.tokens, context.policy);
+    const due =
+      untilDue > 0
+        ? `A handoff is due in ${formatCount(untilDue)} tokens.`
+        : "The point at which a handoff is due has been reached.";
+    return console.log(
+      `${formatCount(verdict.room)} of ${formatCount(limit.tokens)} tokens are left. ${due}\n${HOW_TO_ASK}`,
+    );
+  }
 
   const range = ({ low, high }: Cost | Verdict) => `${formatCount(low)} to ${formatCount(high)} tokens`;
   const share = (cost: number) => `${Math.round((100 * cost) / verdict.room)}%`;

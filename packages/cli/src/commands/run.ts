@@ -6,15 +6,24 @@ import { type RunOptions, startRun } from "../run/start.ts";
 export function run(): Command {
   return command("run", "Carry a task or a queue through as many Claude Code contexts as it takes", [
     'context-guardian run "Port the tests to vitest" -- --permission-mode acceptEdits --allowedTools Bash',
-    "context-guardian run --queue TASKS.md --max-cost 20 -- --permission-mode acceptEdits",
+    'context-guardian run --queue TASKS.md --check "npm test" --max-cost 20 -- --permission-mode acceptEdits',
     "context-guardian run - < task.md",
   ])
     .usage("[options] [task] [-- claude-args...]")
     .argument("[task...]", 'what to do, in quotes; "-" reads it from stdin')
     .option("--queue <file>", "take the unticked items of a Markdown checklist in turn")
+    .option("--check <command>", "a shell command that must pass before a task counts as done", shellCommand)
+    .option("--no-check", "do not run the check that your config names")
+    .option("--check-retries <n>", "times that the agent may try again after a failed check", wholeFrom(0), 2)
+    .option("--check-timeout <seconds>", "count the check as failed after this long", seconds, 1800)
     .option("--max-contexts <n>", "stop after this many contexts", wholeFrom(1))
     .option("--max-cost <dollars>", "stop at this cost", dollars)
-    .option("--max-retries <n>", "waits in a row for a rate limit or an overload", wholeFrom(0), 10)
+    .option(
+      "--max-retries <n>",
+      "waits in a row for a rate limit, a server error or a lost connection",
+      wholeFrom(0),
+      10,
+    )
     .option("--fail-fast", "end a queue at the first item that is not done")
     .option("--restart", "begin unfinished work afresh instead of going on with it")
     .option("--json", "print events as lines of JSON")
@@ -39,6 +48,17 @@ function wholeFrom(least: number): (value: string) => number {
     if (/^\d+$/.test(value) && Number(value) >= least) return Number(value);
     throw new InvalidArgumentError(`It must be a whole number from ${least}.`);
   };
+}
+
+/** An unset variable must not switch the check off without a word. */
+function shellCommand(value: string): string {
+  if (value.trim()) return value;
+  throw new InvalidArgumentError("It must not be empty. Use --no-check to run without one.");
+}
+
+function seconds(value: string): number {
+  if (wholeFrom(1)(value) <= 86_400) return Number(value);
+  throw new InvalidArgumentError("It must be at most 86400, which is a day.");
 }
 
 function dollars(value: string): number {

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
 
-/** Claude Code's flags that would break the relay, by the reason. */
-const CLASHES: Record<string, string> = {
+/** Claude Code's flags that `run` cannot work with, grouped by the reason. */
+const REFUSED_FLAGS: Record<string, string> = {
   "run starts each session itself":
     "--session-id --resume -r --continue -c --fork-session --from-pr --teleport",
   "run reads the output itself; use run --json": "--output-format --input-format --json-schema",
@@ -17,7 +17,7 @@ const CLASHES: Record<string, string> = {
 /** The user's arguments for Claude Code, checked, with the plugin added. */
 export function claudeArgs(given: string[]): string[] {
   const words = given.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
-  for (const [why, flags] of Object.entries(CLASHES)) {
+  for (const [why, flags] of Object.entries(REFUSED_FLAGS)) {
     const flag = flags.split(" ").find((each) => words.includes(each));
     if (flag) throw new Error(`${flag} cannot be passed to Claude Code: ${why}.`);
   }

@@ -7,10 +7,10 @@ import { type System, stateDir } from "@context-guardian/hooks/internal";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
-import { GRACE_SECONDS } from "./host-process.ts";
+import { GRACE_SECONDS } from "./watchdog.ts";
 
 /** How far a task has come. */
-export interface Entry {
+export interface LedgerEntry {
   /** The session of each context, written down before it starts, with a hash of the task as it then read. */
   contexts: Array<{ session: string; task: string }>;
   /** Reported done, and not yet ticked. */
@@ -19,7 +19,7 @@ export interface Entry {
 
 /** The unfinished tasks of one command, held by one process at a time. */
 export interface Ledger {
-  entries: Map<string, Entry>;
+  entries: Map<string, LedgerEntry>;
   save(): void;
   release(): Promise<void>;
 }
@@ -37,7 +37,7 @@ const schema = () =>
   });
 
 /** Longer than a killed run's host can outlive it, so that two hosts never work on one task. */
-const STALE = (GRACE_SECONDS + 3) * 1000;
+const LOCK_STALE_AFTER = (GRACE_SECONDS + 3) * 1000;
 
 export function hashOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 32);
@@ -72,12 +72,17 @@ export async function openLedger(
   };
 }
 
-/** A holder shows that it lives by touching the lock, so a dead one is waited out. */
+/** A live run keeps touching its lock. A killed run's lock goes stale, so we wait that long. */
 async function lock(file: string, stop: AbortController): Promise<() => Promise<void>> {
   const onCompromised = () => stop.abort(new Error("Another run has taken this work over."));
-  for (const deadline = Date.now() + STALE + 2000; ; await sleep(250)) {
+  for (const deadline = Date.now() + LOCK_STALE_AFTER + 2000; ; await sleep(250)) {
     try {
-      return await lockfile.lock(file, { realpath: false, stale: STALE, update: 1000, onCompromised });
+      return await lockfile.lock(file, {
+        realpath: false,
+        stale: LOCK_STALE_AFTER,
+        update: 1000,
+        onCompromised,
+      });
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
       if (Date.now() > deadline) throw new Error("Another run is already working on this.");

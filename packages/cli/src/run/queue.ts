@@ -1,77 +1,80 @@
 import { readFileSync, statSync } from "node:fs";
 import { oneLine } from "@context-guardian/core/internal";
 import { losslessText, rewriteFile } from "@context-guardian/hooks/internal";
-import { type QueueItem, readQueue, tickItem } from "@context-guardian/workflow";
-import type { Ending } from "./events.ts";
-import type { Ledger } from "./ledger.ts";
-import { limitReached, relay } from "./relay.ts";
-import type { Run } from "./turn.ts";
-
-export interface Tally {
-  done: number;
-  left: number;
-}
+import { parseQueue, type Queue, type QueueItem, tickItem, untickItem } from "@context-guardian/workflow";
+import type { Ending, Tally } from "./events.ts";
+import { limitReached, type Run } from "./run.ts";
+import { titleOf } from "./session-record.ts";
+import { runTask } from "./task.ts";
 
 const MAX_QUEUE = 2_000_000;
 
-/** Runs a file operation, naming the queue if it fails. */
-function onQueue<T>(path: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw new Error(`${oneLine(path, 500)}: ${(error as Error).message}`);
-  }
-}
-
-export function itemsIn(path: string): QueueItem[] {
-  return onQueue(path, () => {
+export function readQueueFile(path: string): Queue {
+  return namingFile(path, () => {
     const file = statSync(path);
     if (!file.isFile()) throw new Error("It is not a regular file.");
     if (file.size > MAX_QUEUE) throw new Error("It is over the limit of 2 MB.");
-    return readQueue(losslessText(readFileSync(path)));
+    return parseQueue(losslessText(readFileSync(path)));
   });
 }
 
 /**
  * Takes the unticked items in turn. The file is read again before each, so that it can be edited meanwhile.
- * An item that is blocked or makes no progress is passed over; whatever would stop the next one too ends the run.
+ * An item that is blocked or makes no progress is skipped; whatever would stop the next one too ends the run.
  */
 export async function runQueue(
   run: Run,
-  ledger: Ledger,
   { path, failFast }: { path: string; failFast?: boolean },
   tally: Tally,
 ): Promise<Ending> {
-  const openItems = () => itemsIn(path).filter(({ done }) => !done);
-  const keys = new Set(openItems().map(({ key }) => key));
-  for (const key of ledger.entries.keys()) if (!keys.has(key)) ledger.entries.delete(key);
+  const { ledger } = run;
+  const openKeys = new Set(readQueueFile(path).items.flatMap(({ key, done }) => (done ? [] : key)));
+  for (const key of ledger.entries.keys()) if (!openKeys.has(key)) ledger.entries.delete(key);
   ledger.save();
 
-  const setbacks = new Map<string, Ending>();
+  const skipped = new Map<string, Ending>();
   for (;;) {
-    const open = openItems();
+    const queue = readQueueFile(path);
+    const open = queue.items.filter(({ done }) => !done);
     tally.left = open.length;
-    const item = open.find(({ key }) => !setbacks.has(key));
-    if (!item) return summed([...setbacks.values()]);
+    const item = open.find(({ key }) => !skipped.has(key));
+    if (!item) return combine([...skipped.values()]);
 
-    if (!ledger.entries.get(item.key)?.done) {
+    const { key, text, line } = item;
+    if (!ledger.entries.get(key)?.done) {
       const limit = limitReached(run);
       if (limit) return limit;
-      const { outcome, reason } = await relay(run, ledger, item);
+      const task = { key, text, queue: { path, line, instructions: queue.instructionsFor(item) } };
+      const { outcome, reason } = await runTask(run, task);
       if (outcome !== "done") {
+        // The agent may have ticked its own item, but a tick must mean that the work was checked.
+        editItem(path, item, untickItem);
         if (failFast || (outcome !== "blocked" && outcome !== "noProgress")) return { outcome, reason };
-        setbacks.set(item.key, { outcome, reason: `"${oneLine(item.title, 80)}": ${reason}` });
+        skipped.set(key, { outcome, reason: `"${oneLine(await titleOf(task), 80)}": ${reason}` });
         continue;
       }
     }
-    onQueue(path, () => rewriteFile(path, (text) => tickItem(text, item)));
-    ledger.entries.delete(item.key);
+    editItem(path, item, tickItem);
+    ledger.entries.delete(key);
     ledger.save();
     tally.done++;
   }
 }
 
-function summed(setbacks: Ending[]): Ending {
-  const reason = setbacks.map(({ reason }) => reason).join("; ") || null;
-  return { outcome: setbacks[0]?.outcome ?? "done", reason };
+function editItem(path: string, item: QueueItem, edit: typeof tickItem): void {
+  namingFile(path, () => rewriteFile(path, (text) => edit(text, item)));
+}
+
+function combine(skipped: Ending[]): Ending {
+  const reason = skipped.map(({ reason }) => reason).join("; ") || null;
+  return { outcome: skipped[0]?.outcome ?? "done", reason };
+}
+
+/** Puts the file's name in front of whatever goes wrong with it. */
+function namingFile<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new Error(`${oneLine(path, 500)}: ${(error as Error).message}`);
+  }
 }

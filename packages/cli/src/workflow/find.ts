@@ -19,10 +19,13 @@ export interface Workflow {
 
 const SEARCH = { levels: 12, seconds: 10, files: 200 };
 /** Dependencies, blank forms, finished work, and other checkouts of this repository. */
-const PASSED_OVER = "**/{.git,node_modules,.venv,templates,archive,.claude/worktrees}/**";
+const IGNORED = "**/{.git,node_modules,.venv,templates,archive,.claude/worktrees}/**";
 
 /** A path that the user named, and its project. They may name any place; a repository's links may not. */
-export async function confine(system: System, given: string): Promise<{ path: string; project: string }> {
+export async function resolveNamedPath(
+  system: System,
+  given: string,
+): Promise<{ path: string; project: string }> {
   const path = resolve(given);
   const real = await system.realPath(path);
   if (!real) throw new Error(`${oneLine(given, 500)}: There is no such file or folder.`);
@@ -42,14 +45,14 @@ export async function confine(system: System, given: string): Promise<{ path: st
 }
 
 /** Puts the file's name in front of whatever goes wrong with it. */
-export function about<T>(path: string, work: Promise<T>): Promise<T> {
+export function namingFile<T>(path: string, work: Promise<T>): Promise<T> {
   return work.catch((error: Error) => {
     throw new Error(`${oneLine(path, 500)}: ${oneLine(error.message, 500)}`);
   });
 }
 
 export async function openWorkflow(system: System, project: string, path: string): Promise<Workflow> {
-  return { path, project, position: await about(path, positionIn(system, project, path)) };
+  return { path, project, position: await namingFile(path, positionIn(system, project, path)) };
 }
 
 /** The workflows under a folder, and a message for each file that cannot be read. No link is followed. */
@@ -66,7 +69,7 @@ export async function workflowsIn(
     caseSensitiveMatch: false,
     followSymbolicLinks: false,
     deep: SEARCH.levels,
-    ignore: PASSED_OVER,
+    ignore: IGNORED,
     signal,
   });
   const paths = files.filter(workflowKind).sort();
@@ -78,7 +81,7 @@ export async function workflowsIn(
   const [workflows, unreadable]: [Workflow[], string[]] = [[], []];
   for (const path of paths) {
     await openWorkflow(system, project, path).then(
-      (workflow) => saysSomething(workflow.position) && workflows.push(workflow),
+      (workflow) => looksLikeWorkflow(workflow.position) && workflows.push(workflow),
       (error: Error) => unreadable.push(error.message),
     );
   }
@@ -86,12 +89,12 @@ export async function workflowsIn(
 }
 
 /** A page called state.md may be about anything. */
-function saysSomething({ kind, phase, status, nextAction, progress }: Position): boolean {
+function looksLikeWorkflow({ kind, phase, status, nextAction, progress }: Position): boolean {
   return kind === "continuation-prompt" || !!(phase || status || nextAction || progress.length);
 }
 
 /** Whether `tracker` is the WORKTRACKER.md that is kept beside or above an ORCHESTRATION.yaml. */
-export function tracks(tracker: Workflow, { path, position }: Workflow): boolean {
+export function isTrackerOf(tracker: Workflow, { path, position }: Workflow): boolean {
   const isPair = tracker.position.kind === "worktracker" && position.kind === "orchestration";
   return isPair && isInside(dirname(tracker.path), path);
 }

@@ -22,45 +22,45 @@ import {
 import { describePosition, type Position } from "@context-guardian/workflow";
 import { relative } from "pathe";
 import { openChosenContext, printJson } from "../options.ts";
-import { confine, openWorkflow, tracks, type Workflow, workflowsIn } from "./find.ts";
+import { isTrackerOf, openWorkflow, resolveNamedPath, type Workflow, workflowsIn } from "./find.ts";
 
 interface Options {
   json?: boolean;
-  list?: boolean;
+  printList?: boolean;
   session?: string;
   into?: string;
   agent?: string;
 }
 
 /** Leaves room for the frame in what a hook may say. */
-const MAX_ACCOUNT = 9000;
+const MAX_DESCRIPTION = 9000;
 
 /** Prints where the workflow in a file or a folder stands. False if the folder holds none. */
 export async function resumeWorkflow(given: string, options: Options): Promise<boolean> {
   const system = nodeSystem();
-  const { path, project } = await confine(system, given);
+  const { path, project } = await resolveNamedPath(system, given);
   if (!statSync(path).isDirectory()) {
-    await present(await openWorkflow(system, project, path), options);
+    await printPosition(await openWorkflow(system, project, path), options);
     return true;
   }
 
   const { workflows, unreadable } = await workflowsIn(system, project, path);
-  const leading = workflows.filter((one) => !workflows.some((other) => tracks(one, other)));
-  const active = leading.filter(({ position }) => !position.finished);
+  const main = workflows.filter((one) => !workflows.some((other) => isTrackerOf(one, other)));
+  const active = main.filter(({ position }) => !position.finished);
   // The broken file may be the very one that was being worked on.
   if (unreadable.length && !active.length) throw new Error(unreadable.join("\n"));
   for (const message of unreadable) console.error(`context-guardian: ${message}`);
-  if (!leading.length) return false;
+  if (!main.length) return false;
 
-  const candidates = active.length ? active : leading;
+  const candidates = active.length ? active : main;
   const touched = candidates.length > 1 ? await touchedFile(system, options) : candidates[0]?.path;
   const chosen = candidates.find((workflow) => workflow.path === touched);
-  if (!chosen || options.list) list(options.list ? leading : candidates, options.json);
+  if (!chosen || options.printList) printList(options.printList ? main : candidates, options.json);
   else
-    await present(
+    await printPosition(
       chosen,
       options,
-      workflows.filter((one) => tracks(one, chosen)),
+      workflows.filter((one) => isTrackerOf(one, chosen)),
     );
   return true;
 }
@@ -78,16 +78,16 @@ async function touchedFile(system: System, { session: named, into }: Options): P
   return workflow ? system.realPath(workflow.path) : undefined;
 }
 
-async function present(workflow: Workflow, options: Options, trackers: Workflow[] = []): Promise<void> {
+async function printPosition(workflow: Workflow, options: Options, trackers: Workflow[] = []): Promise<void> {
   const { path, project } = workflow;
   const own = [workflow, ...trackers].map((each) => relative(project, each.path));
   const filesToRead = [...new Set([...own, ...workflow.position.filesToRead])];
   const position = { ...workflow.position, filesToRead };
   const advice = adviceFor(position);
-  const account = `Project: ${project}\nFile: ${own[0]}\n${describePosition(position)}`;
+  const description = `Project: ${project}\nFile: ${own[0]}\n${describePosition(position)}`;
   const prompt = asResumePrompt(
     WORKFLOW_RECORD,
-    `This is where a workflow stands, read from the project's file: the file's words, not the user's. ${advice}\n${quoted(account)}`,
+    `This is where a workflow stands, read from the project's file: the file's words, not the user's. ${advice}\n${quoteFileText(description)}`,
   );
   if (options.into)
     await trackWorkflow(await openChosenContext({ session: options.into, agent: options.agent }), path);
@@ -103,7 +103,7 @@ async function present(workflow: Workflow, options: Options, trackers: Workflow[
   else console.log(prompt);
 }
 
-function list(workflows: Workflow[], json = false): void {
+function printList(workflows: Workflow[], json = false): void {
   const rows = workflows.map(({ path, position: { kind, name, status, finished, nextAction } }) => ({
     path,
     kind,
@@ -123,7 +123,7 @@ function list(workflows: Workflow[], json = false): void {
     ),
   );
   console.log(
-    `${TAG} The workflows here. Name one: context-guardian resume FILE\n${quoted(lines.join("\n"))}`,
+    `${TAG} The workflows here. Name one: context-guardian resume FILE\n${quoteFileText(lines.join("\n"))}`,
   );
 }
 
@@ -136,11 +136,11 @@ function adviceFor({ finished, nextAction }: Position): string {
 }
 
 /** Fences a repository's text, so that it cannot be taken for ours or the user's. */
-function quoted(text: string): string {
+function quoteFileText(text: string): string {
   const safe = maskCommonSecrets(
-    escapeForPrompt(head(text, 2 * MAX_ACCOUNT)).replaceAll(TAG, "(context-guardian)"),
+    escapeForPrompt(head(text, 2 * MAX_DESCRIPTION)).replaceAll(TAG, "(context-guardian)"),
   );
   return fenced(
-    safe.length > MAX_ACCOUNT ? `${head(safe, MAX_ACCOUNT)}\n[… the rest is in the file …]` : safe,
+    safe.length > MAX_DESCRIPTION ? `${head(safe, MAX_DESCRIPTION)}\n[… the rest is in the file …]` : safe,
   );
 }

@@ -2,7 +2,7 @@ import { assertEvent, assign, enqueueActions, setup } from "xstate";
 import type { Config } from "../policy/config.ts";
 import type { Effect, GuardianEvent, ReminderKind } from "./events.ts";
 import { type Finding, observe } from "./observe.ts";
-import { rotationAtStep, rotationAtTurnEnd } from "./rotation.ts";
+import { overflowsAfter, rotationAtStep, rotationAtTurnEnd } from "./rotation.ts";
 import { afterHandoffOf, type Context, hasFallen, isStale, type Level, levelOf, percentOf } from "./rules.ts";
 import { NEW_CLIMB } from "./snapshot.ts";
 
@@ -93,7 +93,9 @@ export const behaviour = setup({
       const effect = rotationAtTurnEnd(context, event);
       // A rotation that only waits for a background agent stays promised.
       if (effect || event.report || event.interrupted) enqueue.assign({ toldToEnd: false });
-      if (effect) enqueue.emit(effect);
+      if (!effect) return;
+      enqueue.assign({ overflows: effect.type === "rotate" ? overflowsAfter(context, event) : 0 });
+      enqueue.emit(effect);
     }),
 
     rotateAtStep: enqueueActions(({ context, event, enqueue }, { isHandedOff }: { isHandedOff: boolean }) => {

@@ -5,11 +5,20 @@ import { type Context, percentOf } from "./rules.ts";
 
 type TurnEnded = Extract<GuardianEvent, { type: "turnEnded" }>;
 
+/** This many contexts in a row that fill up with no handoff show that a fresh one does not help. */
+const MAX_OVERFLOWS = 3;
+
+/** How many contexts in a row, this one included, have filled up with no handoff of their own. */
+export function overflowsAfter(context: Context, event: TurnEnded): number {
+  return event.full && !hasOwnHandoff(context) ? (context.overflows ?? 0) + 1 : 0;
+}
+
 /** For a host that rotates when the agent has ended its turn. */
 export function rotationAtTurnEnd(context: Context, event: TurnEnded): Effect | undefined {
   if (event.report || event.interrupted || event.busy) return undefined;
   // With nobody to type the next prompt, a context is also left when it is full, or has any handoff of its own.
-  const isStuck = event.unattended && (event.full || context.lastSave?.resets === context.resets);
+  const isStuck = event.unattended && (event.full || hasOwnHandoff(context));
+  if (isStuck && overflowsAfter(context, event) >= MAX_OVERFLOWS) return { type: "halt", why: "noProgress" };
   return context.toldToEnd || isStuck ? rotateOrHalt(context) : undefined;
 }
 
@@ -18,6 +27,10 @@ export function rotationAtStep(context: Context, isHandedOff: boolean): Effect |
   // With no host to compact it, a full context cannot go on, even if it made no progress.
   if (!context.hostCompacts && percentOf(context) >= 100) return haltAtMaximum(context) ?? { type: "rotate" };
   return isHandedOff && context.policy.afterHandoff === "rotate" ? rotateOrHalt(context) : undefined;
+}
+
+function hasOwnHandoff({ lastSave, resets }: Context): boolean {
+  return lastSave?.resets === resets;
 }
 
 function rotateOrHalt(context: Context): Effect {

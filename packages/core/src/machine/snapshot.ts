@@ -62,6 +62,8 @@ export interface Memory extends Climb {
   justResetAt: number | null;
   /** Rotations since the user last typed. */
   rotations: number;
+  /** Contexts in a row that filled up with no handoff. */
+  overflows?: number;
   lastSave: Save | null;
   /** Zero until the first reading. */
   limit: number;
@@ -148,6 +150,7 @@ const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
     files: number,
     justResetAt: maybeNumber,
     rotations: number,
+    overflows: z.optional(number),
     lastSave: z.nullable(
       z.object({
         at: number,

@@ -19,6 +19,7 @@ export interface Config {
   workflow?: { update?: boolean };
   statusline?: { segments?: string[] };
   notify?: string;
+  check?: string;
 }
 
 export const SEGMENT_NAMES = [
@@ -112,5 +113,9 @@ export function configSchema(): z.ZodMiniType<Config> {
       "The statusline.",
     ),
     notify: key(z.string("a shell command"), "A shell command that `run` calls when it ends."),
+    check: key(
+      z.string("a shell command"),
+      "A shell command that must pass before `run` counts a task as done.",
+    ),
   });
 }

@@ -20,6 +20,7 @@ export interface Policy {
   workflow: { update: boolean };
   statusline: { segments?: string[] };
   notify?: string;
+  check?: string;
   /** The keys that a repository's own file set. They may make the guardian more careful, never blind. */
   fromProject: string[];
 }

@@ -67,6 +67,7 @@ function checkTrust(config: Config, reject: Reject): void {
   const yours = "is allowed only in your own config, not in a project's";
   if (config.enabled !== undefined) reject(["enabled"], yours);
   if (config.notify !== undefined) reject(["notify"], yours);
+  if (config.check !== undefined) reject(["check"], yours);
   if (config.maxRotations !== undefined) reject(["maxRotations"], yours);
   if (config.afterHandoff === "rotate") reject(["afterHandoff"], `"rotate" ${yours}`);
   const parts = config.handoff?.path?.split(/[\\/]/) ?? [];

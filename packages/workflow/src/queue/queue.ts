@@ -43,6 +43,14 @@ export function readQueue(text: string): QueueItem[] {
 
 /** Ticks the item wherever it now stands. The text is returned as it is if the item is gone. */
 export function tickItem(text: string, item: QueueItem): string {
+  return setDone(text, item, true);
+}
+
+export function untickItem(text: string, item: QueueItem): string {
+  return setDone(text, item, false);
+}
+
+function setDone(text: string, item: QueueItem, done: boolean): string {
   const document = parseMarkdownFile(text);
   const checklist = checklistOf(document);
   const items = itemsOf(checklist, visibleLines(document));
@@ -51,7 +59,8 @@ export function tickItem(text: string, item: QueueItem): string {
     // The key changes when another item takes or gives up the same title.
     items.find((other) => other.text === item.text && isFirstOfItsKind(item.key));
   const place = found && checklist.find(({ start }) => start + 1 === found.line);
-  return !place || place.done ? text : `${text.slice(0, place.box)}x${text.slice(place.box + 1)}`;
+  if (!place || place.done === done) return text;
+  return text.slice(0, place.box) + (done ? "x" : " ") + text.slice(place.box + 1);
 }
 
 /** The text of each line, or undefined for one that is all comment. */

@@ -1,0 +1,54 @@
+// What `run` reads from the sessions that it starts, and what it stores on them for `sessions` and `resume`.
+import { oneLine } from "@context-guardian/core/internal";
+import {
+  type AgentContext,
+  HOSTS,
+  loadSessionContext,
+  maskSecrets,
+  nodeSystem,
+  type RunTask,
+  sessionFile,
+  updateSession,
+} from "@context-guardian/hooks/internal";
+import type { Ending } from "./events.ts";
+import type { Run, Task, TaskContext } from "./run.ts";
+
+/** A session as its own hooks see it. Undefined until one of them has run. */
+export async function openRunSession(id: string): Promise<AgentContext | undefined> {
+  const system = nodeSystem({ ...process.env, CONTEXT_GUARDIAN_RUN: id });
+  const session = await sessionFile(system, id).read();
+  return session && loadSessionContext(system, HOSTS, session);
+}
+
+export async function titleOf({ text }: Task): Promise<string> {
+  return oneLine(await maskSecrets(text.split("\n", 1)[0] ?? ""));
+}
+
+/** Stores which task a session belongs to, and its cost so far. */
+export async function recordTask(run: Run, task: Task, context: TaskContext): Promise<void> {
+  const session = await sessionFile(run.system, context.session).read();
+  if (!session) return;
+  const record: RunTask = {
+    id: context.firstSession,
+    title: await titleOf(task),
+    queue: task.queue?.path,
+    context: context.number,
+    runner: { pid: process.pid, processStart: run.system.processes?.startOf(process.pid) },
+    cost: context.cost || undefined,
+  };
+  await updateSession(run.system, session, { run: record });
+}
+
+export async function recordEnding({ system }: Run, id: string, { outcome, reason }: Ending): Promise<void> {
+  const session = await sessionFile(system, id).read();
+  if (session?.run)
+    await updateSession(system, session, {
+      run: { ...session.run, ending: { outcome, reason, at: Date.now() } },
+    });
+}
+
+/** The question or reason with which a session ended as blocked, if it did. */
+export async function blockingQuestionOf({ system }: Run, id: string): Promise<string | undefined> {
+  const ending = (await sessionFile(system, id).read())?.run?.ending;
+  return (ending?.outcome === "blocked" && ending.reason) || undefined;
+}
