@@ -20,6 +20,7 @@ export * from "./reports/history/replay.ts";
 export * from "./reports/resume.ts";
 export * from "./reports/status.ts";
 export * from "./runtime/errors.ts";
+export * from "./runtime/node/busy.ts";
 export * from "./runtime/node/code-cache.ts";
 export * from "./runtime/node/error-log.ts";
 export { git } from "./runtime/node/git.ts";

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { retryWhileBusy } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import type { Step } from "./installer.ts";
 
@@ -16,8 +17,8 @@ export function copyPlugin(to: string): Step {
       await fs.copy(join(import.meta.dirname, ".."), fresh, {
         filter: (path) => basename(path) !== "node_modules",
       });
-      if (fs.existsSync(to)) fs.renameSync(to, old);
-      fs.renameSync(fresh, to);
+      if (fs.existsSync(to)) retryWhileBusy(() => fs.renameSync(to, old));
+      retryWhileBusy(() => fs.renameSync(fresh, to));
       await fs.remove(old);
     },
   };

@@ -3,10 +3,10 @@ import { isApproved } from "../handoff/approval.ts";
 import { chooseHandoffFolder } from "../handoff/project-folder.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
-import { openContext } from "../sessions/open-context.ts";
 import { beforeSkill, beforeTool } from "./before-tool.ts";
 import type { EventHost, Outcome, Parsed } from "./host.ts";
 import { beforeCompaction, handToSubagent, reset } from "./restore.ts";
+import { runSafely } from "./run-safely.ts";
 import { continueIfForked, endSession, startSession } from "./session-events.ts";
 import { onPrompt, onStep, onStopping, type Turn } from "./turn-events.ts";
 
@@ -18,18 +18,18 @@ export async function handleEvent<Payload, Answer>(
 ): Promise<Answer | undefined> {
   const parsed = host.parse(system, input);
   if (!parsed) return undefined;
-  const context = await openContext(system, host, parsed.address);
-  if (!context.policy.enabled) return undefined;
-  if (host.abilities.writesTo === "project" && (!context.agent || !context.session.handoffStem))
-    await chooseHandoffFolder(system, context.session, parsed.address.cwd);
-  return host.answer(await outcomeOf(context, host, parsed), parsed.payload);
+  const outcome = await runSafely(system, host, parsed, (context) => outcomeOf(context, host, parsed));
+  return outcome && host.answer(outcome, parsed.payload);
 }
 
 async function outcomeOf<Payload>(
   context: AgentContext,
   host: EventHost<Payload>,
-  { event, payload, room }: Parsed<Payload>,
+  { address, event, payload, room }: Parsed<Payload>,
 ): Promise<Outcome> {
+  if (host.abilities.writesTo === "project" && (!context.agent || !context.session.handoffStem))
+    await chooseHandoffFolder(context.system, context.session, address.cwd);
+
   const measure = () => host.measure(context, payload);
   const turn: Turn = { context, host, measure, room };
   if (event.type === "step") return onStep(turn, event);

@@ -18,8 +18,17 @@ export interface AgentContext {
   policy: Policy;
   /** Config mistakes. A hook goes on without those keys; a command names them. */
   mistakes: string[];
+  /** Add to these while an event is handled. The user is told of each topic once in a session. */
+  warnings: Warning[];
   /** As of the last load or step. */
   snapshot: Snapshot;
+}
+
+/** Something that keeps the guardian from doing its job. */
+export interface Warning {
+  topic: string;
+  /** What is wrong and how to mend it, in full sentences. */
+  text: string;
 }
 
 /** What is needed of a host with no event in hand, as in a command. `pipeline/host.ts` adds the events. */

@@ -28,22 +28,13 @@ export interface Address {
 
 /** Opens the context that an event is about, recording its session on first sight. */
 export async function openContext(system: System, host: Host, address: Address): Promise<AgentContext> {
-  const { session: id, agent, cwd, transcript, agentTranscript, pid } = address;
+  const { session: id, agent, transcript, agentTranscript, pid } = address;
   // Containers hand out the same ids again and again.
   const hostProcess = () => ({ pid, processStart: pid ? system.processes?.startOf(pid) : undefined });
   const file = sessionFile(system, id);
   let session = await file.read();
   if (!session) {
-    const fresh: Session = {
-      version: 1,
-      id,
-      host: host.name,
-      project: await findProject(system, cwd),
-      cwd,
-      transcript,
-      ...hostProcess(),
-      limits: {},
-    };
+    const fresh = { ...(await newSession(system, host, address)), ...hostProcess() };
     session = await file.change((current) => current ?? fresh);
   } else if ((transcript && session.transcript !== transcript) || (pid && session.pid !== pid)) {
     await updateSession(system, session, {
@@ -57,6 +48,21 @@ export async function openContext(system: System, host: Host, address: Address):
     }));
   }
   return loadContext(system, host, session, agent);
+}
+
+/** Like `openContext`, but it writes nothing. */
+export async function readContext(system: System, host: Host, address: Address): Promise<AgentContext> {
+  const stored = await sessionFile(system, address.session).read();
+  return loadContext(system, host, stored ?? (await newSession(system, host, address)), address.agent);
+}
+
+async function newSession(
+  system: System,
+  host: Host,
+  { session: id, cwd, transcript }: Address,
+): Promise<Session> {
+  const project = await findProject(system, cwd);
+  return { version: 1, id, host: host.name, project, cwd, transcript, limits: {} };
 }
 
 export async function loadContext(
@@ -81,6 +87,7 @@ export async function loadContext(
     key,
     dir,
     mistakes,
+    warnings: [],
     policy: policyFor(
       { ...policy, rotatesAt: host.abilities.rotates === "atStep" ? "step" : "turnEnd" },
       system,
@@ -113,14 +120,14 @@ export async function unstoredContext(
   cwd: string,
   transcript: string,
 ): Promise<AgentContext> {
-  const project = await findProject(system, cwd);
-  const session: Session = { version: 1, id: "", host: host.name, project, cwd, transcript, limits: {} };
-  const config = await loadPolicy(system, project);
+  const session = await newSession(system, host, { session: "", cwd, transcript });
+  const config = await loadPolicy(system, session.project);
   return {
     system,
     host,
     session,
     ...config,
+    warnings: [],
     store: memoryStore(),
     agent: undefined,
     key: "",

@@ -13,6 +13,16 @@ export function stateDir({ env, home }: Place): string {
   return join(xdg(env.XDG_STATE_HOME) ?? join(home, ".local/state"), "context-guardian");
 }
 
+export function temporaryDir({ env }: Place): string {
+  return env.TMPDIR || env.TEMP || "/tmp";
+}
+
+/** The same machine, with its state in the folder that stands in for a full or read-only state folder. */
+export function withSpareFolder<Where extends Place>(place: Where): Where {
+  const spare = join(temporaryDir(place), `context-guardian-${digestOf(stateDir(place))}`);
+  return { ...place, env: { ...place.env, CONTEXT_GUARDIAN_HOME: spare } };
+}
+
 export function userConfigFile({ env, home }: Place): string {
   return join(xdg(env.XDG_CONFIG_HOME) ?? join(home, ".config"), "context-guardian/config.json");
 }

@@ -1,12 +1,15 @@
 import { closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { temporaryDir } from "../../stores/paths.ts";
 import { errorLine, errorLog, MAX_LOG } from "../errors.ts";
 import { dirname, join } from "../path.ts";
 import type { System } from "../system.ts";
 
-/** The second serves when the state folder is itself the trouble. */
+/** The log in the state folder, then the one that is used when that folder cannot be written. */
 export function errorLogs(system: System): string[] {
-  const temporary = system.env.TMPDIR ?? system.env.TEMP ?? "/tmp";
-  return [errorLog(system), join(temporary, `context-guardian-${process.getuid?.() ?? "errors"}.log`)];
+  return [
+    errorLog(system),
+    join(temporaryDir(system), `context-guardian-${process.getuid?.() ?? "errors"}.log`),
+  ];
 }
 
 export function logError(system: System, error: unknown): undefined {

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { retryWhileBusy } from "./busy.ts";
 
 const ATTEMPTS = 5;
 
@@ -23,7 +24,7 @@ export function rewriteFile(path: string, change: (text: string) => string, keep
       fs.writeFileSync(draft, next, { flush: true });
       if (keepTime) fs.utimesSync(draft, atimeMs / 1000, mtimeMs / 1000);
       if (!fs.readFileSync(file).equals(bytes)) continue;
-      fs.renameSync(draft, file);
+      retryWhileBusy(() => fs.renameSync(draft, file));
       return;
     } finally {
       fs.rmSync(draft, { force: true });

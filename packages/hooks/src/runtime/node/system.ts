@@ -1,6 +1,8 @@
 import {
+  closeSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -10,6 +12,7 @@ import {
 } from "node:fs";
 import { dirname, normalize } from "../path.ts";
 import type { System } from "../system.ts";
+import { retryWhileBusy } from "./busy.ts";
 import { logError } from "./error-log.ts";
 import { homeOf } from "./home.ts";
 
@@ -24,6 +27,21 @@ function unless<T, F>(codes: string[], fallback: F, operation: () => T): T | F {
 }
 
 const MISSING = ["ENOENT", "ENOTDIR", "ELOOP"];
+
+function createFile(path: string, text: string): boolean {
+  const file = unless(["EEXIST"], undefined, () => openSync(path, "wx", 0o600));
+  if (file === undefined) return false;
+  try {
+    writeFileSync(file, text);
+    return true;
+  } catch (error) {
+    // On a full disk the empty file would stay, and an empty lock makes every later hook wait.
+    unlinkSync(path);
+    throw error;
+  } finally {
+    closeSync(file);
+  }
+}
 
 export function isAlive(pid: number): boolean {
   return unless(["ESRCH"], false, () => unless(["EPERM"], true, () => process.kill(pid, 0)));
@@ -56,13 +74,10 @@ export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
     list: async (path) => unless(MISSING, [], () => readdirSync(path)),
     async create(path, text) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      return unless(["EEXIST"], false, () => {
-        writeFileSync(path, text, { flag: "wx", mode: 0o600 });
-        return true;
-      });
+      return retryWhileBusy(() => createFile(path, text));
     },
-    rename: async (from, to) => renameSync(from, to),
-    remove: async (path) => unless(MISSING, undefined, () => unlinkSync(path)),
+    rename: async (from, to) => retryWhileBusy(() => renameSync(from, to)),
+    remove: async (path) => retryWhileBusy(() => unless(MISSING, undefined, () => unlinkSync(path))),
     sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
     log: async (error) => logError(system, error),
   };
