@@ -31,6 +31,8 @@ type FromUser =
    * each pasted image or mentioned file can be found. `dialog` marks an answer that quotes its own question.
    */
   | { type: "prompt"; id?: string; text: string; attachments?: string[]; dialog?: boolean }
+  /** For a host that names an image or file in a row of its own: one more attachment of the prompt just before. */
+  | { type: "attachment"; path: string }
   /** The user set a goal, which replaces any earlier one. Null clears it. */
   | { type: "goal"; id?: string; text: string | null }
   /** A shell command that the user ran, as with `!ls`. It and its output are data, not a request. */

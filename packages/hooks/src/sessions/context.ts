@@ -1,7 +1,7 @@
 import type { Activity, Policy, Snapshot, Store } from "@context-guardian/core/internal";
 import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
-import type { TranscriptFormat } from "../transcript/tail.ts";
+import type { TranscriptFormat } from "../transcript/format.ts";
 import type { Session } from "./session.ts";
 
 /** One agent of a session, with all that is needed to guard it. */

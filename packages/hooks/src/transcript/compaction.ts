@@ -1,6 +1,6 @@
 import type { AgentContext } from "../sessions/context.ts";
+import type { TranscriptFormat } from "./format.ts";
 import { linesBackwards, MAX_ROW, parseRow } from "./lines.ts";
-import type { TranscriptFormat } from "./tail.ts";
 
 const REACH = 16 * 1024 * 1024;
 
@@ -15,9 +15,10 @@ export function unreportedCompaction(
 ): number | undefined {
   const { startedAt, used } = snapshot.memory;
   if (startedAt === null) return undefined;
+  const read = format.backwards();
   for (const line of linesBackwards(path, REACH)) {
     if (line.length > MAX_ROW) continue;
-    for (const activity of format.activitiesOf(parseRow(line.read()))) {
+    for (const activity of read(parseRow(line.read()))) {
       if (activity.at < startedAt || (activity.type === "response" && activity.used === used))
         return undefined;
       if (activity.type === "compaction") return activity.at;

@@ -5,3 +5,9 @@ export const maybeText: z.ZodMiniType<string | undefined> = z.catch(z.optional(z
 
 /** A field that is passed on as it came. */
 export const anything: z.ZodMiniOptional<z.ZodMiniUnknown> = z.optional(z.unknown());
+
+/** A tool's arguments in one line, such as a search pattern and its folder. Nested ones are left out. */
+export function argumentsLine(input: unknown): string {
+  const values = typeof input === "object" && input ? Object.values(input) : [input];
+  return values.filter((value) => typeof value === "string").join(" ");
+}

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { basename } from "../runtime/path.ts";
 import type { Host, TranscriptFiles } from "../sessions/context.ts";
-import { forEachRow, parseRow } from "./lines.ts";
+import { forEachActivity } from "./activities.ts";
+import { parseRow } from "./lines.ts";
 
 const cursorSchema = () => z.object({ transcript: z.string(), offset: z.number() });
 
@@ -10,15 +10,9 @@ export function readingFrom(transcript: TranscriptFiles): Pick<Host, "transcript
   return {
     transcript,
     async activitiesSince(context, cursor, visit) {
-      const path = transcript.pathOf(context);
-      const { activitiesOf } = transcript.format(!!context.agent);
-      const seen = cursorSchema().safeParse(parseRow(cursor ?? "")).data;
-      // Claude Code moves the file to another folder when the agent enters a worktree.
-      const from = seen && basename(seen.transcript) === basename(path) ? seen.offset : 0;
-      const offset = forEachRow(path, from, (row) => {
-        for (const activity of activitiesOf(row)) visit(activity);
-      });
-      return JSON.stringify({ transcript: path, offset });
+      const position = cursorSchema().safeParse(parseRow(cursor ?? "")).data;
+      const format = transcript.format(!!context.agent);
+      return JSON.stringify(forEachActivity(transcript.pathOf(context), format, visit, position));
     },
   };
 }

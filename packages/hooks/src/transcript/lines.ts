@@ -62,10 +62,14 @@ export function* linesBackwards(path: string, reach: number): Generator<Line> {
 
 /**
  * Streams the rows from byte `offset` on, and returns the offset to go on from. A last row that is still being
- * written is left for then. A file that has shrunk below `offset` is read from its start. `visit` may
- * return "stop".
+ * written is left for then. A file that has shrunk below `offset` is read from its start. `visit` also
+ * gets the offset after the row, and may return "stop".
  */
-export function forEachRow(path: string, offset: number, visit: (row: unknown) => unknown): number {
+export function forEachRow(
+  path: string,
+  offset: number,
+  visit: (row: unknown, end: number) => unknown,
+): number {
   const file = open(path);
   if (file === undefined) return offset;
   try {
@@ -83,12 +87,12 @@ export function forEachRow(path: string, offset: number, visit: (row: unknown) =
         const inChunk = start >= position ? () => bytes.toString("utf8", start - position, at) : undefined;
         const row = rowUpTo(position + at, inChunk);
         start = position + at + 1;
-        if (row !== undefined && visit(row) === "stop") return start;
+        if (row !== undefined && visit(row, start) === "stop") return start;
       }
     }
     const last = rowUpTo(size);
     if (last === undefined) return start;
-    visit(last);
+    visit(last, size);
     return size;
   } finally {
     closeSync(file);

@@ -1,14 +1,8 @@
 import { type Activity, estimateTokens } from "@context-guardian/core/internal";
+import type { TranscriptFormat } from "./format.ts";
 import { linesBackwards, MAX_ROW, parseRow } from "./lines.ts";
 
 type Of<Type> = Extract<Activity, { type: Type }>;
-
-/** How one host's transcript is read. */
-export interface TranscriptFormat {
-  activitiesOf(row: unknown): Activity[];
-  /** Whether a huge row that starts like this could hold a response. The others are results, and are not read. */
-  mayBeResponse(start: string): boolean;
-}
 
 /** The end of a transcript: the last response, and what has come since. */
 export interface Tail {
@@ -36,6 +30,7 @@ const MAX_UNCOUNTED = 12;
 /** Reads backwards, so its cost does not depend on the size of the file. */
 export function readTail(path: string, format: TranscriptFormat): Tail {
   const tail: Tail = { calls: [], answered: new Set(), tokensSince: 0, failedWrites: [] };
+  const read = format.backwards();
   const failed = new Set<string>();
   const uncounted = new Set<string>();
   // Results lie between the rows of one response, so each counts only once an earlier row shows whose it is.
@@ -52,7 +47,7 @@ export function readTail(path: string, format: TranscriptFormat): Tail {
       held.tokens += HUGE_ROW_TOKENS;
       continue;
     }
-    for (const activity of format.activitiesOf(parseRow(line.read())).reverse()) {
+    for (const activity of read(parseRow(line.read())).reverse()) {
       switch (activity.type) {
         case "prompt":
         case "note":

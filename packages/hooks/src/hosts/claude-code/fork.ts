@@ -23,10 +23,10 @@ export async function findForkParent({
 }
 
 function firstResponseIn(transcript: string): string | undefined {
-  const { activitiesOf } = claudeFormat(false);
+  const read = claudeFormat(false).forwards(transcript);
   let id: string | undefined;
   forEachRow(transcript, 0, (row) => {
-    id = activitiesOf(row).find((activity) => activity.type === "response")?.id;
+    id = read(row).find((activity) => activity.type === "response")?.id;
     return id && "stop";
   });
   return id;

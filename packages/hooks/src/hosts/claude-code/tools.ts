@@ -1,6 +1,6 @@
 import { type Call, estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText } from "../../transcript/fields.ts";
+import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 
 const inputSchema = z.object({
   command: maybeText,
@@ -19,7 +19,7 @@ export function callOf(tool: string, input: unknown): Call {
   if (path && WRITERS.includes(tool)) return { tool, edits: [path] };
   if (path && tool === "Read") return { tool, reads: [path] };
   if (tool === "Bash" || tool === "PowerShell") return { tool, command: fields?.command };
-  if (tool !== "Agent" && tool !== "Task") return { tool };
+  if (tool !== "Agent" && tool !== "Task") return { tool, input: argumentsLine(input) };
   return {
     tool,
     agent: { type: fields?.subagent_type ?? "general-purpose", description: fields?.description ?? "" },

@@ -1,7 +1,7 @@
 import type { Host } from "../../sessions/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { measure, transcriptOf } from "./measure.ts";
-import { codexFormat, isCodexRow } from "./rows.ts";
+import { codexFormat, isCodexRow } from "./rows/index.ts";
 
 export const codex: Host = {
   name: "codex",

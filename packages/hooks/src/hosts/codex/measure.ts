@@ -8,7 +8,8 @@ import { linesBackwards } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
 import { findLimits } from "./limit.ts";
-import { codexFormat } from "./rows.ts";
+import { isStepTotal } from "./rows/counts.ts";
+import { codexFormat } from "./rows/index.ts";
 
 /** Codex shows the model no more of one tool's output. */
 const MAX_RESULT_TOKENS = 12_000;
@@ -37,7 +38,9 @@ export function measure(context: AgentContext, payload?: Payload): Promise<Measu
       compactedAt: context.agent ? unreportedCompaction(context, path, codexFormat) : undefined,
     });
     // A tool starts as soon as its call has streamed in, and may end before the response's count has come.
-    return { ...measured, isBehind: !!payload?.tool_name && !!id && !isCounted };
+    // Older versions write the count only after the hook, so waiting for it would be in vain.
+    const isBehind = !!payload?.tool_name && !!id && !isCounted && !isStepTotal(tail.response?.id);
+    return { ...measured, isBehind };
   };
   return measureWithRetries(
     context,

@@ -1,7 +1,7 @@
 import type { Host } from "../../sessions/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { measure } from "./measure.ts";
-import { geminiFormat, isGeminiRow } from "./rows.ts";
+import { geminiFormat, isGeminiRow } from "./rows/index.ts";
 
 export const gemini: Host = {
   name: "gemini",
@@ -17,7 +17,7 @@ export const gemini: Host = {
   measure,
   ...readingFrom({
     recognises: isGeminiRow,
-    format: geminiFormat,
+    format: () => geminiFormat,
     pathOf: ({ session }) => session.transcript,
   }),
 };

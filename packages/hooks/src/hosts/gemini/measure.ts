@@ -7,7 +7,7 @@ import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
 import { findLimits } from "./limit.ts";
-import { geminiFormat } from "./rows.ts";
+import { geminiFormat } from "./rows/index.ts";
 
 /** Gemini CLI shows the model no more of a command's output than this many characters. */
 const MAX_OUTPUT = 40_000;
@@ -16,7 +16,7 @@ const REACH = 16 * 1024 * 1024;
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
 export async function measure(context: AgentContext, payload?: Payload): Promise<Measurement> {
   const { session } = context;
-  const tail = readTail(session.transcript, geminiFormat());
+  const tail = readTail(session.transcript, geminiFormat);
   const model = tail.response?.model ?? session.model;
   const result = estimateTokens(resultOf(payload).llmContent);
   const most = payload?.tool_name === "run_shell_command" ? tokensInText(MAX_OUTPUT) : Infinity;
@@ -28,7 +28,7 @@ export async function measure(context: AgentContext, payload?: Payload): Promise
     added:
       payload?.hook_event_name === "BeforeAgent" ? estimateTokens(payload.prompt) : Math.min(result, most),
     canRotate: true,
-    compactedAt: unreportedCompaction(context, session.transcript, geminiFormat()),
+    compactedAt: unreportedCompaction(context, session.transcript, geminiFormat),
   });
 }
 
@@ -38,9 +38,9 @@ export function resultOf(payload: Payload | undefined): { llmContent?: unknown; 
 
 /** Whether the latest response has called a subagent that has not yet answered. */
 export function awaitsSubagent(transcript: string): boolean {
-  const { activitiesOf } = geminiFormat();
+  const read = geminiFormat.backwards();
   for (const line of linesBackwards(transcript, REACH)) {
-    const activities = line.length > MAX_ROW ? [] : activitiesOf(parseRow(line.read()));
+    const activities = line.length > MAX_ROW ? [] : read(parseRow(line.read()));
     if (activities.length) return activities.some((each) => each.type === "call" && each.call.agent);
   }
   return false;

@@ -1,6 +1,6 @@
 import { type Activity, estimateTokens, kindOfNote, type NoteKind } from "@context-guardian/core/internal";
-import { forEachRow } from "../../transcript/lines.ts";
-import type { TranscriptFormat } from "../../transcript/tail.ts";
+import { forEachActivity } from "../../transcript/activities.ts";
+import type { TranscriptFormat } from "../../transcript/format.ts";
 
 /** One response, and what followed it before the next. */
 export interface Turn {
@@ -92,6 +92,6 @@ export function readTimeline(
         pastContexts.push(pastContext);
     }
   };
-  forEachRow(path, 0, (row) => format.activitiesOf(row).forEach(take));
+  forEachActivity(path, format, take);
   return { pastContexts, tools: [...tools.values()].sort((one, other) => other.tokens - one.tokens) };
 }

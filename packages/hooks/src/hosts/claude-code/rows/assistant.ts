@@ -2,7 +2,7 @@ import { type Activity, estimateTokens, type Todo } from "@context-guardian/core
 import * as z from "zod/mini";
 import { anything, maybeText } from "../../../transcript/fields.ts";
 import { callOf } from "../tools.ts";
-import { content, lazily, type Row } from "./shapes.ts";
+import { content, lazily, type Row, textsOf, unreadable } from "./shapes.ts";
 
 const count = z.optional(z.nullable(z.number()));
 const counts = {
@@ -36,10 +36,11 @@ const taskUpdate = lazily(() =>
   z.object({ taskId: z.coerce.string(), subject: maybeText, status: maybeText }),
 );
 
-/** A response's count, its tool calls, and what they do to the todos. */
+/** A response's count, its words, its tool calls, and what they do to the todos. */
 export function fromAssistant(value: Row, at: number): Activity[] {
   const row = assistantRow.safeParse(value).data;
-  if (!row || row.isApiErrorMessage || row.message.model === "<synthetic>") return [];
+  if (!row) return [unreadable(value, at)];
+  if (row.isApiErrorMessage || row.message.model === "<synthetic>") return [];
   const { id = row.uuid ?? `${at}`, model = "", usage, content = [] } = row.message;
   // With iterations, the top level may be their sum.
   const last =
@@ -51,6 +52,9 @@ export function fromAssistant(value: Row, at: number): Activity[] {
   const activities: Activity[] = [
     { type: "response", at, id, used, output: last?.output_tokens ?? 0, model, version: row.version },
   ];
+
+  const text = textsOf(content).join("\n");
+  if (text) activities.push({ type: "reply", at, id: row.uuid, text });
 
   for (const { type, id, name, input } of typeof content === "string" ? [] : content) {
     if (type !== "tool_use" || !id || !name) continue;

@@ -1,7 +1,12 @@
-import type { TranscriptFormat } from "../../../transcript/tail.ts";
+import type { Activity } from "@context-guardian/core/internal";
+import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts";
 import { fromAssistant } from "./assistant.ts";
+import { fromAttachment } from "./attachments.ts";
+import { fromLocalCommand, shellCommands } from "./commands.ts";
+import { promptQueue } from "./queue.ts";
 import type { Row } from "./shapes.ts";
-import { fromAttachment, fromUser } from "./user.ts";
+import { turnStartedBy } from "./turns.ts";
+import { fromUser } from "./user.ts";
 
 export function isClaudeRow(row: unknown): boolean {
   return (
@@ -12,22 +17,43 @@ export function isClaudeRow(row: unknown): boolean {
   );
 }
 
-/** Old versions wrote subagents' rows into the parent's transcript, marked as a sidechain. */
 export function claudeFormat(subagent: boolean): TranscriptFormat {
-  return {
-    mayBeResponse: (start) => /"(?:type|role)": ?"assistant"/.test(start),
-    activitiesOf(value) {
+  const readerOf =
+    (read: (row: Row, at: number) => Activity[]): RowReader =>
+    (value) => {
       const row = (value ?? {}) as Row;
-      if (row.isSidechain && !subagent) return [];
-      const at = () => Date.parse(`${row.timestamp}`) || 0;
-      if (row.type === "assistant") return fromAssistant(row, at());
-      if (row.type === "user") return fromUser(row, at());
-      if (row.type === "attachment") return fromAttachment(row, at());
-      if (row.subtype !== "compact_boundary") return [];
-      const { trigger, preTokens } = row.compactMetadata ?? {};
-      return [
-        { type: "compaction", at: at(), automatic: trigger === "auto", tokens: Number(preTokens) || null },
-      ];
+      // Old versions wrote subagents' rows into the parent's transcript, marked as a sidechain.
+      if (row.type === "progress" || (row.isSidechain && !subagent)) return [];
+      return read(row, Date.parse(`${row.timestamp}`) || 0);
+    };
+  return {
+    name: "Claude Code",
+    mayBeResponse: (start) => /"(?:type|role)": ?"assistant"/.test(start),
+    backwards: () => readerOf(fromRow),
+    forwards() {
+      const [queue, shell] = [promptQueue(), shellCommands()];
+      return readerOf((row, at) => {
+        if (row.type === "assistant") return fromAssistant(row, at);
+        if (row.type === "queue-operation") return queue.read(row, at);
+        // Only the main conversation can be rewound.
+        const turn = subagent ? [] : turnStartedBy(row, at);
+        return [...turn, ...(queue.hasReported(row) ? [] : fromRow(row, at)), ...shell(row, at)];
+      });
     },
   };
+}
+
+/** What a row says by itself. */
+function fromRow(row: Row, at: number): Activity[] {
+  if (row.type === "assistant") return fromAssistant(row, at);
+  if (row.type === "user") return fromUser(row, at);
+  if (row.type === "attachment") return fromAttachment(row, at);
+  if (row.type === "worktree-state") {
+    const path = row.worktreeSession?.worktreePath;
+    return [{ type: "moved", at, cwd: typeof path === "string" ? path : null }];
+  }
+  if (row.subtype === "local_command") return fromLocalCommand(row, at);
+  if (row.subtype !== "compact_boundary") return [];
+  const { trigger, preTokens } = row.compactMetadata ?? {};
+  return [{ type: "compaction", at, automatic: trigger === "auto", tokens: Number(preTokens) || null }];
 }

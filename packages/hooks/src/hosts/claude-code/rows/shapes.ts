@@ -1,3 +1,4 @@
+import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { anything, maybeText } from "../../../transcript/fields.ts";
 
@@ -6,11 +7,21 @@ export interface Row {
   type?: unknown;
   subtype?: unknown;
   timestamp?: unknown;
+  version?: unknown;
+  uuid?: string;
+  parentUuid?: string | null;
+  logicalParentUuid?: string | null;
+  sessionId?: string;
   isSidechain?: unknown;
-  compactMetadata?: { trigger?: unknown; preTokens?: unknown };
-  attachment?: { type?: unknown; content?: unknown };
-  toolUseResult?: { isAsync?: unknown; status?: unknown; task?: unknown; answers?: unknown };
+  content?: unknown;
+  operation?: unknown;
+  compactMetadata?: { trigger?: unknown; preTokens?: unknown; messagesSummarized?: unknown };
+  attachment?: Record<string, unknown>;
+  /** The tool's own record of its result. For a failed call it is a string. */
+  toolUseResult?: Record<string, unknown>;
   userFeedback?: unknown;
+  imagePasteIds?: unknown;
+  worktreeSession?: { worktreePath?: unknown } | null;
 }
 
 export interface Block {
@@ -44,4 +55,15 @@ export const content: z.ZodMiniType<string | Block[]> = z.union([
 export function lazily<T>(build: () => T): () => T {
   let built: T | undefined;
   return () => (built ??= build());
+}
+
+/** The texts of a string, or of a list of strings and text blocks. */
+export function textsOf(content: unknown): string[] {
+  const parts: unknown[] = Array.isArray(content) ? content : [content];
+  const texts = parts.map((part) => (part as { text?: unknown } | null)?.text ?? part);
+  return texts.filter((text) => typeof text === "string");
+}
+
+export function unreadable({ type, version = "of an unknown version" }: Row, at: number): Activity {
+  return { type: "unreadable", at, what: `${type} messages in the transcript of Claude Code ${version}` };
 }

@@ -1,0 +1,64 @@
+import { readdirSync } from "node:fs";
+import type { Activity } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import { basename, dirname, join } from "../../../runtime/path.ts";
+import type { EarlierPart } from "../../../transcript/format.ts";
+import { forEachRow } from "../../../transcript/lines.ts";
+import type { Row } from "./shapes.ts";
+
+// From about 0.150, a rewind or a fork starts a new file. Its header names the earlier file, and the row of it
+// from which the conversation goes on. A file's own id ends its name.
+
+const MAX_PARTS = 200;
+
+const header = () =>
+  z.object({
+    history_base: z.object({
+      thread_id: z.string(),
+      end_ordinal_exclusive: z.number(),
+      end_byte_offset: z.number(),
+    }),
+  });
+
+function baseOf(row: Row | null): z.infer<ReturnType<typeof header>>["history_base"] | undefined {
+  return row?.payload?.history_base ? header().safeParse(row.payload).data?.history_base : undefined;
+}
+
+export function earlierParts(path: string): EarlierPart[] {
+  const parts: EarlierPart[] = [];
+  // The files lie in sessions/YEAR/MONTH/DAY.
+  const sessions = dirname(dirname(dirname(dirname(path))));
+  let names: string[] | undefined;
+  for (let base = baseOfFile(path); base && parts.length < MAX_PARTS; ) {
+    names ??=
+      basename(sessions) === "sessions" ? readdirSync(sessions, { recursive: true, encoding: "utf8" }) : [];
+    const ending = `${base.thread_id}.jsonl`;
+    const name = names.find((name) => name.endsWith(ending));
+    if (!name) break;
+    parts.unshift({ path: join(sessions, name), end: base.end_byte_offset });
+    base = baseOfFile(join(sessions, name));
+  }
+  return parts;
+}
+
+function baseOfFile(path: string): ReturnType<typeof baseOf> {
+  let base: ReturnType<typeof baseOf>;
+  forEachRow(path, 0, (row) => {
+    base = baseOf(row as Row | null);
+    return "stop";
+  });
+  return base;
+}
+
+/** Names each turn's parent by its place, so that a new file's header takes back the turn that stood there. */
+export function turnStartedBy(row: Row, path: string, at: number): Activity[] {
+  const { type, ordinal, payload } = row;
+  if (ordinal === undefined || (type !== "session_meta" && payload?.type !== "task_started")) return [];
+  const file = basename(path).slice(-42, -6);
+  if (type !== "session_meta")
+    return [{ type: "turn", at, id: `${file} ${ordinal}`, parent: `${file} ${ordinal}` }];
+  const base = baseOf(row);
+  // A rewind to the first prompt leaves nothing to go on from.
+  const parent = base ? `${base.thread_id} ${base.end_ordinal_exclusive}` : `${payload?.id} start`;
+  return [{ type: "turn", at, id: `${file} header`, parent }];
+}

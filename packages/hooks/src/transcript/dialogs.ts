@@ -1,0 +1,26 @@
+import type { Activity } from "@context-guardian/core/internal";
+
+// What the user says outside the prompt box. Each text opens with what it responds to, the same on every host.
+
+export function answers(
+  pairs: Array<[question: string, answer: string]>,
+  at: number,
+  id?: string,
+): Activity[] {
+  const text = pairs
+    .map(([question, answer]) => `(Answering ${JSON.stringify(question)}) ${answer}`)
+    .join("\n");
+  return text ? [{ type: "prompt", at, id, text, dialog: true }] : [];
+}
+
+export function rejection(reason: string, at: number, id?: string): Activity {
+  return { type: "prompt", at, id, text: `(Rejecting a tool call) ${reason}`, dialog: true };
+}
+
+/** A goal that was met is no longer in force, but the user did ask for it. */
+export function goalMet(goal: string, at: number, id?: string): Activity[] {
+  return [
+    { type: "goal", at, id, text: null },
+    { type: "prompt", at, id, text: `(A goal that has since been met) ${goal}`, dialog: true },
+  ];
+}
