@@ -5,6 +5,7 @@ import { hook } from "./hook.ts";
 import { library } from "./library.ts";
 import { mod } from "./mod.ts";
 import { replay } from "./replay.ts";
+import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
 import { statusline } from "./statusline.ts";
 import { stress } from "./stress.ts";
@@ -21,6 +22,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   hook,
   mod,
   checkpoint,
+  sessions,
   stress,
   soak,
   statusline,

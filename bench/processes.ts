@@ -9,6 +9,7 @@ export interface Run {
   args: string[];
   stdin?: string;
   cwd?: string;
+  env?: Record<string, string>;
   before?: () => void;
 }
 
@@ -17,10 +18,10 @@ export function emptyNode(box: Sandbox): Run {
 }
 
 /** Runs it once, and returns what it printed. */
-export function runNode(box: Sandbox, { args, stdin = "", cwd = box.project }: Run): string {
+export function runNode(box: Sandbox, { args, stdin = "", cwd = box.project, env }: Run): string {
   const { status, stdout, stderr } = spawnSync(process.execPath, args, {
     cwd,
-    env: box.env,
+    env: { ...box.env, ...env },
     input: stdin,
     maxBuffer: 2 ** 30,
   });

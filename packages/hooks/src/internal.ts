@@ -30,6 +30,7 @@ export * from "./runtime/system.ts";
 export * from "./secrets/mask.ts";
 export * from "./sessions/context.ts";
 export * from "./sessions/list.ts";
+export * from "./sessions/liveness.ts";
 export * from "./sessions/open-context.ts";
 export * from "./sessions/session.ts";
 export * from "./sessions/task.ts";

@@ -16,3 +16,32 @@ export function awaitsRotation({ memory }: Snapshot): boolean {
 export function isAfterStart({ memory }: Snapshot, time: number): boolean {
   return time > (memory.startedAt ?? Infinity);
 }
+
+/** The limit that the last step was measured against. Zero before the first. */
+export function limitIn({ memory }: Snapshot): number {
+  return memory.limit;
+}
+
+/** When the latest handoff was saved, in this context or an earlier one. */
+export function handoffSavedAt({ memory }: Snapshot): number | undefined {
+  return memory.lastSave?.at;
+}
+
+/** Whether this context has saved a handoff, which no reset has restored yet. */
+export function hasUnusedHandoff({ memory }: Snapshot): boolean {
+  return memory.lastSave?.resets === memory.resets;
+}
+
+/** Whether the user has asked for a handoff in this context. */
+export function isHandoffRequested({ memory }: Snapshot): boolean {
+  return memory.requested;
+}
+
+export function hasBeenPrompted({ memory }: Snapshot): boolean {
+  return memory.prompts > 0;
+}
+
+/** How many contexts the agent has had, this one included. */
+export function contextCount({ memory }: Snapshot): number {
+  return memory.resets + 1;
+}

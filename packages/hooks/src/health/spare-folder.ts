@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { isLive, sessionsOf } from "../sessions/list.ts";
+import { sessionsOf } from "../sessions/list.ts";
+import { isLive } from "../sessions/liveness.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { uniqueToken } from "../stores/lock.ts";
 import { sessionDir, sessionsDir, stateDir, withSpareFolder } from "../stores/paths.ts";

@@ -79,8 +79,8 @@ export interface EventHost<Payload, Answer = unknown> extends Host {
 
   /** Notes what can be learned of the host only as a session starts. */
   prepareSession?(context: AgentContext, source: StartSource): Promise<void>;
-  /** The session that /clear has just left. Default: the previous one of the same process. */
-  findClearedSession?(context: AgentContext): Promise<Session | undefined>;
+  /** Which of the candidates, latest first, /clear has just left. Default: the previous one of the same process. */
+  findClearedSession?(context: AgentContext, candidates: Session[]): Promise<Session | undefined>;
   /** The session that this one was forked from. `unknownYet` has it asked again at a later event. */
   findForkParent?(context: AgentContext): Promise<Session | "unknownYet" | undefined>;
   /** Runs one of our own skills, and returns the text for the model. */

@@ -1,6 +1,6 @@
 import { formatAge, type Messages, TAG } from "@context-guardian/core/internal";
 import type { AgentContext, Host } from "../sessions/context.ts";
-import { isLive, sessionsOf } from "../sessions/list.ts";
+import { isLive, type ListedSession } from "../sessions/liveness.ts";
 import { loadRelatedContext } from "../sessions/open-context.ts";
 import { safeName } from "../stores/paths.ts";
 import { checkForNewHandoff } from "./send-event.ts";
@@ -34,10 +34,13 @@ export function offerOf(
 }
 
 /** Offers an unused handoff, or the checkpoint of a session that died near its limit. */
-export async function offerInNewSession(context: AgentContext): Promise<Messages> {
+export async function offerInNewSession(
+  context: AgentContext,
+  candidates: ListedSession[],
+): Promise<Messages> {
   const { system, session, host } = context;
-  for (const other of await sessionsOf(system, session.project)) {
-    if (other.id === session.id || other.resumed || isLive(system, other)) continue;
+  for (const other of candidates) {
+    if (other.project !== session.project || other.resumed || isLive(system, other)) continue;
     if (Date.now() - other.activeAt > MAX_AGE) break;
     const earlier = await loadRelatedContext(context, other).catch(() => undefined);
     if (!earlier) continue;

@@ -2,9 +2,11 @@ import { type Messages, marked, STATUS_RULE, TAG } from "@context-guardian/core/
 import { takeCheckpoint } from "../journal/checkpoint.ts";
 import { cleanUp } from "../sessions/clean-up.ts";
 import type { AgentContext } from "../sessions/context.ts";
-import { findPreviousSession } from "../sessions/list.ts";
+import { candidateSessions, findPreviousSession } from "../sessions/list.ts";
+import type { ListedSession } from "../sessions/liveness.ts";
 import { isStartedByRun, loadRelatedContext } from "../sessions/open-context.ts";
 import { sessionFile, updateSession } from "../sessions/session.ts";
+import { type IndexEntry, readIndex } from "../sessions/session-index.ts";
 import { continueFromSession, copyEarlierWork } from "./carry-over.ts";
 import type { EventHost, HostEvent, StartSource } from "./host.ts";
 import { offerInNewSession } from "./offer.ts";
@@ -29,10 +31,11 @@ export async function startSession(
   });
   await host.prepareSession?.(context, source);
 
+  const index = await readIndex(system);
   const messages = isStartedByRun(system, session)
     ? await startUnderRun(context, source)
-    : await earlierWork(context, host, source);
-  await cleanUp(system, session.id).catch(system.log);
+    : await earlierWork(context, host, source, index);
+  await cleanUp(system, session.id, index).catch(system.log);
   return context.host.abilities.addsContextAtStart ? messages : { toUser: messages.toUser };
 }
 
@@ -49,26 +52,41 @@ async function earlierWork(
   context: AgentContext,
   host: SessionHooks,
   source: StartSource,
+  index: IndexEntry[],
 ): Promise<Messages> {
-  if (source === "startup") return offerInNewSession(context);
-  if (source !== "clear") return {};
+  if (source !== "startup" && source !== "clear") return {};
+  const candidates = await candidateSessions(context.system, context.session, index);
+  const offer = () => offerInNewSession(context, candidates);
+  if (source === "startup") return offer();
   if (context.host.abilities.addsContextAtStart)
-    return (await continueAfterClear(context, host)) ?? offerInNewSession(context);
+    return (await continueAfterClear(context, host, candidates)) ?? offer();
   // The first prompt will carry the work over, but only a process id can link the two sessions.
-  return context.session.pid ? {} : offerInNewSession(context);
+  return context.session.pid ? {} : offer();
+}
+
+/** For a host that takes no context at a session's start: goes on from a session that /clear has ended. */
+export async function continueAtFirstPrompt(
+  context: AgentContext,
+  host: Pick<SessionHooks, "findClearedSession">,
+): Promise<Messages | undefined> {
+  const { system, session } = context;
+  const candidates = await candidateSessions(system, session, await readIndex(system));
+  return continueAfterClear(context, host, candidates, { onlyIfEnded: true });
 }
 
 /**
  * Goes on from the session that /clear has left. Undefined if there is none.
  * @param onlyIfEnded Set when this session is not known to have started with /clear.
  */
-export async function continueAfterClear(
+async function continueAfterClear(
   context: AgentContext,
   host: Pick<SessionHooks, "findClearedSession">,
+  candidates: ListedSession[],
   { onlyIfEnded = false } = {},
 ): Promise<Messages | undefined> {
   const { system, session } = context;
-  const previous = await (host.findClearedSession?.(context) ?? findPreviousSession(system, session));
+  const previous = await (host.findClearedSession?.(context, candidates) ??
+    findPreviousSession(session, candidates));
   if (!previous) return undefined;
   if (onlyIfEnded && (previous.ended?.reason !== "clear" || previous.project !== session.project))
     return undefined;

@@ -18,7 +18,7 @@ import type { EventHost, Outcome, TurnEvent } from "./host.ts";
 import { observe } from "./observe.ts";
 import { restoreOnce, rotateInPlace } from "./restore.ts";
 import { type EventResult, sendEvent } from "./send-event.ts";
-import { continueAfterClear } from "./session-events.ts";
+import { continueAtFirstPrompt } from "./session-events.ts";
 
 /** What the events of a turn are handled with. */
 export interface Turn {
@@ -39,9 +39,7 @@ export async function onStep(turn: Turn, event: Of<"step">): Promise<Outcome> {
 export async function onPrompt(turn: Turn, event: Of<"prompt">): Promise<Outcome> {
   const { context, host } = turn;
   const isLateStart = !context.host.abilities.addsContextAtStart && context.snapshot === INITIAL_SNAPSHOT;
-  const carriedOver = isLateStart
-    ? await continueAfterClear(context, host, { onlyIfEnded: true })
-    : undefined;
+  const carriedOver = isLateStart ? await continueAtFirstPrompt(context, host) : undefined;
   const resumed = resumedBy(event.text);
   if (resumed) await takeOverIfKnown(context, resumed);
   return mergeMessages(carriedOver, await restoreAndObserve(turn, event));

@@ -2,7 +2,8 @@ import { oneLine } from "@context-guardian/core/internal";
 import { resolve } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host } from "../sessions/context.ts";
-import { isLive, type ListedSession, sessionsOf } from "../sessions/list.ts";
+import { sessionsOf, sessionsStartingWith } from "../sessions/list.ts";
+import { isLive, type ListedSession } from "../sessions/liveness.ts";
 import { loadContext, unstoredContext } from "../sessions/open-context.ts";
 import { type Session, sessionFile } from "../sessions/session.ts";
 import { findProject } from "../stores/paths.ts";
@@ -38,7 +39,7 @@ export async function findSession(
   if (subject.session)
     return (
       (await sessionFile(system, subject.session).read()) ??
-      findByIdPrefix(await sessionsOf(system), subject.session)
+      findByIdPrefix(await sessionsStartingWith(system, subject.session), subject.session)
     );
   const own = system.env.CLAUDE_CODE_SESSION_ID ?? system.env.CODEX_SESSION_ID;
   const current = own && !subject.host ? await sessionFile(system, own).read() : undefined;

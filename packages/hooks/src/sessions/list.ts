@@ -1,60 +1,88 @@
-import { join } from "../runtime/path.ts";
+import { digestOf } from "@context-guardian/core/internal";
 import type { System } from "../runtime/system.ts";
-import { ENTRY_FILES } from "../stores/file.ts";
-import { sessionDir, sessionsDir } from "../stores/paths.ts";
-import { type Session, sessionFile } from "./session.ts";
+import { safeName, sessionsDir } from "../stores/paths.ts";
+import { type ListedSession, readListedSession } from "./liveness.ts";
+import { findRepository } from "./repository.ts";
+import type { Session } from "./session.ts";
+import { type IndexEntry, readIndex } from "./session-index.ts";
 
-export interface ListedSession extends Session {
-  activeAt: number;
-}
+// Each list has the latest session first, and leaves out those of a newer release.
 
-/** With no process to ask, a session that has been still for this long is taken to be over. */
-const IDLE = 30 * 60_000;
-const A_MOMENT = 10_000;
+/** How many sessions a hook opens when it looks for earlier work. */
+const MAX_CANDIDATES = 20;
+const JUST_CLEARED = 10_000;
 
-export async function activeAt(system: System, id: string): Promise<number> {
-  const files = ["session.json", `main/${ENTRY_FILES.snapshot}`].map((name) =>
-    join(sessionDir(system, id), name),
-  );
-  const stats = await Promise.all(files.map((file) => system.stat(file)));
-  return Math.max(0, ...stats.map((stat) => stat?.modifiedAt ?? 0));
-}
-
-/** The sessions of one worktree, or of all, latest first. Those of a newer release are passed over. */
+/** The sessions of one worktree, or of all. */
 export async function sessionsOf(system: System, project?: string): Promise<ListedSession[]> {
-  const listed: ListedSession[] = [];
-  for (const name of await system.list(sessionsDir(system))) {
-    const session = await sessionFile(system, name)
-      .read()
-      .catch(() => undefined);
-    if (!session || (project !== undefined && session.project !== project)) continue;
-    listed.push({ ...session, activeAt: session.ended?.at ?? (await activeAt(system, name)) });
-  }
-  return listed.sort((one, other) => other.activeAt - one.activeAt);
+  if (project === undefined) return readSessions(system, await system.list(sessionsDir(system)));
+  const digest = digestOf(project);
+  const entries = (await readIndex(system)).filter((entry) => entry.project === digest);
+  return (await readSessions(system, namesOf(entries))).filter((session) => session.project === project);
 }
 
-export function isLive(
-  { processes }: System,
-  { ended, pid, processStart, activeAt }: ListedSession,
-): boolean {
-  if (ended) return false;
-  if (!pid || !processes) return Date.now() - activeAt < IDLE;
-  return (
-    processes.isAlive(pid) && (!processStart || (processes.startOf(pid) ?? processStart) === processStart)
+/** The sessions of all the worktrees of `project`'s repository, including worktrees that have been removed. */
+export async function sessionsOfRepository(system: System, project: string): Promise<ListedSession[]> {
+  const [own, repository] = [digestOf(project), digestOf(await findRepository(system, project))];
+  const entries = (await readIndex(system)).filter(
+    (entry) => entry.repository === repository || entry.project === own,
   );
+  return readSessions(system, namesOf(entries));
+}
+
+/** The sessions, of any project, whose id starts with `prefix`. */
+export async function sessionsStartingWith(system: System, prefix: string): Promise<ListedSession[]> {
+  // An id that is no safe file name is stored under a digest.
+  const names = (await system.list(sessionsDir(system))).filter(
+    (name) => name.startsWith(prefix) || name.startsWith("id-"),
+  );
+  const sessions = await readSessions(system, names);
+  return sessions.filter(({ id }) => id.startsWith(prefix) || safeName(id).startsWith(prefix));
+}
+
+/**
+ * The few other sessions that a starting one may go on from, however many are stored: the latest of its host's
+ * process, and of its worktree, where those that are running or have work to offer come first.
+ */
+export function candidateSessions(
+  system: System,
+  session: Session,
+  index: IndexEntry[],
+): Promise<ListedSession[]> {
+  const [own, project] = [safeName(session.id), digestOf(session.project)];
+  const others = index.filter(({ name }) => name !== own);
+  const best = (entries: IndexEntry[]) =>
+    entries
+      .sort((one, other) => Number(!one.open) - Number(!other.open) || other.writtenAt - one.writtenAt)
+      .slice(0, MAX_CANDIDATES);
+  const ofProcess = best(session.pid ? others.filter(({ pid }) => pid === session.pid) : []);
+  const ofProject = best(others.filter((entry) => entry.project === project));
+  return readSessions(system, namesOf([...new Set([...ofProcess, ...ofProject])]));
 }
 
 /** /clear changes the session's id. The host's process is the link between the two. */
-export async function findPreviousSession(
-  system: System,
+export function findPreviousSession(
   session: Session,
-): Promise<ListedSession | undefined> {
-  const others = (await sessionsOf(system)).filter(({ id, resumed }) => id !== session.id && !resumed);
+  candidates: ListedSession[],
+): ListedSession | undefined {
+  const others = candidates.filter(({ resumed }) => !resumed);
   if (session.pid) return others.find(({ pid }) => pid === session.pid);
-  // Older hosts do not name their process. Then only a lone session that was cleared a moment ago will do.
-  const [only, rival] = others.filter(
+  // Older hosts do not name their process. Then it must be the only session that was cleared a moment ago.
+  const justCleared = others.filter(
     ({ project, ended }) =>
-      project === session.project && ended?.reason === "clear" && Date.now() - ended.at < A_MOMENT,
+      project === session.project && ended?.reason === "clear" && Date.now() - ended.at < JUST_CLEARED,
   );
-  return rival ? undefined : only;
+  return justCleared.length === 1 ? justCleared[0] : undefined;
+}
+
+function namesOf(entries: IndexEntry[]): string[] {
+  return entries.map(({ name }) => name);
+}
+
+async function readSessions(system: System, names: string[]): Promise<ListedSession[]> {
+  const sessions: ListedSession[] = [];
+  for (const name of names) {
+    const session = await readListedSession(system, name);
+    if (session) sessions.push(session);
+  }
+  return sessions.sort((one, other) => other.activeAt - one.activeAt);
 }

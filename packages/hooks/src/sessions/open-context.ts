@@ -12,6 +12,7 @@ import type { System } from "../runtime/system.ts";
 import { stateStore } from "../stores/file.ts";
 import { contextKey, findProject, sessionsDir } from "../stores/paths.ts";
 import type { AgentContext, Host } from "./context.ts";
+import { findRepository } from "./repository.ts";
 import { type Session, sessionFile, updateSession } from "./session.ts";
 
 /** Whom a host's event is about. */
@@ -35,6 +36,7 @@ export async function openContext(system: System, host: Host, address: Address):
   let session = await file.read();
   if (!session) {
     const fresh = { ...(await newSession(system, host, address)), ...hostProcess() };
+    fresh.repository = await findRepository(system, fresh.project).catch(system.log);
     session = await file.change((current) => current ?? fresh);
   } else if ((transcript && session.transcript !== transcript) || (pid && session.pid !== pid)) {
     await updateSession(system, session, {

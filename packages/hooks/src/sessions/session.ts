@@ -20,6 +20,8 @@ export interface Session {
   host: string;
   /** The worktree. */
   project: string;
+  /** What the worktree shares with the others of its repository. It outlives the worktree. */
+  repository?: string;
   /** Where the host was started. */
   cwd: string;
   transcript: string;
@@ -62,6 +64,7 @@ const schema: z.ZodMiniType<Session> = z.object({
   id: string,
   host: string,
   project: string,
+  repository: maybeString,
   cwd: string,
   transcript: string,
   agentTranscripts: z.optional(z.record(string, string)),
