@@ -1,4 +1,12 @@
-export type { Advice, Guardian, GuardianOptions, ResetOptions, Status, Usage } from "./library/api.ts";
+export type {
+  Advice,
+  ConversationEvent,
+  Guardian,
+  GuardianOptions,
+  ResetOptions,
+  Status,
+  Usage,
+} from "./library/api.ts";
 export { createGuardian } from "./library/guardian.ts";
 export { messagesFor, type StepResult, step } from "./library/step.ts";
 export type { Effect, GuardianEvent } from "./machine/events.ts";

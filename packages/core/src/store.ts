@@ -10,19 +10,38 @@ export interface Store {
   remove(context: string): Promise<void>;
 }
 
+/** The context under which a full page of another context's journal is stored, as its `checkpoint`. */
+export function pageKey(context: string, page: number): string {
+  return `${context}.journal-${page}`;
+}
+
+/** Reads a `pageKey`. Our own stores keep a page with its context, so that they expire and go together. */
+export function pageOf(key: string): { context: string; name: string } | undefined {
+  const [, context, name] = /^(.*)\.(journal-\d+)$/s.exec(key) ?? [];
+  return context === undefined || !name ? undefined : { context, name };
+}
+
 /** A store that lasts as long as the process. */
 export function memoryStore(): Store {
-  const contexts = new Map<string, Partial<Record<Entry, string>>>();
+  const contexts = new Map<string, Map<string, string>>();
+  const locate = (context: string, name: Entry) => pageOf(context) ?? { context, name };
   return {
-    read: async (context, entry) => contexts.get(context)?.[entry],
-    async swap(context, entry, expected, next) {
-      const entries = contexts.get(context) ?? {};
-      if (entries[entry] !== expected) return false;
-      entries[entry] = next;
-      contexts.set(context, entries);
+    async read(key, entry) {
+      const { context, name } = locate(key, entry);
+      return contexts.get(context)?.get(name);
+    },
+    async swap(key, entry, expected, next) {
+      const { context, name } = locate(key, entry);
+      const entries = contexts.get(context) ?? new Map<string, string>();
+      if (entries.get(name) !== expected) return false;
+      contexts.set(context, entries.set(name, next));
       return true;
     },
-    remove: async (context) => void contexts.delete(context),
+    async remove(key) {
+      const page = pageOf(key);
+      if (page) contexts.get(page.context)?.delete(page.name);
+      else contexts.delete(key);
+    },
   };
 }
 

@@ -10,11 +10,10 @@ export class CorruptError extends Error {
   override name = "CorruptError";
 }
 
-const FORMAT = 1;
 const versioned = z.object({ version: z.number() });
 
-/** Opens one of our own JSON records. Each carries a `version`. */
-export function parseStored<T>(schema: z.ZodMiniType<T>, text: string, what: string): T {
+/** Opens one of our own JSON records. Each carries a `version`, and `format` is the latest that we know. */
+export function parseStored<T>(schema: z.ZodMiniType<T>, text: string, what: string, format = 1): T {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -24,7 +23,7 @@ export function parseStored<T>(schema: z.ZodMiniType<T>, text: string, what: str
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const version = versioned.safeParse(value).data?.version ?? 0;
-  if (version > FORMAT) {
+  if (version > format) {
     throw new NewerFormatError(
       `${what} has format ${version}, from a newer context-guardian; update this one`,
     );

@@ -11,6 +11,7 @@ export { codexHome } from "./hosts/codex/limit.ts";
 export { geminiHome } from "./hosts/gemini/limit.ts";
 export * from "./hosts/index.ts";
 export * from "./journal/checkpoint.ts";
+export * from "./journal/record.ts";
 export * from "./pipeline/carry-over.ts";
 export * from "./pipeline/offer.ts";
 export * from "./pipeline/restore.ts";

@@ -1,8 +1,7 @@
-import { oneLine, openCheckpoint, renderRecord, TAG } from "@context-guardian/core/internal";
+import { oneLine, renderRecord, TAG } from "@context-guardian/core/internal";
 import {
   checkForNewHandoff,
-  isUnstored,
-  refresh,
+  previewCheckpoint,
   type SessionChoice,
   takeCheckpoint,
   workRecord,
@@ -41,11 +40,10 @@ export function checkpoint(): Command {
       if (options.quiet && !options.transcript) return void (await takeCheckpoint(context));
 
       if (!options.transcript) await checkForNewHandoff(context);
-      const taken = options.transcript
-        ? await refresh(context, openCheckpoint(await context.store.read(context.key, "checkpoint")))
-        : await takeCheckpoint(context);
-      // This folder's git state may have nothing to do with a transcript that the guardian never saw.
-      const record = await workRecord(context, isUnstored(context) ? { ...taken, git: null } : taken);
+      const record = await workRecord(
+        context,
+        await (options.transcript ? previewCheckpoint : takeCheckpoint)(context),
+      );
       console.log(renderRecord(`${TAG} Checkpoint`, record));
     });
 }

@@ -83,7 +83,7 @@ async function dropEmptyContexts({ contexts }: LedgerEntry): Promise<void> {
   for (let last = contexts.at(-1); last; last = contexts.at(-1)) {
     const agent = await openRunSession(last.session);
     const checkpoint = agent && (await takeCheckpoint(agent));
-    if (checkpoint?.prompts.length || checkpoint?.continues.length || agent?.snapshot.memory.worked) return;
+    if (checkpoint?.task || checkpoint?.continues.length || agent?.snapshot.memory.worked) return;
     contexts.pop();
   }
 }

@@ -6,12 +6,11 @@ import {
   head,
   maskCommonSecrets,
   oneLine,
-  openCheckpoint,
   TAG,
   WORKFLOW_RECORD,
 } from "@context-guardian/core/internal";
 import {
-  catchUp,
+  currentFigures,
   findSession,
   HOSTS,
   loadSessionContext,
@@ -71,10 +70,7 @@ async function touchedFile(system: System, { session: named, into }: Options): P
   const session = await (named ? finding : finding.catch(() => undefined));
   if (!session) return undefined;
   const context = await loadSessionContext(system, HOSTS, session);
-  const { workflow } = await catchUp(
-    context,
-    openCheckpoint(await context.store.read(context.key, "checkpoint")),
-  );
+  const { workflow } = await currentFigures(context);
   return workflow ? system.realPath(workflow.path) : undefined;
 }
 

@@ -1,121 +1,155 @@
 import * as z from "zod/mini";
-import { parseStored } from "../stored.ts";
-import type { Call, Todo } from "./activity.ts";
+import type { Sizes } from "../journal/limits.ts";
+import { formatLines, isEntry, parseLines } from "../journal/line.ts";
+import { CorruptError, parseStored } from "../stored.ts";
+import type { Call } from "./activity.ts";
+import { migrateCheckpoint } from "./format-1.ts";
+import { emptySummary, type Summary, summarise } from "./summary.ts";
 
-export interface Prompt {
+export interface OpenCall extends Call {
+  id: string;
   at: number;
-  text: string;
-  /** Typed before a /clear that nothing was restored across, so perhaps about another subject. */
-  cleared?: boolean;
+  background?: boolean;
+  taskId?: string;
 }
 
-/** The code's own account of an agent's work, across all of its contexts. */
-export interface Checkpoint {
-  version: 1;
-  /** How far which transcript has been read. */
-  cursor: { transcript: string; offset: number } | null;
+/**
+ * The head of an agent's journal: how far the conversation has been read, the journal's latest lines, and a
+ * summary of the rest. It is one stored value, so one compare-and-set commits all of them together.
+ */
+export interface Checkpoint extends Summary {
+  version: 2;
+  /** The host's own mark of how far its conversation has been read. */
+  cursor: string | null;
+  journal: {
+    /** How many full pages are stored apart. */
+    pages: number;
+    /** The lines after those pages. */
+    latest: string;
+    sizes: Sizes;
+    /** Hashes of the latest turns' parents, to notice a rewind without reading the pages. */
+    parents: string[];
+    /** The ids of lines that `forget` has removed or changed, which must not be read in again. */
+    forgotten: string[];
+    /** The id of the last handoff that was added. */
+    handoff?: string;
+    /** For the library: hashes of the latest prompts, and the length of the history that it was last given. */
+    history?: { latest: string[]; length: number };
+  };
   /** The sessions whose work this one has taken over. */
   continues: string[];
-  prompts: Prompt[];
-  todos: Todo[];
-  /** Least recently edited first. */
-  edited: Array<{ path: string; at: number }>;
-  failure: { at: number; command: string; output: string; passedSince: boolean } | null;
-  tests: { at: number; passed: boolean } | null;
+  /** The session that a /clear ended just before this one began, if its work was not taken over. */
+  clearedFrom?: string;
   /** When a subagent last finished. */
   agentEndedAt?: number;
-  /** Calls that await their result, and agents that run in the background, by call id. */
-  open: Record<string, Call>;
+  /** Calls that await their result, and subagents that run in the background. */
+  open: OpenCall[];
+  /** How many tool calls there have been, in all contexts. */
+  calls: number;
   /** Calls and tokens by tool, in the current context. */
   tools: Record<string, { calls: number; tokens: number }>;
   /** The latest responses' counts, in the current context. */
   counts: Array<{ id: string; used: number }>;
-  git: { branch: string; changes: string[]; changed: number } | null;
-  /** The workflow file that the agent last worked on, and where it stood. */
-  workflow: { path: string; position: string } | null;
+  /** Where the agent works, if it has left the folder that the session started in. */
+  cwd: string | null;
+  /** Names a part of the transcript that could not be understood. */
+  unreadable?: string;
+  /** The workflow file that the agent last worked on. */
+  workflow: { path: string; edited?: boolean } | null;
 }
 
 export function emptyCheckpoint(): Checkpoint {
   return {
-    version: 1,
+    version: 2,
     cursor: null,
+    journal: { pages: 0, latest: "", sizes: { commands: 0, replies: 0 }, parents: [], forgotten: [] },
+    ...emptySummary(),
     continues: [],
-    prompts: [],
-    todos: [],
-    edited: [],
-    failure: null,
-    tests: null,
-    open: {},
+    open: [],
+    calls: 0,
     tools: {},
     counts: [],
-    git: null,
+    cwd: null,
     workflow: null,
   };
 }
 
-const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
-const strings = z.array(string);
-
-const checkpointSchema: z.ZodMiniType<Checkpoint> = z.object({
-  version: z.literal(1),
-  cursor: z.nullable(z.object({ transcript: string, offset: number })),
-  continues: strings,
-  prompts: z.array(z.object({ at: number, text: string, cleared: z.optional(boolean) })),
-  todos: z.array(
-    z.object({ id: string, text: string, status: z.enum(["pending", "in_progress", "completed"]) }),
-  ),
-  edited: z.array(z.object({ path: string, at: number })),
-  failure: z.nullable(z.object({ at: number, command: string, output: string, passedSince: boolean })),
-  tests: z.nullable(z.object({ at: number, passed: boolean })),
-  agentEndedAt: z.optional(number),
-  open: z.record(
-    string,
-    z.object({
-      tool: string,
-      command: z.optional(string),
-      edits: z.optional(strings),
-      reads: z.optional(strings),
-      agent: z.optional(z.object({ type: string, description: string })),
+function buildSchema(): z.ZodMiniType<Checkpoint> {
+  const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
+  const [strings, maybeString] = [z.array(string), z.optional(string)];
+  return z.object({
+    version: z.literal(2),
+    cursor: z.nullable(string),
+    journal: z.object({
+      pages: number,
+      latest: string,
+      sizes: z.object({ commands: number, replies: number }),
+      parents: strings,
+      forgotten: strings,
+      handoff: maybeString,
+      history: z.optional(z.object({ latest: strings, length: number })),
     }),
-  ),
-  tools: z.record(string, z.object({ calls: number, tokens: number })),
-  counts: z.array(z.object({ id: string, used: number })),
-  git: z.nullable(z.object({ branch: string, changes: strings, changed: number })),
-  workflow: z.nullable(z.object({ path: string, position: string })),
-});
+    task: z.nullable(string),
+    lastReply: z.nullable(z.object({ at: number, text: string })),
+    todos: z.array(
+      z.object({ id: string, text: string, status: z.enum(["pending", "in_progress", "completed"]) }),
+    ),
+    edited: z.array(z.object({ path: string, at: number })),
+    tests: z.nullable(z.object({ at: number, passed: boolean })),
+    continues: strings,
+    clearedFrom: maybeString,
+    agentEndedAt: z.optional(number),
+    open: z.array(
+      z.object({
+        id: string,
+        at: number,
+        tool: string,
+        command: maybeString,
+        input: maybeString,
+        edits: z.optional(strings),
+        reads: z.optional(strings),
+        agent: z.optional(z.object({ type: string, description: string })),
+        background: z.optional(boolean),
+        taskId: maybeString,
+      }),
+    ),
+    calls: number,
+    tools: z.record(string, z.object({ calls: number, tokens: number })),
+    counts: z.array(z.object({ id: string, used: number })),
+    cwd: z.nullable(string),
+    unreadable: maybeString,
+    workflow: z.nullable(z.object({ path: string, edited: z.optional(boolean) })),
+  });
+}
 
+let schema: z.ZodMiniType<Checkpoint> | undefined;
+
+/** Opens a stored checkpoint of any format so far. */
 export function openCheckpoint(text: string | undefined): Checkpoint {
-  return text === undefined ? emptyCheckpoint() : parseStored(checkpointSchema, text, "the checkpoint");
+  if (text === undefined) return emptyCheckpoint();
+  schema ??= buildSchema();
+  try {
+    return parseStored(schema, text, "the checkpoint", 2);
+  } catch (error) {
+    if (!(error instanceof CorruptError)) throw error;
+    const migrated = migrateCheckpoint(text);
+    if (!migrated) throw error;
+    const empty = emptyCheckpoint();
+    const { lines, ...kept } = migrated;
+    return {
+      ...empty,
+      ...summarise(lines),
+      ...kept,
+      journal: { ...empty.journal, latest: formatLines(lines) },
+    };
+  }
 }
 
-/** How the ids begin of todos that came from another session, whose host can no longer close them. */
-export const CARRIED = "carried-";
-
-export function openTodos({ todos }: Checkpoint): Todo[] {
-  return todos.filter(({ status }) => status !== "completed");
+/** Whether the journal has anything that a user or agent wrote. */
+export function holdsWords({ task, journal }: Checkpoint): boolean {
+  return task !== null || journal.pages > 0 || parseLines(journal.latest).some(isEntry);
 }
 
-export function runningAgents({ open }: Checkpoint): Array<NonNullable<Call["agent"]>> {
-  return Object.values(open).flatMap(({ agent }) => agent ?? []);
-}
-
-/** `current`, with the work of an earlier session in front of its own. */
-export function carryOver(earlier: Checkpoint, earlierId: string, current: Checkpoint): Checkpoint {
-  const key = ({ at, text }: Prompt) => `${at} ${text}`;
-  const inherited = new Set(earlier.prompts.map(key));
-  const editedNow = new Set(current.edited.map(({ path }) => path));
-  // A new session numbers its tasks from 1 again.
-  const todos = openTodos(earlier).map((todo, i) => ({ ...todo, id: `${CARRIED}${i}` }));
-  return {
-    ...current,
-    continues: [...new Set([...current.continues, ...earlier.continues, earlierId])],
-    prompts: [...earlier.prompts, ...current.prompts.filter((prompt) => !inherited.has(key(prompt)))],
-    todos: current.todos.length ? current.todos : todos,
-    edited: [...earlier.edited.filter(({ path }) => !editedNow.has(path)), ...current.edited],
-    failure: current.failure ?? earlier.failure,
-    tests: current.tests ?? earlier.tests,
-    agentEndedAt: current.agentEndedAt ?? earlier.agentEndedAt,
-    git: current.git ?? earlier.git,
-    workflow: current.workflow ?? earlier.workflow,
-  };
+export function runningAgents({ open }: Checkpoint): Array<NonNullable<Call["agent"]> & { at: number }> {
+  return open.flatMap(({ agent, at }) => (agent ? { ...agent, at } : []));
 }

@@ -18,7 +18,7 @@ export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders"
   onChange?: (change: Status & { id: string; from: State }) => void;
   /** The tool that reminders tell the agent to call. Default `save_handoff`. */
   tool?: string;
-  /** Applied to prompts and handoffs before they are stored. The default masks common keys and passwords. */
+  /** Applied to every text before it is stored. The default masks common keys and passwords. */
   mask?: Mask;
 }
 
@@ -57,6 +57,11 @@ export interface ResetOptions {
   room?: number;
 }
 
+/** What the agent said or did. An event that is given twice with one `id` is kept once. */
+export type ConversationEvent =
+  | { type: "reply"; id?: string; text: string }
+  | { type: "tool"; id?: string; tool: string; input: unknown; output: unknown; failed?: boolean };
+
 /** Guards any number of conversations, each known by an id of the caller's choosing. */
 export interface Guardian {
   /** The tool to offer the model. Pass its `handoff` argument to `save`. */
@@ -70,6 +75,12 @@ export interface Guardian {
    * conversation in order; one that is already kept is not kept again.
    */
   prompt(id: string, text: string | string[]): Promise<void>;
+  /** Keeps the agent's replies and tool results, so that the record can say how each turn ended. */
+  record(id: string, events: ConversationEvent[]): Promise<void>;
+  /** Keeps a line of the user's that opens the record after every reset. Returns its entry's id. */
+  pin(id: string, text: string): Promise<string>;
+  /** Removes one entry, and its text, from all that is stored. False if there is no such entry. */
+  forgetEntry(id: string, entry: string): Promise<boolean>;
   /** Call after each model step that ran tools. */
   step(id: string, usage: Usage): Promise<Advice>;
   /** Takes a handoff. `message` says whether it counts, and makes a good tool result. */

@@ -1,6 +1,13 @@
-import { openCheckpoint } from "../checkpoint/checkpoint.ts";
+import { type Checkpoint, openCheckpoint } from "../checkpoint/checkpoint.ts";
 import { dispatch, openSnapshot } from "../dispatch.ts";
+import { nextStepOf } from "../handoff/next-step.ts";
 import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
+import { findForgetting, forgetIn } from "../journal/forget.ts";
+import { newHandoffLines, readSavedHandoff } from "../journal/handoffs.ts";
+import { addLines, appendActivities, changeJournal } from "../journal/journal.ts";
+import { idOf, type Line } from "../journal/line.ts";
+import { removePages } from "../journal/pages.ts";
+import { addPin } from "../journal/pins.ts";
 import type { GuardianEvent } from "../machine/events.ts";
 import { percentOf } from "../machine/rules.ts";
 import type { Stepped } from "../machine/step.ts";
@@ -11,10 +18,12 @@ import type { Policy } from "../policy/policy.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { restoreOpening } from "../record/openings.ts";
 import { renderRecord } from "../record/record.ts";
+import { readWork } from "../record/work.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
-import { cellOf, memoryStore } from "../store.ts";
+import { memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
 import type { Advice, Guardian, GuardianOptions, Status, Usage } from "./api.ts";
+import { activitiesOf } from "./events.ts";
 import { keepPrompts } from "./prompts.ts";
 
 /** For the record, in characters. */
@@ -69,6 +78,15 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     return { before, effects, advice: { ...status, message } };
   }
 
+  /** Adds the saved handoff, if the journal lacks it, and then `lines`. */
+  async function addToJournal(id: string, lines: Line[]): Promise<Checkpoint> {
+    const place = { store, key: id };
+    const saved = await readSavedHandoff(place);
+    return changeJournal(place, (checkpoint) =>
+      addLines(place, checkpoint, [...newHandoffLines(checkpoint, saved), ...lines]),
+    );
+  }
+
   return {
     tool: {
       name: tool,
@@ -81,7 +99,30 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       if (!given.every((each) => typeof each === "string")) {
         throw new TypeError("context-guardian: a prompt must be text");
       }
-      await keepPrompts(cellOf(store, id, "checkpoint"), given, mask);
+      await keepPrompts({ store, key: id }, given, mask);
+    },
+
+    async record(id, events) {
+      const at = Date.now();
+      await appendActivities(
+        store,
+        id,
+        events.flatMap((event) => activitiesOf(event, at)),
+        mask,
+      );
+    },
+
+    pin: async (id, text) => (await addPin({ store, key: id }, text, "user", mask)).id,
+
+    async forgetEntry(id, entry) {
+      const place = { store, key: id };
+      const forgetting = await findForgetting(
+        place,
+        openCheckpoint(await store.read(id, "checkpoint")),
+        entry,
+      );
+      if (forgetting) await forgetIn(place, forgetting);
+      return !!forgetting;
     },
 
     async step(id, usage) {
@@ -107,6 +148,7 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       const at = Date.now();
       const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
       const kept = effects.some(({ type }) => type === "keep");
+      if (kept) await addToJournal(id, []);
       const verdict = kept ? "Handoff saved." : refusalOf(findFlaw(text) ?? "unchanged");
       return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };
     },
@@ -114,14 +156,13 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     async reset(id, { cause = "rotation", room } = {}) {
       const now = Date.now();
       const { memory } = (await send(id, { type: "reset", at: now, cause })).before;
-      const [handoff, checkpoint] = await Promise.all([
-        store.read(id, "handoff"),
-        store.read(id, "checkpoint"),
+      const checkpoint = await addToJournal(id, [
+        { id: idOf("reset", `${memory.resets}`), at: now, kind: "reset" },
       ]);
+      const work = await readWork({ store, key: id }, checkpoint);
       const record = {
-        checkpoint: openCheckpoint(checkpoint),
-        handoff,
-        save: memory.lastSave,
+        ...work,
+        nextAction: work.handoff && nextStepOf(work.handoff.text),
         ended: memory,
         now,
       };
@@ -137,6 +178,9 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       return statusOf(step(snapshot, { type: "look", at: Date.now() }, policy));
     },
 
-    forget: (id) => store.remove(id),
+    async forget(id) {
+      await removePages({ store, key: id });
+      await store.remove(id);
+    },
   };
 }

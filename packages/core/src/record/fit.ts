@@ -1,50 +1,130 @@
 import { formatCount, head, tail } from "../text.ts";
-import { escapeForPrompt, fenced } from "./frame.ts";
+import { escapeForPrompt, fenceFor } from "./frame.ts";
 
 /** A labelled passage of a record. */
 export interface Piece {
   label: string;
   text: string;
-  /** Whether the end matters as much as the start, as in a prompt or an error. */
-  keepEnd?: boolean;
+  /** The journal entry that holds all of it. */
+  id?: string;
+  /** The share of a cut text that comes from its end, as for a prompt or an error. Default none. */
+  endShare?: number;
+  /** Stands in for the label where room is short. */
+  shortLabel?: string;
 }
 
-/** A cut piece shorter than this says too little to be worth its label. */
-const LEAST = 240;
-const SEPARATOR = 2;
+/** The blank line between two pieces. */
+const GAP = 2;
 
-/** A piece's turn to take up to this share of the room. A later turn may let it grow. */
-export type Turn = [piece: Piece, share: number];
+/** Decides how much of each piece is shown, so that all of them together stay within a number of characters. */
+export class Layout {
+  /** Whether a piece that has a short label uses it, and leaves out the fence around a single line. */
+  dense = false;
+  readonly #room: number;
+  readonly #kept = new Map<Piece, number>();
+  readonly #prepared = new Map<Piece, { text: string; fence: string; isOneLine: boolean }>();
 
-/** Renders as much as fits, in the order of the turns. Returns the text of each piece that found room. */
-export function fit(turns: Turn[], room: number): Map<Piece, string> {
-  const rendered = new Map<Piece, string>();
-  let left = room;
-  for (const [piece, share] of turns) {
-    const held = rendered.has(piece) ? (rendered.get(piece) as string).length + SEPARATOR : 0;
-    const allowed = Math.min(left + held, Math.floor(room * share)) - SEPARATOR;
-    const text = allowed > held ? render(piece, allowed) : undefined;
-    if (!text) continue;
-    rendered.set(piece, text);
-    left -= text.length + SEPARATOR - held;
+  constructor(room: number) {
+    this.#room = room;
   }
-  return rendered;
-}
 
-export function renderWhole({ label, text }: Piece): string {
-  return `${label}\n${fenced(escapeForPrompt(text).trimEnd())}`;
-}
-
-function render(piece: Piece, most: number): string | undefined {
-  const { label, text, keepEnd } = piece;
-  const whole = text.length <= most ? renderWhole(piece) : undefined;
-  if (whole && whole.length <= most) return whole;
-  for (let kept = most - label.length - 60; kept >= LEAST; ) {
-    const end = keepEnd ? Math.floor(kept / 3) : 0;
-    const gap = `\n[… ${formatCount(text.length - kept)} characters cut …]\n`;
-    const cut = renderWhole({ ...piece, text: head(text, kept - end) + gap + tail(text, end) });
-    if (cut.length <= most) return cut;
-    kept -= cut.length - most;
+  /** The characters that are still free. */
+  get free(): number {
+    let used = 0;
+    for (const [piece, kept] of this.#kept) used += this.#size(piece, kept);
+    return this.#room - used;
   }
-  return undefined;
+
+  has(piece: Piece): boolean {
+    return this.#kept.has(piece);
+  }
+
+  isWhole(piece: Piece): boolean {
+    return (this.#kept.get(piece) ?? -1) >= this.#prepare(piece).text.length;
+  }
+
+  /** How many more characters it would take to show `length` characters of each piece. */
+  costOf(pieces: Piece[], length = Infinity): number {
+    return pieces.reduce((sum, piece) => sum + this.#growth(piece, length), 0);
+  }
+
+  /** Shows `length` characters of each piece that finds room within `budget`, taking them in order. */
+  admit(pieces: Piece[], length: number, budget = Infinity): void {
+    let left = Math.min(budget, this.free);
+    for (const piece of pieces) {
+      const cost = this.#growth(piece, length);
+      if (cost > left) continue;
+      this.#keep(piece, length);
+      left -= cost;
+    }
+  }
+
+  /** Lengthens those pieces that are shown, all to one length: the greatest within `most` and `budget`. */
+  grow(pieces: Piece[], most = Infinity, budget = Infinity): void {
+    const shown = pieces.filter((piece) => this.has(piece));
+    const left = Math.min(budget, this.free);
+    let [fits, tooLong] = [0, Math.min(most, this.#room) + 1];
+    while (tooLong - fits > 1) {
+      const length = Math.floor((fits + tooLong) / 2);
+      if (this.costOf(shown, length) <= left) fits = length;
+      else tooLong = length;
+    }
+    for (const piece of shown) this.#keep(piece, fits);
+  }
+
+  /** Undefined if the piece found no room. */
+  render(piece: Piece): string | undefined {
+    const kept = this.#kept.get(piece);
+    if (kept === undefined) return undefined;
+    const { text } = this.#prepare(piece);
+    const [before, after] = this.#frame(piece);
+    if (kept >= text.length) return before + text + after;
+    const end = Math.floor(kept * (piece.endShare ?? 0));
+    return before + head(text, kept - end) + cutMark(piece, text.length - kept) + tail(text, end) + after;
+  }
+
+  #keep(piece: Piece, length: number): void {
+    this.#kept.set(piece, this.#lengthFor(piece, length));
+  }
+
+  /** A piece never shrinks, and is not cut where the mark would take as much room as the cut saves. */
+  #lengthFor(piece: Piece, length: number): number {
+    const whole = this.#prepare(piece).text.length;
+    const kept = Math.max(length, this.#kept.get(piece) ?? 0);
+    return kept + cutMark(piece, whole).length >= whole ? whole : kept;
+  }
+
+  #growth(piece: Piece, length: number): number {
+    const kept = this.#kept.get(piece);
+    return (
+      this.#size(piece, this.#lengthFor(piece, length)) - (kept === undefined ? 0 : this.#size(piece, kept))
+    );
+  }
+
+  #size(piece: Piece, kept: number): number {
+    const whole = this.#prepare(piece).text.length;
+    const [before, after] = this.#frame(piece);
+    return before.length + kept + (kept < whole ? cutMark(piece, whole).length : 0) + after.length + GAP;
+  }
+
+  #frame(piece: Piece): [before: string, after: string] {
+    const { fence, isOneLine } = this.#prepare(piece);
+    const short = this.dense ? piece.shortLabel : undefined;
+    // A text with no line break cannot start a line of its own, and so cannot imitate a label.
+    return short && isOneLine ? [`${short} `, ""] : [`${short ?? piece.label}\n${fence}\n`, `\n${fence}`];
+  }
+
+  #prepare(piece: Piece): { text: string; fence: string; isOneLine: boolean } {
+    let prepared = this.#prepared.get(piece);
+    if (!prepared) {
+      const text = escapeForPrompt(piece.text).trimEnd();
+      prepared = { text, fence: fenceFor(text), isOneLine: !/[\n\u2028\u2029]/.test(text) };
+      this.#prepared.set(piece, prepared);
+    }
+    return prepared;
+  }
+}
+
+function cutMark({ id }: Piece, cut: number): string {
+  return ` [… ${formatCount(cut)} characters cut${id ? `, see ${id}` : ""} …] `;
 }

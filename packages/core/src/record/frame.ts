@@ -30,6 +30,15 @@ export function withoutOurWords(prompt: string, taken: string[]): string {
   return (prompt.slice(0, prompt.indexOf(RESUME_OPENING)) + prompt.slice(end + RESUME_CLOSING.length)).trim();
 }
 
+/** A stored record, with the passage that is labelled with an entry's id replaced, however that was cut. */
+export function replaceInRecord(record: string, id: string, replacement: string): string {
+  if (!record.includes(id)) return record;
+  const label = `(?:${id} \\w+|.* \\(${id}\\)):`;
+  return record
+    .replace(new RegExp(`^(${label})\\n(\`{3,}|~{3,})\\n[^]*?\\n\\2$`, "gm"), `$1 ${replacement}`)
+    .replace(new RegExp(`^(${id}\\b[^:\\n]*): .+`, "gm"), `$1: ${replacement}`);
+}
+
 /** Makes somebody's text unable to act on a terminal, or to close the tags that hosts put around our notes. */
 export function escapeForPrompt(text: string): string {
   return printable(text).replace(/<(?=\/?(?:system-reminder|hook_context)\b)/gi, "‹");
@@ -37,9 +46,13 @@ export function escapeForPrompt(text: string): string {
 
 /** Sets text apart, word for word, in a fence that nothing in it can close. */
 export function fenced(text: string): string {
+  const fence = fenceFor(text);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+export function fenceFor(text: string): string {
   const longest = (mark: RegExp) =>
     (text.match(mark) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const [ticks, tildes] = [longest(/`{3,}/g), longest(/~{3,}/g)];
-  const fence = ticks <= tildes ? "`".repeat(ticks + 1) : "~".repeat(tildes + 1);
-  return `${fence}\n${text}\n${fence}`;
+  return ticks <= tildes ? "`".repeat(ticks + 1) : "~".repeat(tildes + 1);
 }

@@ -1,4 +1,3 @@
-import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import { findAssignedSecrets } from "./assignments.ts";
 import { findSecretsByShape } from "./shapes.ts";
 import { MASK, type Span } from "./span.ts";
@@ -29,18 +28,4 @@ export function maskSpans(text: string, spans: Span[]): string {
     position = Math.max(position, end);
   }
   return masked + text.slice(position);
-}
-
-/** Masks all that people, models and tools wrote. The first `maskedPrompts` have been through this before. */
-export async function maskCheckpoint(checkpoint: Checkpoint, mask: Mask, maskedPrompts = 0): Promise<void> {
-  const { prompts, todos, failure, open, workflow } = checkpoint;
-  for (const each of [...prompts.slice(maskedPrompts), ...todos]) each.text = await mask(each.text);
-  for (const call of [failure, ...Object.values(open)]) {
-    if (call?.command) call.command = await mask(call.command);
-  }
-  for (const { agent } of Object.values(open)) {
-    if (agent) agent.description = await mask(agent.description);
-  }
-  if (failure) failure.output = await mask(failure.output);
-  if (workflow) workflow.position = await mask(workflow.position);
 }

@@ -1,16 +1,28 @@
 import type { Call } from "@context-guardian/core/internal";
+import { basename, dirname, join } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
-import { ownHandoffPath, restoredPath, samePath } from "./paths.ts";
+import { sessionFile, worksIn } from "../sessions/session.ts";
+import { contextKey, sessionsDir } from "../stores/paths.ts";
+import { ownHandoffPath, resumedRecordPath, samePath } from "./paths.ts";
 
-/** All that we ever approve: writing this context's own handoff, and reading what was restored to it. */
+/** All that we ever approve: writing this context's own handoff, and reading a record that was given to it. */
 export async function isApproved(
   context: AgentContext,
   { edits: [edited] = [], reads: [read] = [] }: Call,
 ): Promise<boolean> {
   const path = edited ?? read;
-  if (!path) return false;
-  const ours = edited ? ownHandoffPath(context) : restoredPath(context);
   // After a link, `..` leads somewhere else than it reads.
-  if (/(^|[\\/])\.\.([\\/]|$)/.test(path) || !samePath(path, ours)) return false;
-  return (await context.system.stat(ours))?.kind !== "other";
+  if (!path || /(^|[\\/])\.\.([\\/]|$)/.test(path)) return false;
+  const ours = edited ? ownHandoffPath(context) : await recordLike(context, path);
+  return !!ours && samePath(path, ours) && (await context.system.stat(ours))?.kind !== "other";
+}
+
+/** The record that `path` would have to be: one restored to this agent, or one that `resume` printed in this project. */
+async function recordLike({ system, session, dir }: AgentContext, path: string): Promise<string | undefined> {
+  const name = basename(path);
+  if (/^restored-\d+\.md$/.test(name)) return join(dir, name);
+  if (name !== basename(resumedRecordPath({ dir }))) return undefined;
+  const earlier = await sessionFile(system, basename(dirname(dirname(path)))).read();
+  if (!earlier?.resumed || !worksIn(earlier, session.project)) return undefined;
+  return resumedRecordPath({ dir: join(sessionsDir(system), contextKey(earlier.id)) });
 }

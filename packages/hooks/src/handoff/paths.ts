@@ -17,6 +17,11 @@ export function restoredPath({ dir, snapshot }: AgentContext): string {
   return join(dir, `restored-${snapshot.memory.resets + 1}.md`);
 }
 
+/** The uncut text of the record that `resume` printed, for the session that goes on from this one. */
+export function resumedRecordPath({ dir }: Pick<AgentContext, "dir">): string {
+  return join(dir, "restored-by-resume.md");
+}
+
 export function samePath(one: string, other: string): boolean {
   const canonical = (path: string) =>
     normalize(path).replace(/^[a-z]:.*/i, (windows) => windows.toLowerCase());

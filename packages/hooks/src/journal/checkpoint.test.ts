@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { continuationPrompt } from "@context-guardian/core/internal";
+import { continuationPrompt, readWork } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
 import { prompt, response, result, use } from "../hosts/claude-code/fixtures/rows.ts";
 import { machine } from "../hosts/claude-code/fixtures/session.ts";
@@ -14,7 +14,9 @@ async function recorder() {
   await session.start();
   const take = async (...rows) => {
     session.append(...rows);
-    return takeCheckpoint(await findContext(session.system, HOSTS, place.project, { session: session.id }));
+    const context = await findContext(session.system, HOSTS, place.project, { session: session.id });
+    const { checkpoint, entries, failure } = await readWork(context, await takeCheckpoint(context));
+    return { ...checkpoint, failure, prompts: entries.filter(({ kind }) => kind === "prompt") };
   };
   return { place, session, take };
 }
@@ -96,11 +98,11 @@ test("lists the edits that succeeded, and the last command that really failed", 
   );
   expect(checkpoint).toMatchObject({
     edited: [{ path: "/a.ts" }],
-    failure: { command: "cd shop && npm test", output: "Exit code 1\n2 failed", passedSince: false },
+    failure: { command: "cd shop && npm test", output: "Exit code 1\n2 failed" },
     tests: { passed: false },
   });
   expect(await take(ran(use("Bash", { command: "cd shop && npm test" })))).toMatchObject({
-    failure: { passedSince: true },
+    failure: undefined,
     tests: { passed: true },
   });
 });
@@ -113,7 +115,7 @@ test("a background agent runs until its notification", async () => {
   ).toHaveLength(1);
   expect(
     (await take(prompt(`<task-notification>\n<tool-use-id>${launch.tool_use_id}</tool-use-id>`))).open,
-  ).toEqual({});
+  ).toEqual([]);
 });
 
 test("reads only what is new, and comes back to a row that was torn", async () => {

@@ -1,90 +1,159 @@
 import {
+  type Activity,
+  addActivities,
+  addLines,
   type Call,
   type Checkpoint,
   CorruptError,
-  cellOf,
+  changeJournal,
+  countPages,
+  createIntake,
   emptyCheckpoint,
-  fold,
-  maskCheckpoint,
+  entriesIn,
+  type JournalEntry,
+  type Mask,
+  maskLines,
+  maskOpenCalls,
+  newHandoffLines,
   openCheckpoint,
-  update,
+  readLines,
+  readSavedHandoff,
+  replay,
+  summariseAgain,
 } from "@context-guardian/core/internal";
-import { gitState } from "../runtime/node/git.ts";
 import { dirname, isAbsolute, join } from "../runtime/path.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { updateSession } from "../sessions/session.ts";
 import { writeAtomically } from "../stores/file.ts";
-import { isInside, stateDir } from "../stores/paths.ts";
-import { workflowPosition } from "../workflow/position.ts";
+import { findProject, isInside, reallyInside, stateDir } from "../stores/paths.ts";
 import { updateResumption } from "../workflow/resumption.ts";
 
-/** Folds the part of the transcript that `checkpoint` has not seen into it. Nothing is masked yet. */
-export async function catchUp(context: AgentContext, checkpoint: Checkpoint): Promise<Checkpoint> {
-  const cursor = await context.host.activitiesSince(
-    context,
-    JSON.stringify(checkpoint.cursor),
-    (activity) => {
-      if (activity.type === "call") anchor(activity.call, context.session.cwd);
-      fold(checkpoint, activity);
-    },
-  );
-  const { handoffStem } = context.session;
-  const ours = [stateDir(context.system), ...(handoffStem ? [dirname(handoffStem)] : [])];
-  checkpoint.edited = checkpoint.edited.filter(({ path }) => !ours.some((folder) => isInside(folder, path)));
-  checkpoint.cursor = JSON.parse(cursor ?? "null");
-  return checkpoint;
-}
+/** Adds to a checkpoint in memory what has happened since its cursor, and the handoff that was saved last. */
+async function catchUp(context: AgentContext, checkpoint: Checkpoint, mask: Mask): Promise<Checkpoint> {
+  const { host, agent } = context;
+  const intake = createIntake(checkpoint, agent ? "launcher" : "user");
+  let [handoff] = newHandoffLines(checkpoint, await readSavedHandoff(context));
+  const { cursor, journal } = checkpoint;
+  // Copied and migrated lines come before the first read of the transcript, which may repeat them.
+  const mayRepeat = cursor === null && (journal.pages > 0 || journal.latest !== "");
+  let isFirst = cursor === null;
 
-/** Some hosts' tools take paths relative to where the host was started. */
-function anchor(call: Call, cwd: string): void {
-  const absolute = (path: string) => (isAbsolute(path) ? path : join(cwd, path));
-  call.edits &&= call.edits.map(absolute);
-  call.reads &&= call.reads.map(absolute);
-}
-
-/** Brings `checkpoint` up to date with the transcript, git and the workflow file, and masks it. Stores nothing. */
-export async function refresh(context: AgentContext, checkpoint: Checkpoint): Promise<Checkpoint> {
-  const masked = checkpoint.prompts.length;
-  const git = context.session.project ? gitState(context.session.project) : null;
-  await catchUp(context, checkpoint);
-  checkpoint.git = await git;
-  checkpoint.workflow = await workflowPosition(context, checkpoint);
-  await maskCheckpoint(checkpoint, maskSecrets, masked);
-  return checkpoint;
-}
-
-/** Changes the stored checkpoint atomically. A corrupt one is set aside, and made again from the transcript. */
-export async function changeCheckpoint(
-  { system, store, key, dir }: AgentContext,
-  change: (current: Checkpoint) => Checkpoint | Promise<Checkpoint>,
-): Promise<Checkpoint> {
-  let checkpoint!: Checkpoint;
-  await update(cellOf(store, key, "checkpoint"), async (stored) => {
-    try {
-      checkpoint = openCheckpoint(stored);
-    } catch (error) {
-      if (!(error instanceof CorruptError)) throw error;
-      await system.log(error);
-      await writeAtomically(system, join(dir, "checkpoint.corrupt"), stored ?? "");
-      checkpoint = emptyCheckpoint();
+  const next = await host.activitiesSince(context, cursor ?? undefined, (activity) => {
+    // The tallies of a migrated checkpoint are counted again.
+    if (isFirst) Object.assign(checkpoint, { tools: {}, counts: [], open: [] });
+    isFirst = false;
+    // A handoff takes its place in time, so that it is taken back with the turn that wrote it.
+    if (handoff?.at && activity.at > handoff.at) {
+      intake.addLine(handoff);
+      handoff = undefined;
     }
-    checkpoint = await change(checkpoint);
-    return JSON.stringify(checkpoint);
+    if (activity.type !== "call") intake.add(activity);
+    else intake.add({ ...activity, call: withOwnPaths(context, checkpoint, activity.call) });
   });
+  if (handoff) intake.addLine(handoff);
+  checkpoint.cursor = next ?? null;
+
+  await addLines(context, checkpoint, await maskLines(intake.lines(), mask));
+  await maskOpenCalls(checkpoint, mask);
+  if (mayRepeat && !isFirst) await summariseAgain(context, checkpoint);
   return checkpoint;
 }
 
+/** Makes paths absolute, since some hosts' tools take relative ones. Writing a handoff is no edit. */
+function withOwnPaths({ system, session }: AgentContext, { cwd }: Checkpoint, call: Call): Call {
+  if (!call.edits && !call.reads) return call;
+  const absolute = (path: string) => (isAbsolute(path) ? path : join(cwd ?? session.cwd, path));
+  const ours = [stateDir(system), ...(session.handoffStem ? [dirname(session.handoffStem)] : [])];
+  return {
+    ...call,
+    edits: call.edits?.map(absolute).filter((path) => !ours.some((folder) => isInside(folder, path))),
+    reads: call.reads?.map(absolute),
+  };
+}
+
+/** A damaged checkpoint is made again, from the journal's pages and the transcript. */
+async function openOrRebuild(context: AgentContext, stored: string | undefined): Promise<Checkpoint> {
+  const { system, dir } = context;
+  try {
+    return openCheckpoint(stored);
+  } catch (error) {
+    if (!(error instanceof CorruptError)) throw error;
+    await system.log(error);
+    await writeAtomically(system, join(dir, "checkpoint.corrupt"), stored ?? "").catch(system.log);
+    const checkpoint = emptyCheckpoint();
+    checkpoint.journal.pages = await countPages(context);
+    const lines = await readLines(context, checkpoint);
+    checkpoint.journal.forgotten = lines.flatMap(({ id, kind }) => (kind === "forgotten" ? id : []));
+    return checkpoint;
+  }
+}
+
+/** Changes the stored checkpoint atomically. */
+export function changeCheckpoint(
+  context: AgentContext,
+  change: (checkpoint: Checkpoint) => unknown,
+): Promise<Checkpoint> {
+  return changeJournal(context, change, (stored) => openOrRebuild(context, stored));
+}
+
+/** The checkpoint as it would be now. Nothing is stored. */
+export async function previewCheckpoint(
+  context: AgentContext,
+  mask: Mask = maskSecrets,
+): Promise<Checkpoint> {
+  const stored = await context.store.read(context.key, "checkpoint");
+  return catchUp(context, await openOrRebuild(context, stored), mask);
+}
+
+/** As `previewCheckpoint`, for callers that want only counts and paths: its texts are not masked. */
+export function currentFigures(context: AgentContext): Promise<Checkpoint> {
+  return previewCheckpoint(context, (text) => text);
+}
+
+/** Brings the stored journal up to date, and nothing else. */
+export function updateJournal(context: AgentContext): Promise<Checkpoint> {
+  return changeCheckpoint(context, (checkpoint) => catchUp(context, checkpoint, maskSecrets));
+}
+
+/** Brings the stored journal up to date, and then what follows from it for the session and its workflow file. */
 export async function takeCheckpoint(context: AgentContext): Promise<Checkpoint> {
   const { system, session, agent } = context;
-  const checkpoint = await changeCheckpoint(context, (current) => refresh(context, current));
-  const workflow = checkpoint.workflow?.path;
-  if (!agent && workflow !== session.workflow) await updateSession(system, session, { workflow });
+  const checkpoint = await updateJournal(context);
+  const path = checkpoint.workflow?.path;
+  const workflow = path && (await reallyInside(system, session.project, path)) ? path : undefined;
+  const worktree = checkpoint.cwd ? await findProject(system, checkpoint.cwd) : undefined;
+  if (!agent && (workflow !== session.workflow || worktree !== session.worktree))
+    await updateSession(system, session, { workflow, worktree });
   if (workflow) await updateResumption(context, workflow);
   return checkpoint;
 }
 
-/** Makes a workflow part of an agent's later checkpoints, as reading the file with a tool would. */
+/** A disk that takes no writes must not keep back what the transcript and the stored journal hold. */
+export function takeCheckpointIfPossible(context: AgentContext): Promise<Checkpoint> {
+  return takeCheckpoint(context).catch(async (error) => {
+    await context.system.log(error);
+    return previewCheckpoint(context);
+  });
+}
+
+/** The entries that stand now. What is new is stored too, unless `store` is false or the session is unknown. */
+export async function currentEntries(context: AgentContext, { store = true } = {}): Promise<JournalEntry[]> {
+  const checkpoint = await (store && context.session.id ? takeCheckpointIfPossible : previewCheckpoint)(
+    context,
+  );
+  return entriesIn(replay(await readLines(context, checkpoint)).lines);
+}
+
+/** Adds something that no transcript shows, after all that the transcript does. */
+export async function addToJournal(context: AgentContext, activity: Activity): Promise<void> {
+  await changeCheckpoint(context, async (checkpoint) => {
+    await catchUp(context, checkpoint, maskSecrets);
+    await addActivities(context, checkpoint, [activity], maskSecrets);
+  });
+}
+
+/** Makes a workflow part of an agent's later records, as reading the file with a tool would. */
 export async function trackWorkflow(context: AgentContext, path: string): Promise<void> {
-  await changeCheckpoint(context, (current) => ({ ...current, workflow: { path, position: "" } }));
+  await changeCheckpoint(context, (checkpoint) => Object.assign(checkpoint, { workflow: { path } }));
 }

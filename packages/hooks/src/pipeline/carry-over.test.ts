@@ -21,12 +21,13 @@ describe("after /clear", () => {
     return { next, said: await next.start("clear") };
   }
 
-  test("one line offers the handoff; the prompts are carried on, marked, and the handoff is not", async () => {
+  test("one line offers the handoff; later records hold none of the old task, and say where it is", async () => {
     const { next, said } = await cleared(machine());
     expect(said).toMatch(/^[^\n]+left a handoff[^\n]+$/);
     await next.type("Something else.");
     const restored = await next.compact("manual");
-    expect(restored).toMatch(/before a \/clear.*Add a discount\..*Something else\..*No handoff was saved/s);
+    expect(restored).toMatch(/Something else\..*No handoff was saved.*before a \/clear.*resume --session/s);
+    expect(restored).not.toContain("discount");
   });
 
   test("under stop, it is restored, once, and again after a later compaction", async () => {

@@ -1,40 +1,43 @@
 import {
-  carryOver,
+  type Checkpoint,
   cellOf,
-  emptyCheckpoint,
+  copyJournal,
+  copyPins,
   type Messages,
+  marked,
+  mergeMessages,
   openSnapshot,
   type ResetCause,
+  readEarlier,
+  readWork,
+  renderPins,
   step,
+  TAG,
   update,
 } from "@context-guardian/core/internal";
 import { changeCheckpoint, takeCheckpoint } from "../journal/checkpoint.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { loadRelatedContext } from "../sessions/open-context.ts";
-import { sessionFile, updateSession } from "../sessions/session.ts";
+import { sessionFile, updateSession, worksIn } from "../sessions/session.ts";
 import { offerOf } from "./offer.ts";
 import { reset } from "./restore.ts";
 import { checkForNewHandoff } from "./send-event.ts";
 
 /**
- * Makes an earlier session's checkpoint and handoff this one's, so that later resets restore them too.
- * @param until For a fork: what its parent did after this time is not the fork's.
+ * Makes an earlier session's journal and handoff this one's, so that later resets restore them too.
+ * @param forkedAt For a fork: what its parent did after this time is not the fork's.
  */
 export async function copyEarlierWork(
   earlier: AgentContext,
   heir: AgentContext,
-  until?: number,
+  forkedAt?: number,
 ): Promise<void> {
   await checkForNewHandoff(earlier);
-  const whole = await takeCheckpoint(earlier);
-  const isShared = ({ at }: { at: number }) => at <= (until ?? Infinity);
-  const inherited = until
-    ? { ...emptyCheckpoint(), prompts: whole.prompts.filter(isShared), edited: whole.edited.filter(isShared) }
-    : whole;
-  await changeCheckpoint(heir, (own) => carryOver(inherited, earlier.session.id, own));
+  const journal = await readEarlier(earlier, await takeCheckpoint(earlier), earlier.session.id);
+  await changeCheckpoint(heir, (own) => copyJournal(heir, own, journal, forkedAt));
 
   const save = earlier.snapshot.memory.lastSave;
-  if (save && !isShared(save)) return;
+  if (save && save.at > (forkedAt ?? Infinity)) return;
   const handoff = await earlier.store.read(earlier.key, "handoff");
   await update(cellOf(heir.store, heir.key, "handoff"), (own) => own ?? handoff);
   await update(cellOf(heir.store, heir.key, "snapshot"), (stored) => {
@@ -54,7 +57,7 @@ export async function takeOver(earlier: AgentContext, heir: AgentContext): Promi
 /** For a prompt that `resume` printed. It may come from another machine, where there is nothing to take over. */
 export async function takeOverIfKnown(heir: AgentContext, id: string): Promise<void> {
   const earlier = id === heir.session.id ? undefined : await sessionFile(heir.system, id).read();
-  if (earlier?.project === heir.session.project)
+  if (earlier && worksIn(earlier, heir.session.project))
     await takeOver(await loadRelatedContext(heir, earlier), heir);
 }
 
@@ -83,16 +86,28 @@ export async function continueFromSession(
     return reset(heir, cause);
   }
 
-  // The user may be changing the subject. Their words are carried along, and the rest waits to be asked for.
-  const checkpoint = await takeCheckpoint(earlier);
-  const prompts = checkpoint.prompts.map((prompt) => ({ ...prompt, cleared: true }));
-  await changeCheckpoint(heir, (own) => ({ ...own, prompts: [...prompts, ...own.prompts] }));
+  // The user may be changing the subject, so only their pins go along. The rest waits to be asked for.
+  const left = await takeCheckpoint(earlier);
+  const journal = await readEarlier(earlier, left, earlier.session.id);
+  const checkpoint = await changeCheckpoint(heir, async (own) => {
+    await copyPins(heir, own, journal);
+    own.clearedFrom = left.task === null ? left.clearedFrom : earlier.session.id;
+  });
   await reset(heir, cause);
-  return (
-    offerOf(
-      earlier,
-      checkpoint.prompts.some(({ cleared }) => !cleared),
-      heir.host,
-    ) ?? {}
+  return mergeMessages(
+    await pinsAfterClear(heir, checkpoint),
+    offerOf(earlier, left.task !== null, heir.host) ?? {},
   );
+}
+
+async function pinsAfterClear(context: AgentContext, checkpoint: Checkpoint): Promise<Messages> {
+  const pins = renderPins(await readWork(context, checkpoint));
+  return pins
+    ? {
+        toAgent: marked(
+          "notice",
+          `${TAG} These lines were pinned before the /clear, and still hold.\n\n${pins}`,
+        ),
+      }
+    : {};
 }

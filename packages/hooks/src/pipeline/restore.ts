@@ -1,11 +1,8 @@
 import {
-  type Checkpoint,
-  emptyCheckpoint,
   MARKER_LENGTH,
-  type Memory,
   type Messages,
   marked,
-  openCheckpoint,
+  oneLine,
   RESUME_OPENING,
   type ResetCause,
   renderRecord,
@@ -16,27 +13,16 @@ import {
   type WorkRecord,
 } from "@context-guardian/core/internal";
 import { restoredPath } from "../handoff/paths.ts";
-import { changeCheckpoint, refresh, takeCheckpoint } from "../journal/checkpoint.ts";
+import { addToJournal, takeCheckpoint, takeCheckpointIfPossible } from "../journal/checkpoint.ts";
+import { workRecord } from "../journal/record.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { join } from "../runtime/path.ts";
-import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { loadContext } from "../sessions/open-context.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { withLock } from "../stores/lock.ts";
 import type { Outcome } from "./host.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
-
-/** Gathers what is known of an agent's work. `ended` is its memory as its context ended. */
-export async function workRecord(
-  { store, key, agent, snapshot }: AgentContext,
-  checkpoint: Checkpoint,
-  ended: Memory = snapshot.memory,
-): Promise<WorkRecord> {
-  const saved = await store.read(key, "handoff");
-  const handoff = saved ? await maskSecrets(saved) : undefined;
-  return { checkpoint, handoff, save: ended.lastSave, ended, subagent: !!agent, now: Date.now() };
-}
 
 /** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
 async function deliver(
@@ -45,36 +31,47 @@ async function deliver(
   record: WorkRecord,
   room: number = reader.host.abilities.room,
 ): Promise<string> {
-  const wholeText = restoredPath(reader);
-  const kept = await writeAtomically(reader.system, wholeText, renderRecord(opening, record)).then(
-    () => true,
-    (error) => reader.system.log(error),
+  const wholeText = await writeWholeRecord(reader, restoredPath(reader), renderRecord(opening, record));
+  const recall = reader.host.abilities.recall ?? "the recall tool";
+  return marked(
+    "restore",
+    renderRecord(opening, record, { room: room - MARKER_LENGTH - 1, wholeText, recall }),
   );
-  const bounds = { room: room - MARKER_LENGTH - 1, wholeText: kept ? wholeText : undefined };
-  return marked("restore", renderRecord(opening, record, bounds));
+}
+
+/** Returns the path if a record may name it: the file was written, and the host lets its model read it. */
+export async function writeWholeRecord(
+  { system, host }: AgentContext,
+  path: string,
+  text: string,
+): Promise<string | undefined> {
+  if (host.abilities.readsOnlyProject) return undefined;
+  return writeAtomically(system, path, text).then(() => path, system.log);
 }
 
 /** One agent's work, for another to go on with. */
 export async function recordFor(reader: AgentContext, author: AgentContext): Promise<string> {
-  return deliver(reader, `${TAG} ${RESUME_OPENING}`, await workRecord(author, await takeCheckpoint(author)));
+  return deliver(
+    reader,
+    `${TAG} ${RESUME_OPENING}`,
+    await workRecord(author, await takeCheckpointIfPossible(author)),
+  );
 }
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
 export async function reset(context: AgentContext, cause: ResetCause, room?: number): Promise<Messages> {
-  const { system, store, key } = context;
   // A disk that takes no writes must not keep back what is already on it.
-  const outcome = await recordReset(context, cause).catch(system.log);
+  const outcome = await recordReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
-  const checkpoint = await takeCheckpoint(context).catch(async (error) => {
-    await system.log(error);
-    return refresh(context, openCheckpoint(await store.read(key, "checkpoint")));
-  });
-
-  const record = await workRecord(context, checkpoint, outcome?.before.memory);
+  const record = await workRecord(context, await takeCheckpointIfPossible(context), outcome?.before.memory);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
+  const { unreadable } = record.checkpoint;
+  const warning = unreadable
+    ? ` It may be incomplete, since part of the transcript was not understood: ${oneLine(unreadable)}`
+    : "";
   return {
     toAgent: await deliver(context, restoreOpening(cause), record, room),
-    toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
+    toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.${warning}`,
   };
 }
 
@@ -92,11 +89,12 @@ export function restoreOnce(context: AgentContext, room?: number): Promise<Messa
   });
 }
 
-/** A reset within one session. No transcript shows a compaction for it, so the tallies are restarted here. */
+/** A reset within one session. No transcript shows a compaction for it, so the journal is told here. */
 export async function rotateInPlace(context: AgentContext): Promise<Messages> {
   const restored = await reset(context, "rotation");
-  const { tools, counts } = emptyCheckpoint();
-  await changeCheckpoint(context, (current) => ({ ...current, tools, counts })).catch(context.system.log);
+  await addToJournal(context, { type: "compaction", at: Date.now(), automatic: true, tokens: null }).catch(
+    context.system.log,
+  );
   return restored;
 }
 

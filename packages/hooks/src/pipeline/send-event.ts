@@ -55,7 +55,8 @@ export async function sendEvent(
   if (asks && !shared.path) await makeHandoffFolder(system, session).catch(system.log);
   if (!result.effects.length && result.before.state === result.snapshot.state) return result;
 
-  if (result.effects.some(({ type }) => type === "checkpoint")) {
+  // Each handoff goes into the journal before the next one replaces it.
+  if (result.effects.some(({ type }) => type === "checkpoint" || type === "keep")) {
     // A failed checkpoint must not cost the reminder.
     await takeCheckpoint?.(context).catch(system.log);
     Object.assign(session, await sessionFile(system, session.id).read());

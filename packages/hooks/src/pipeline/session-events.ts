@@ -1,5 +1,5 @@
 import { type Messages, marked, STATUS_RULE, TAG } from "@context-guardian/core/internal";
-import { takeCheckpoint } from "../journal/checkpoint.ts";
+import { addToJournal, takeCheckpoint } from "../journal/checkpoint.ts";
 import { cleanUp } from "../sessions/clean-up.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { candidateSessions, findPreviousSession } from "../sessions/list.ts";
@@ -30,6 +30,8 @@ export async function startSession(
     ...(source === "fork" && { forkedAt: Date.now() }),
   });
   await host.prepareSession?.(context, source);
+  if (source === "resume")
+    await addToJournal(context, { type: "restarted", at: Date.now() }).catch(system.log);
 
   const index = await readIndex(system);
   const messages = isStartedByRun(system, session)

@@ -1,20 +1,19 @@
 import {
   asResumePrompt,
-  nextStepOf,
   oneLine,
   openCheckpoint,
   RESUME_OPENING,
   renderRecord,
 } from "@context-guardian/core/internal";
-import { takeCheckpoint } from "../journal/checkpoint.ts";
-import { workRecord } from "../pipeline/restore.ts";
+import { resumedRecordPath } from "../handoff/paths.ts";
+import { takeCheckpoint, takeCheckpointIfPossible } from "../journal/checkpoint.ts";
+import { workRecord } from "../journal/record.ts";
+import { writeWholeRecord } from "../pipeline/restore.ts";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
-import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host } from "../sessions/context.ts";
 import { sessionsOf } from "../sessions/list.ts";
 import { isLive, type ListedSession } from "../sessions/liveness.ts";
-import { writeAtomically } from "../stores/file.ts";
 import { safeName } from "../stores/paths.ts";
 import { loadSessionContext } from "./find-context.ts";
 
@@ -50,8 +49,7 @@ export async function listResumable(system: System, hosts: Host[], project: stri
       // A session that died had no chance to note its last handoff and prompts.
       if (!session.ended && !live) await checkForNewHandoff(context, session.activeAt);
       const stored = openCheckpoint(await context.store.read(context.key, "checkpoint"));
-      const { prompts } = stored.prompts.length || session.ended ? stored : await takeCheckpoint(context);
-      const task = prompts.find(({ cleared }) => !cleared)?.text;
+      const { task } = stored.task || session.ended ? stored : await takeCheckpoint(context);
       const savedAt = context.snapshot.memory.lastSave?.at;
       if (task || savedAt)
         found.push({
@@ -87,21 +85,29 @@ function isWaiting({ session, snapshot }: AgentContext, live: boolean): boolean 
 
 /** A self-contained prompt that goes on with a session's work, here or on another machine. */
 export async function continuationOf(earlier: AgentContext): Promise<Continuation> {
-  const { system, session } = earlier;
+  const { session } = earlier;
   await checkForNewHandoff(earlier);
-  const record = await workRecord(earlier, await takeCheckpoint(earlier));
-  const { workflow, edited } = record.checkpoint;
-  const wholeText = join(earlier.dir, "record.md");
-  await writeAtomically(system, wholeText, renderRecord(RESUME_OPENING, record));
+  const record = await workRecord(earlier, await takeCheckpointIfPossible(earlier));
+  const { edited } = record.checkpoint;
+  const workflow = record.workflowPosition && record.checkpoint.workflow;
+  const wholeText = await writeWholeRecord(
+    earlier,
+    resumedRecordPath(earlier),
+    renderRecord(RESUME_OPENING, record),
+  );
   const files = [...(workflow ? [workflow.path] : []), ...edited.map(({ path }) => path).reverse()];
   return {
     session: session.id,
-    savedAt: record.save && new Date(record.save.at).toISOString(),
-    nextAction: nextStepOf(record.handoff ?? "") ?? null,
+    savedAt: record.handoff?.at ? new Date(record.handoff.at).toISOString() : null,
+    nextAction: record.nextAction ?? null,
     filesToRead: [...new Set(files)].slice(0, MAX_FILES),
     prompt: asResumePrompt(
       safeName(session.id),
-      renderRecord(RESUME_OPENING, record, { room: MAX_PROMPT, wholeText }),
+      renderRecord(RESUME_OPENING, record, {
+        room: MAX_PROMPT,
+        wholeText,
+        recall: "context-guardian's recall skill or tool",
+      }),
     ),
   };
 }

@@ -4,13 +4,12 @@ import {
   type Marks,
   type Memory,
   marksOf,
-  openCheckpoint,
   type Reading,
   type State,
   stepsLeft,
 } from "@context-guardian/core/internal";
 import { handoffPathFor } from "../handoff/shared-file.ts";
-import { catchUp } from "../journal/checkpoint.ts";
+import { currentFigures } from "../journal/checkpoint.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { isUnstored } from "../sessions/open-context.ts";
@@ -78,11 +77,11 @@ export function currentTokens(memory: Memory, { used, pending }: Reading): numbe
 }
 
 export async function statusOf(context: AgentContext): Promise<StatusReport> {
-  const { session, snapshot, policy, store, key } = context;
+  const { session, snapshot, policy } = context;
   const { reading, limit, window, model, tokens } = await fillOf(context);
   const { used } = reading;
   const { crossing, lastSave } = snapshot.memory;
-  const checkpoint = await catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
+  const checkpoint = await currentFigures(context);
   const tools = Object.entries(checkpoint.tools).map(([name, sums]) => ({ name, ...sums }));
   const share = (part: number | null, whole: number) =>
     part === null ? null : Math.floor((1000 * part) / whole) / 10;

@@ -1,5 +1,11 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
-import { type Entry, hasBeenPrompted, openCheckpoint, openSnapshot } from "@context-guardian/core/internal";
+import {
+  type Entry,
+  hasBeenPrompted,
+  holdsWords,
+  openCheckpoint,
+  openSnapshot,
+} from "@context-guardian/core/internal";
 import { projectHandoffs, removeProjectHandoffs } from "../handoff/project-files.ts";
 import { basename, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
@@ -77,7 +83,7 @@ async function hasWork(system: System, name: string, files: string[]): Promise<b
     const read = (entry: Entry) => stateStore(system).read(contextKey(name), entry);
     // A session that died early has no checkpoint yet, but its transcript can still give one.
     if (session && !session.ended && hasBeenPrompted(openSnapshot(await read("snapshot")))) return true;
-    return openCheckpoint(await read("checkpoint")).prompts.length > 0;
+    return holdsWords(openCheckpoint(await read("checkpoint")));
   } catch {
     // A session that cannot be read may hold work.
     return true;

@@ -3,7 +3,7 @@ import type { System } from "../runtime/system.ts";
 import { safeName, sessionsDir } from "../stores/paths.ts";
 import { type ListedSession, readListedSession } from "./liveness.ts";
 import { findRepository } from "./repository.ts";
-import type { Session } from "./session.ts";
+import { type Session, worksIn } from "./session.ts";
 import { type IndexEntry, readIndex } from "./session-index.ts";
 
 // Each list has the latest session first, and leaves out those of a newer release.
@@ -15,9 +15,8 @@ const JUST_CLEARED = 10_000;
 /** The sessions of one worktree, or of all. */
 export async function sessionsOf(system: System, project?: string): Promise<ListedSession[]> {
   if (project === undefined) return readSessions(system, await system.list(sessionsDir(system)));
-  const digest = digestOf(project);
-  const entries = (await readIndex(system)).filter((entry) => entry.project === digest);
-  return (await readSessions(system, namesOf(entries))).filter((session) => session.project === project);
+  // A session may have moved here from another worktree since it was indexed.
+  return (await sessionsOfRepository(system, project)).filter((session) => worksIn(session, project));
 }
 
 /** The sessions of all the worktrees of `project`'s repository, including worktrees that have been removed. */

@@ -22,6 +22,8 @@ export interface Session {
   project: string;
   /** What the worktree shares with the others of its repository. It outlives the worktree. */
   repository?: string;
+  /** Another worktree that the agent has moved into. */
+  worktree?: string;
   /** Where the host was started. */
   cwd: string;
   transcript: string;
@@ -65,6 +67,7 @@ const schema: z.ZodMiniType<Session> = z.object({
   host: string,
   project: string,
   repository: maybeString,
+  worktree: maybeString,
   cwd: string,
   transcript: string,
   agentTranscripts: z.optional(z.record(string, string)),
@@ -98,6 +101,11 @@ const schema: z.ZodMiniType<Session> = z.object({
   workflow: maybeString,
   run: z.optional(z.lazy(runTaskSchema)),
 });
+
+/** Whether a session started in this worktree, or has moved into it. */
+export function worksIn(session: Session, project: string): boolean {
+  return session.project === project || session.worktree === project;
+}
 
 export function sessionFile(system: System, id: string): JsonFile<Session> {
   return jsonFile(system, join(sessionDir(system, id), "session.json"), () => schema);

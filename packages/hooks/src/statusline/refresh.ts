@@ -1,6 +1,6 @@
 import { type Checkpoint, openCheckpoint, openTodos, runningAgents } from "@context-guardian/core/internal";
 import { claudeCode } from "../hosts/claude-code/host.ts";
-import { catchUp, changeCheckpoint, refresh } from "../journal/checkpoint.ts";
+import { currentFigures, updateJournal } from "../journal/checkpoint.ts";
 import { git } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -11,8 +11,8 @@ import { planPhase, recordedTests } from "./project-files.ts";
 
 /** Nobody waits for a refresh, so git gets longer than it does in a hook. */
 const GIT_DEADLINE = 20_000;
-/** With more bytes than this to read, the checkpoint is stored, so that the next refresh starts from there. */
-const FAR_BEHIND = 4 * 1024 * 1024;
+/** With more tool calls than this to read, the checkpoint is stored, so that the next refresh starts from there. */
+const FAR_BEHIND = 100;
 
 /** Gathers the slow facts into the cache. After a failure the claim stays, which puts off the next attempt. */
 export async function refreshFacts(system: System, id: string): Promise<void> {
@@ -24,7 +24,7 @@ export async function refreshFacts(system: System, id: string): Promise<void> {
     repositoryFacts(session.project),
     planPhase(system, session.project),
     recordedTests(system, session.project),
-    currentCheckpoint(context, size),
+    currentCheckpoint(context),
   ]);
   const facts: Facts = {
     ...repository,
@@ -50,9 +50,9 @@ async function repositoryFacts(project: string): Promise<Pick<Facts, "dirty" | "
   };
 }
 
-async function currentCheckpoint(context: AgentContext, size: number): Promise<Checkpoint> {
+async function currentCheckpoint(context: AgentContext): Promise<Checkpoint> {
   const stored = openCheckpoint(await context.store.read(context.key, "checkpoint"));
-  return context.policy.enabled && size - (stored.cursor?.offset ?? 0) > FAR_BEHIND
-    ? changeCheckpoint(context, (current) => refresh(context, current))
-    : catchUp(context, stored);
+  const current = await currentFigures(context);
+  if (context.policy.enabled && current.calls - stored.calls > FAR_BEHIND) await updateJournal(context);
+  return current;
 }

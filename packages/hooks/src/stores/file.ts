@@ -2,6 +2,7 @@ import {
   type Cell,
   CorruptError,
   type Entry,
+  pageOf,
   parseStored,
   type Store,
   update,
@@ -50,12 +51,21 @@ export function stateStore(system: System): Store {
 
 /** Each context's key must be a safe path within `folder`. */
 export function storeInFolder(system: System, folder: string): Store {
-  const path = (context: string, entry: Entry) => join(folder, context, ENTRY_FILES[entry]);
+  const path = (context: string, entry: Entry) => {
+    const page = pageOf(context);
+    return page
+      ? join(folder, page.context, `${page.name}.jsonl`)
+      : join(folder, context, ENTRY_FILES[entry]);
+  };
   return {
     read: (context, entry) => system.read(path(context, entry)),
     swap: (context, entry, expected, next) => fileCell(system, path(context, entry)).swap(expected, next),
     async remove(context) {
-      for (const entry of Object.keys(ENTRY_FILES)) await system.remove(path(context, entry as Entry));
+      if (pageOf(context)) return system.remove(path(context, "checkpoint"));
+      const isStored = (name: string) =>
+        Object.values(ENTRY_FILES).includes(name) || /^journal-\d+\.jsonl$/.test(name);
+      for (const name of (await system.list(join(folder, context))).filter(isStored))
+        await system.remove(join(folder, context, name));
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Store } from "@context-guardian/core";
+import { pageOf } from "@context-guardian/core/internal";
 import type { Redis } from "ioredis";
 
 export interface RedisStoreOptions {
@@ -14,8 +15,9 @@ if redis.call("HGET", KEYS[1], ARGV[1]) ~= (ARGV[4] or false) then return 0 end
 redis.call("HSET", KEYS[1], ARGV[1], ARGV[2])
 redis.call("EXPIRE", KEYS[1], ARGV[3])
 return 1`;
+const REMOVE_FIELD = 'return redis.call("HDEL", KEYS[1], ARGV[1])';
 
-/** Keeps each context in one hash, so that its snapshot, handoff and prompts expire together. */
+/** Keeps each context in one hash, so that its snapshot, handoff and journal expire together. */
 export function redisStore(
   redis: Pick<Redis, "hget" | "eval" | "del">,
   { prefix = "context-guardian:", ttlSeconds = 7 * 24 * 3600 }: RedisStoreOptions = {},
@@ -23,12 +25,21 @@ export function redisStore(
   if (!Number.isSafeInteger(ttlSeconds) || ttlSeconds < 1) {
     throw new TypeError('context-guardian: "ttlSeconds" must be a whole number from 1');
   }
+  const locate = (context: string, name: string) => pageOf(context) ?? { context, name };
   return {
-    read: async (context, entry) => (await redis.hget(prefix + context, entry)) ?? undefined,
-    async swap(context, entry, expected, next) {
-      const held = expected === undefined ? [] : [expected];
-      return Number(await redis.eval(SWAP, 1, prefix + context, entry, next, ttlSeconds, ...held)) === 1;
+    async read(key, entry) {
+      const { context, name } = locate(key, entry);
+      return (await redis.hget(prefix + context, name)) ?? undefined;
     },
-    remove: async (context) => void (await redis.del(prefix + context)),
+    async swap(key, entry, expected, next) {
+      const { context, name } = locate(key, entry);
+      const held = expected === undefined ? [] : [expected];
+      return Number(await redis.eval(SWAP, 1, prefix + context, name, next, ttlSeconds, ...held)) === 1;
+    },
+    async remove(key) {
+      const page = pageOf(key);
+      if (page) await redis.eval(REMOVE_FIELD, 1, prefix + page.context, page.name);
+      else await redis.del(prefix + key);
+    },
   };
 }

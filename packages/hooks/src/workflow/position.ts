@@ -53,13 +53,13 @@ async function place(system: System, project: string, workflow: string, name: st
 export async function workflowPosition(
   { system, session }: AgentContext,
   { workflow }: Checkpoint,
-): Promise<Checkpoint["workflow"]> {
-  if (!workflow || !(await reallyInside(system, session.project, workflow.path))) return null;
+): Promise<string | undefined> {
+  if (!workflow || !(await reallyInside(system, session.project, workflow.path))) return undefined;
   const { path } = workflow;
   try {
     const { describePosition } = await import("@context-guardian/workflow");
-    return { path, position: describePosition(await positionIn(system, session.project, path)) };
+    return describePosition(await positionIn(system, session.project, path));
   } catch (error) {
-    return { path, position: `It could not be read: ${(error as Error).message}` };
+    return `It could not be read: ${(error as Error).message}`;
   }
 }

@@ -3,13 +3,12 @@ import {
   digestOf,
   type Messages,
   oneLine,
-  openCheckpoint,
   TAG,
   workflowKind,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { isFirstTime } from "../budget/costs.ts";
-import { catchUp } from "../journal/checkpoint.ts";
+import { currentFigures } from "../journal/checkpoint.ts";
 import { git } from "../runtime/node/git.ts";
 import { join } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -28,9 +27,9 @@ const schema = () => z.object({ version: z.literal(1), digest: z.string(), writt
  * @param edited The file that a tool is about to edit. Without it, the session's workflow is meant.
  */
 export async function staleResumptionNote(context: AgentContext, edited?: string): Promise<Messages> {
-  const { system, session, store, key, agent } = context;
+  const { system, session, agent } = context;
   if (agent || (edited && workflowKind(edited) !== "orchestration")) return {};
-  const checkpoint = await catchUp(context, openCheckpoint(await store.read(key, "checkpoint")));
+  const checkpoint = await currentFigures(context);
   const path = edited ?? checkpoint.workflow?.path ?? "";
   if (workflowKind(path) !== "orchestration" || !(await reallyInside(system, session.project, path)))
     return {};

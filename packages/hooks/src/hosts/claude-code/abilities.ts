@@ -6,6 +6,7 @@ export const NAME = "claude-code";
 export const ABILITIES: Abilities = {
   room: 10_000,
   writesTo: "stateFolder",
+  recall: "the skill context-guardian:recall",
   rotates: "external",
   addsContextAtStart: true,
 };

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import type { Checkpoint } from "@context-guardian/core/internal";
+import type { GitState } from "@context-guardian/core/internal";
 
 const DEADLINE = 3000;
 const MAX_CHANGES = 200;
@@ -37,9 +37,9 @@ function run(cwd: string, args: string[], timeout: number): Promise<string | und
   });
 }
 
-export async function gitState(cwd: string): Promise<Checkpoint["git"]> {
+export async function gitState(cwd: string): Promise<GitState | undefined> {
   const output = await git(cwd, ["status", "--porcelain=v1", "--branch", "--no-ahead-behind"]);
-  if (!output) return null;
+  if (!output) return undefined;
   const [heading = "", ...changes] = output.trimEnd().split("\n");
   const branch = heading.replace(/^## (No commits yet on )?|\.\.\..*/g, "");
   return { branch, changed: changes.length, changes: changes.slice(0, MAX_CHANGES) };

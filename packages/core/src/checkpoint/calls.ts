@@ -1,0 +1,89 @@
+import { excerpt, MAX_TEXT } from "../journal/limits.ts";
+import type { Activity, Call } from "./activity.ts";
+import type { Checkpoint, OpenCall } from "./checkpoint.ts";
+import { workflowKind } from "./workflow-kind.ts";
+
+/** Calls that await their result and subagents that run in the background, together. */
+const MAX_OPEN_CALLS = 200;
+const RECENT_COUNTS = 11;
+
+/**
+ * Updates the parts of a checkpoint that the journal does not hold, in place: a transcript may bring millions
+ * of activities. Returns the call that the activity ends, if it ends one.
+ */
+export function trackCalls(checkpoint: Checkpoint, activity: Activity): OpenCall | undefined {
+  const { open, counts } = checkpoint;
+  switch (activity.type) {
+    case "response":
+      if (activity.used && counts.at(-1)?.id !== activity.id)
+        checkpoint.counts = [...counts.slice(1 - RECENT_COUNTS), { id: activity.id, used: activity.used }];
+      return;
+    case "call":
+      return void openCall(checkpoint, activity);
+    case "result": {
+      const call = open.find(({ id }) => id === activity.id);
+      if (!call) return;
+      tally(checkpoint, call.tool, 0, activity.tokens);
+      if (activity.error === undefined) noteWorkflow(checkpoint, call);
+      if (!(activity.background && call.agent)) return close(checkpoint, call, activity.at);
+      Object.assign(call, { background: true, taskId: activity.taskId });
+      return;
+    }
+    case "agentEnded": {
+      const call = open.find(({ id, taskId }) => activity.id === id || activity.id === taskId);
+      return call && close(checkpoint, call, activity.at);
+    }
+    case "interrupt":
+      checkpoint.open = open.filter(({ background }) => background);
+      return;
+    case "restarted":
+      checkpoint.open = [];
+      return;
+    case "compaction":
+      Object.assign(checkpoint, { tools: {}, counts: [] });
+      return;
+    case "moved":
+      checkpoint.cwd = activity.cwd;
+      return;
+    case "unreadable":
+      checkpoint.unreadable = activity.what;
+      return;
+    default:
+      return;
+  }
+}
+
+function openCall(
+  checkpoint: Checkpoint,
+  { id, at, call, tokens }: Extract<Activity, { type: "call" }>,
+): void {
+  const { open } = checkpoint;
+  if (open.some((known) => known.id === id)) return;
+  const shorten = (text: string | undefined) => text && excerpt(text, MAX_TEXT.command);
+  open.push({ ...call, id, at, command: shorten(call.command), input: shorten(call.input) });
+  checkpoint.calls++;
+  tally(checkpoint, call.tool, 1, tokens);
+  // A call that never got its result goes before a subagent does.
+  const oldest = () => open.slice(0, -1).findIndex(({ agent }) => !agent);
+  if (open.length > MAX_OPEN_CALLS) open.splice(Math.max(0, oldest()), 1);
+}
+
+function close(checkpoint: Checkpoint, call: OpenCall, at: number): OpenCall {
+  checkpoint.open.splice(checkpoint.open.indexOf(call), 1);
+  if (call.agent) checkpoint.agentEndedAt = at;
+  return call;
+}
+
+function tally({ tools }: Checkpoint, tool: string, calls: number, tokens: number): void {
+  const sum = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
+  tools[tool] = { calls: (sum?.calls ?? 0) + calls, tokens: (sum?.tokens ?? 0) + tokens };
+}
+
+/** A file that was only read does not replace one that was edited, nor a tracker its ORCHESTRATION.yaml. */
+function noteWorkflow(checkpoint: Checkpoint, { edits, reads }: Call): void {
+  const current = checkpoint.workflow;
+  const edited = edits?.findLast(workflowKind);
+  const path = edited ?? (current?.edited ? undefined : reads?.findLast(workflowKind));
+  const isYaml = (file = "") => /\.ya?ml$/i.test(file);
+  if (path && (isYaml(path) || !isYaml(current?.path))) checkpoint.workflow = { path, edited: !!edited };
+}

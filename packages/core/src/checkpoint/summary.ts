@@ -1,0 +1,66 @@
+import { isEntry, type Line } from "../journal/line.ts";
+import { head } from "../text.ts";
+import type { Todo } from "./activity.ts";
+import { runsTests } from "./commands.ts";
+
+/** What lists and the statusline show of a journal, so that they need not read it. */
+export interface Summary {
+  /** The start of the first prompt. */
+  task: string | null;
+  /** The start of what the agent said last, unless a prompt has come since. */
+  lastReply: { at: number; text: string } | null;
+  todos: Todo[];
+  /** Least recently edited first. */
+  edited: Array<{ path: string; at: number }>;
+  tests: { at: number; passed: boolean } | null;
+}
+
+const MAX_EDITED = 1000;
+const MAX_QUOTE = 500;
+
+/** How the ids begin of todos that came from another session, whose host can no longer close them. */
+export const CARRIED = "carried-";
+
+export function emptySummary(): Summary {
+  return { task: null, lastReply: null, todos: [], edited: [], tests: null };
+}
+
+/** The summary after `lines`, none of which may have been taken back. */
+export function summarise(lines: Line[], before: Summary = emptySummary()): Summary {
+  let { task, lastReply, todos, tests } = before;
+  const edited = new Map(before.edited.map(({ path, at }) => [path, at]));
+  for (const line of lines) {
+    if (line.kind === "todos" || line.kind === "todo") todos = changeTodos(todos, line);
+    if (!isEntry(line)) continue;
+    const { kind, at, text } = line;
+    if (kind === "prompt" && !line.cleared) [task, lastReply] = [task || head(text, MAX_QUOTE), null];
+    if (kind === "reply") lastReply = { at, text: head(text, MAX_QUOTE) };
+    if (kind === "command" && !line.tool && !line.via && runsTests(line.command ?? ""))
+      tests = { at, passed: !line.failed };
+    if (kind === "edit") {
+      edited.delete(text);
+      edited.set(text, at);
+    }
+  }
+  const files = [...edited].slice(-MAX_EDITED).map(([path, at]) => ({ path, at }));
+  return { task, lastReply, todos, edited: files, tests };
+}
+
+function changeTodos(todos: Todo[], line: Extract<Line, { kind: "todos" | "todo" }>): Todo[] {
+  // Each session numbers its tasks from 1.
+  const idIn = (id: string) => (line.from ? `${CARRIED}${line.from}-${id}` : id);
+  if (line.kind === "todos") return line.todos.map((todo) => ({ ...todo, id: idIn(todo.id) }));
+  const [id, { text, status }] = [idIn(line.todo), line];
+  if (status === "deleted") return todos.filter((todo) => todo.id !== id);
+  if (todos.some((todo) => todo.id === id))
+    return todos.map((todo) =>
+      todo.id === id ? { id, text: text ?? todo.text, status: status ?? todo.status } : todo,
+    );
+  if (!text) return todos;
+  const others = todos.filter((todo) => !(todo.id.startsWith(CARRIED) && todo.text === text));
+  return [...others, { id, text, status: status ?? "pending" }];
+}
+
+export function openTodos({ todos }: Summary): Todo[] {
+  return todos.filter(({ status }) => status !== "completed");
+}

@@ -1,0 +1,147 @@
+import type { Activity } from "../checkpoint/activity.ts";
+import { trackCalls } from "../checkpoint/calls.ts";
+import type { Checkpoint, OpenCall } from "../checkpoint/checkpoint.ts";
+import { withoutOurWords } from "../record/frame.ts";
+import { isRecallOutput } from "../search/own-output.ts";
+import { count, excerpt, isOverLimit, MAX_TEXT, withoutOldest } from "./limits.ts";
+import { hashOf, idOf, type Line } from "./line.ts";
+
+/** Turns a stream of activities into journal lines, in bounded memory. Nothing is masked yet. */
+export interface Intake {
+  add(activity: Activity): void;
+  addLine(line: Line): void;
+  lines(): Line[];
+}
+
+/** Also keeps the tallies and open calls of `checkpoint` up to date. A subagent's prompts are its launcher's. */
+export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launcher" = "user"): Intake {
+  let lines: Line[] = [];
+  const sizes = { commands: 0, replies: 0 };
+  const seen = new Set<string>();
+  const addLine = (line: Line) => {
+    if (seen.has(line.id)) return;
+    seen.add(line.id);
+    lines.push(line);
+    count(sizes, line);
+    if (isOverLimit(sizes)) lines = withoutOldest(lines, sizes);
+  };
+  return {
+    add(activity) {
+      const ended = trackCalls(checkpoint, activity);
+      const made = ended
+        ? fromEndedCall(ended, activity, checkpoint)
+        : linesOf(activity, checkpoint, prompter);
+      for (const line of made) addLine(line);
+    },
+    addLine,
+    lines: () => lines,
+  };
+}
+
+function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" | "launcher"): Line[] {
+  const { at } = activity;
+  const id = (kind: Parameters<typeof idOf>[0], own?: string) => idOf(kind, own ?? JSON.stringify(activity));
+  switch (activity.type) {
+    case "prompt": {
+      const text = withoutOurWords(activity.text, continues);
+      const attachments = activity.attachments?.length ? activity.attachments : undefined;
+      if (!text.trim() && !attachments) return [];
+      const via = activity.dialog ? "dialog" : undefined;
+      return [{ id: id("prompt", activity.id), at, kind: "prompt", author, text, via, attachments }];
+    }
+    case "goal":
+      return activity.text?.trim()
+        ? [
+            {
+              id: id("prompt", activity.id && `goal ${activity.id}`),
+              at,
+              kind: "prompt",
+              author,
+              text: activity.text,
+              via: "goal",
+            },
+          ]
+        : [{ id: id("goalCleared", activity.id), at, kind: "goalCleared" }];
+    case "shell": {
+      if (printsJournal(activity.command, activity.output)) return [];
+      const [command, text] = [
+        excerpt(activity.command, MAX_TEXT.command),
+        excerpt(activity.output, MAX_TEXT.output),
+      ];
+      return [
+        { id: id("command", activity.id), at, kind: "command", author: "tool", via: "shell", command, text },
+      ];
+    }
+    case "reply": {
+      const text = excerpt(activity.text, MAX_TEXT.reply);
+      return text.trim() ? [{ id: id("reply", activity.id), at, kind: "reply", author: "agent", text }] : [];
+    }
+    case "plan":
+      return [{ id: id("plan", activity.id), at, kind: "plan", author: "agent", text: activity.text }];
+    case "todos":
+      return [{ id: id("todos"), at, kind: "todos", todos: activity.todos }];
+    case "todo":
+      return [
+        { id: id("todo"), at, kind: "todo", todo: activity.id, text: activity.text, status: activity.status },
+      ];
+    case "turn":
+      return [
+        { id: id("turn", activity.id), at, kind: "turn", parent: activity.parent && hashOf(activity.parent) },
+      ];
+    case "rewind": {
+      const { to, after, turns } = activity;
+      return [
+        { id: id("rewind"), at, kind: "rewind", to: to && hashOf(to), after: after && hashOf(after), turns },
+      ];
+    }
+    case "compaction":
+      return [{ id: id("reset"), at, kind: "reset" }];
+    case "interrupt":
+      return [{ id: id("interrupt"), at, kind: "interrupt" }];
+    default:
+      return [];
+  }
+}
+
+/** Our own commands and tool print the journal, which must not hold copies of what is later withdrawn. */
+function printsJournal(command: string, text: string): boolean {
+  return (
+    /context-guardian(?:\.cjs)?["']? +(?:checkpoint|resume|pin|forget|sessions)\b/.test(command) ||
+    isRecallOutput({ kind: "command", command, text })
+  );
+}
+
+/** What a file held is not kept, since it can be read again. */
+function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Line[] {
+  const { at } = end;
+  if (call.agent) {
+    const report = end.type === "agentEnded" ? end.report : end.type === "result" ? end.output : undefined;
+    if (!report?.trim()) return [];
+    const [text, command] = [
+      excerpt(report, MAX_TEXT.reply),
+      `${call.agent.type}: ${call.agent.description}`,
+    ];
+    return [{ id: idOf("report", call.id), at, kind: "report", author: "subagent", command, text }];
+  }
+  if (end.type !== "result" || end.refused) return [];
+  const failed = end.error !== undefined;
+  const edits = (failed ? [] : (call.edits ?? [])).map((text, i): Line => {
+    return { id: idOf("edit", i ? `${call.id} ${i}` : call.id), at, kind: "edit", author: "agent", text };
+  });
+  const output = end.error ?? end.output ?? "";
+  if (printsJournal(call.command ?? "", output)) return edits;
+  if (!call.command && (call.edits || call.reads || !output.trim())) return edits;
+  return [
+    ...edits,
+    {
+      id: idOf("command", call.id),
+      at,
+      kind: "command",
+      author: "tool",
+      command: call.command ?? `${call.tool} ${call.input ?? ""}`.trim(),
+      tool: call.command ? undefined : call.tool,
+      text: excerpt(output, MAX_TEXT.output),
+      ...(failed && { failed, exitCode: end.exitCode, call: calls }),
+    },
+  ];
+}

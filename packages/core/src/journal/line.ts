@@ -1,0 +1,154 @@
+import * as z from "zod/mini";
+import type { Todo } from "../checkpoint/activity.ts";
+import type { JournalEntry } from "./entry.ts";
+
+/** A line of the stored journal: an entry, or an event that decides which entries still stand. */
+export type Line = {
+  id: string;
+  at: number;
+  /** The session that it was copied from. Copied lines are read before the journal's own. */
+  from?: string;
+  /** It was made from a checkpoint of format 1, and gives way to a later line with the same time or text. */
+  migrated?: "time" | "text";
+} & (EntryLine | EventLine);
+
+export type EntryLine = Omit<JournalEntry, "id" | "at" | "context"> & {
+  /** For a failed command: how many tool calls the agent had made by then. */
+  call?: number;
+};
+
+type EventLine =
+  | { kind: "todos"; todos: Todo[] }
+  | { kind: "todo"; todo: string; text?: string; status?: Todo["status"] | "deleted" }
+  | { kind: "turn"; parent?: string }
+  | { kind: "rewind"; to?: string; after?: string; turns?: number }
+  | { kind: "reset" | "interrupt" | "goalCleared" }
+  /** Stands where a forgotten entry stood, under its id. `digest` lets the library recognise the prompt. */
+  | { kind: "forgotten"; digest?: string };
+
+export function isEntry(line: Line): line is Line & EntryLine {
+  return "author" in line;
+}
+
+const LETTERS: Record<Exclude<Line["kind"], "forgotten">, string> = {
+  prompt: "p",
+  pin: "n",
+  reply: "r",
+  command: "c",
+  plan: "l",
+  report: "s",
+  handoff: "h",
+  edit: "e",
+  todos: "d",
+  todo: "d",
+  turn: "t",
+  rewind: "w",
+  reset: "x",
+  interrupt: "i",
+  goalCleared: "g",
+};
+
+/**
+ * Ids come from the host's own ids, not from a counter. So a row that is read twice, in a fork or after a
+ * crash, gives one entry, and one that was forgotten stays forgotten.
+ */
+export function idOf(kind: keyof typeof LETTERS, source: string): string {
+  return LETTERS[kind] + hashOf(source);
+}
+
+/** Seven characters, from two 32-bit multiplicative hashes. */
+export function hashOf(source: string): string {
+  let [one, other] = [0x811c9dc5, 0x9e3779b9];
+  for (let i = 0; i < source.length; i++) {
+    const code = source.charCodeAt(i);
+    one = Math.imul(one ^ code, 0x01000193);
+    other = Math.imul(other ^ code, 0x5bd1e995);
+    other ^= other >>> 15;
+  }
+  return (((other >>> 12) * 2 ** 32 + (one >>> 0)) % 36 ** 7).toString(36).padStart(7, "0");
+}
+
+function buildSchema(): z.ZodMiniType<Line> {
+  const [string, number] = [z.string(), z.number()];
+  const [maybeString, maybeNumber, maybeFlag] = [
+    z.optional(string),
+    z.optional(number),
+    z.optional(z.boolean()),
+  ];
+  const statuses = ["pending", "in_progress", "completed"] as const;
+  const line = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+    z.object({
+      id: string,
+      at: number,
+      from: maybeString,
+      migrated: z.optional(z.enum(["time", "text"])),
+      ...shape,
+    });
+  return z.discriminatedUnion("kind", [
+    line({
+      kind: z.enum(["prompt", "pin", "reply", "command", "plan", "report", "handoff", "edit"]),
+      author: z.enum(["user", "launcher", "agent", "subagent", "tool"]),
+      text: string,
+      command: maybeString,
+      tool: maybeString,
+      failed: maybeFlag,
+      exitCode: maybeNumber,
+      call: maybeNumber,
+      via: z.optional(z.enum(["goal", "dialog", "shell"])),
+      attachments: z.optional(z.array(string)),
+      cleared: maybeFlag,
+    }),
+    line({
+      kind: z.literal("todos"),
+      todos: z.array(z.object({ id: string, text: string, status: z.enum(statuses) })),
+    }),
+    line({
+      kind: z.literal("todo"),
+      todo: string,
+      text: maybeString,
+      status: z.optional(z.enum([...statuses, "deleted"])),
+    }),
+    line({ kind: z.literal("turn"), parent: maybeString }),
+    line({ kind: z.literal("rewind"), to: maybeString, after: maybeString, turns: maybeNumber }),
+    line({ kind: z.enum(["reset", "interrupt", "goalCleared"]) }),
+    line({ kind: z.literal("forgotten"), digest: maybeString }),
+  ]);
+}
+
+let schema: z.ZodMiniType<Line> | undefined;
+
+/** The lines of a page. A damaged line is skipped, so that it costs no other. */
+export function parseLines(page: string): Line[] {
+  return page.split("\n").flatMap((text) => {
+    schema ??= buildSchema();
+    try {
+      return text ? schema.parse(JSON.parse(text)) : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function formatLines(lines: Line[]): string {
+  return lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+}
+
+/** A copy of a line, with `change` applied to each text in it that a person, model or tool wrote. */
+export async function mapTexts(
+  line: Line,
+  change: (text: string) => string | Promise<string>,
+): Promise<Line> {
+  if (line.kind === "todos") {
+    const todos: Todo[] = [];
+    for (const todo of line.todos) todos.push({ ...todo, text: await change(todo.text) });
+    return { ...line, todos };
+  }
+  if (line.kind === "todo") return { ...line, text: line.text && (await change(line.text)) };
+  if (!isEntry(line) || line.kind === "edit") return line;
+  return {
+    ...line,
+    text: line.text && (await change(line.text)),
+    command: line.command && (await change(line.command)),
+    attachments: line.attachments && (await Promise.all(line.attachments.map((place) => change(place)))),
+  };
+}

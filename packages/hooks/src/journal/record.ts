@@ -1,0 +1,49 @@
+import {
+  type Checkpoint,
+  type RewoundEdit,
+  readWork,
+  type WorkRecord,
+} from "@context-guardian/core/internal";
+import { gitState } from "../runtime/node/git.ts";
+import type { System } from "../runtime/system.ts";
+import { maskSecrets } from "../secrets/mask.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { workflowPosition } from "../workflow/position.ts";
+
+/** Gathers what is known of an agent's work. `ended` is how its context stood when it ended. */
+export async function workRecord(
+  context: AgentContext,
+  checkpoint: Checkpoint,
+  ended: WorkRecord["ended"] = context.snapshot.memory,
+): Promise<WorkRecord> {
+  const { system, session } = context;
+  // This folder's git state may have nothing to do with a transcript that the guardian never saw.
+  const git = session.id ? gitState(checkpoint.cwd ?? session.project) : undefined;
+  // Subagents end with their host.
+  const work = await readWork(context, session.ended ? { ...checkpoint, open: [] } : checkpoint);
+  const position = await workflowPosition(context, checkpoint);
+  return {
+    ...work,
+    // The Markdown parser is large, so it is loaded only for a handoff.
+    nextAction: work.handoff && (await import("@context-guardian/workflow")).nextStepOf(work.handoff.text),
+    workflowPosition: position && (await maskSecrets(position)),
+    keptEdits: await keptEdits(system, work.rewoundEdits),
+    git: await git,
+    ended,
+    now: Date.now(),
+  };
+}
+
+/** A file's time can be this much coarser than a transcript's. */
+const FILE_TIME_STEP = 1000;
+
+/** A host that restores a file along with the conversation writes or removes it after the turn that edited it. */
+async function keptEdits(system: System, edits: RewoundEdit[]): Promise<string[]> {
+  const kept = new Set<string>();
+  for (const { path, from, until } of edits) {
+    const file = await system.stat(path).catch(() => undefined);
+    if (file && file.modifiedAt >= from - FILE_TIME_STEP && Math.floor(file.modifiedAt) <= until)
+      kept.add(path);
+  }
+  return [...kept];
+}
