@@ -17,7 +17,7 @@ export interface LedgerEntry {
   done?: boolean;
 }
 
-/** The unfinished tasks of one command, held by one process at a time. */
+/** The stored progress of one command's unfinished tasks. Only one process at a time may hold it. */
 export interface Ledger {
   entries: Map<string, LedgerEntry>;
   save(): void;

@@ -1,5 +1,6 @@
 import type { System } from "@context-guardian/hooks/internal";
 import type { Check } from "./check.ts";
+import type { CostReport } from "./cost.ts";
 import type { Ending, RunEvent, Totals } from "./events.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Report } from "./report.ts";
@@ -47,6 +48,7 @@ export interface TaskContext {
   firstSession: string;
   /** In US dollars, so far. */
   cost: number;
+  lastCostReport?: CostReport;
 }
 
 export function costLimitReached({ limits, totals }: Run): Ending | undefined {
@@ -71,9 +73,4 @@ export function limitReached(run: Run): Ending | undefined {
 export function endingOf(error: Error, { aborted, reason }: AbortSignal): Ending {
   if (aborted && typeof reason === "string") return { outcome: "interrupted", reason };
   return { outcome: "failed", reason: (aborted ? reason : error).message };
-}
-
-/** Drops the noise that adding up costs leaves in the last digits. */
-export function roundCost(dollars: number): number {
-  return Math.round(dollars * 1e6) / 1e6;
 }

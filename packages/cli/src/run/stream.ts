@@ -1,5 +1,6 @@
 // Reads Claude Code's `stream-json` output.
 import * as z from "zod/mini";
+import type { CostReport } from "./cost.ts";
 
 export interface ToolCall {
   id: string;
@@ -10,12 +11,10 @@ export interface ToolCall {
 }
 
 /** How one process of the host ended its turn. */
-export interface Result {
+export interface Result extends CostReport {
   /** The agent's last message, or the error. */
   text: string;
   failure: "temporary" | "full" | "budget" | "other" | undefined;
-  /** In US dollars. */
-  cost: number;
   denied: ToolCall[];
 }
 
@@ -29,6 +28,14 @@ export type Message =
 
 const [count, text] = [z.nullish(z.number()), z.nullish(z.string())];
 const toolInput = z.nullish(z.record(z.string(), z.unknown()));
+const usage = z.nullish(
+  z.object({ input_tokens: count, cache_read_input_tokens: count, cache_creation_input_tokens: count }),
+);
+const modelUsage = z.object({
+  inputTokens: count,
+  cacheReadInputTokens: count,
+  cacheCreationInputTokens: count,
+});
 
 const schema = () =>
   z.discriminatedUnion("type", [
@@ -44,13 +51,7 @@ const schema = () =>
       message: z.object({
         model: text,
         content: z.array(z.object({ type: z.string(), text, id: text, name: text, input: toolInput })),
-        usage: z.nullish(
-          z.object({
-            input_tokens: count,
-            cache_read_input_tokens: count,
-            cache_creation_input_tokens: count,
-          }),
-        ),
+        usage,
       }),
     }),
     z.object({
@@ -72,6 +73,8 @@ const schema = () =>
       terminal_reason: text,
       api_error_status: count,
       total_cost_usd: count,
+      usage,
+      modelUsage: z.nullish(z.record(z.string(), modelUsage)),
       permission_denials: z.nullish(
         z.array(z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: toolInput })),
       ),
@@ -129,9 +132,15 @@ function responseOf({ message: { content, usage }, parent_tool_use_id }: RowOf<"
     calls: content.flatMap(({ type, id, name, input }) =>
       type === "tool_use" && id && name ? callOf(id, name, input) : [],
     ),
-    used: Object.values(usage ?? {}).reduce((sum: number, tokens) => sum + (tokens ?? 0), 0),
+    used: sumOf(usage),
     subagent: !!parent_tool_use_id,
   };
+}
+
+function sumOf(...usages: Array<Record<string, number | null | undefined> | null | undefined>): number {
+  return usages
+    .flatMap((counts) => Object.values(counts ?? {}))
+    .reduce((sum: number, tokens) => sum + (tokens ?? 0), 0);
 }
 
 function callOf(id: string, tool: string, input: z.infer<typeof toolInput>): ToolCall {
@@ -146,6 +155,8 @@ function resultOf(row: RowOf<"result">, errorKind: string | null | undefined): R
     text: row.result ?? row.errors?.join("; ") ?? row.subtype,
     failure: failureOf(row, errorKind),
     cost: row.total_cost_usd ?? 0,
+    tokens: sumOf(...Object.values(row.modelUsage ?? {})),
+    turnTokens: sumOf(row.usage),
     denied: (row.permission_denials ?? []).map((call) =>
       callOf(call.tool_use_id, call.tool_name, call.tool_input),
     ),

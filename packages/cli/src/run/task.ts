@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import { maskSecrets, takeCheckpoint } from "@context-guardian/hooks/internal";
 import { watchChangedFiles } from "./changed-files.ts";
 import { runContext } from "./context.ts";
+import { roundCost } from "./cost.ts";
 import type { Ending } from "./events.ts";
 import { hashOf, type LedgerEntry } from "./ledger.ts";
 import { type Progress, startProgress } from "./progress.ts";
 import { answerPrompt, failedCheckNote, nextContextPrompt, taskPrompt, unansweredNote } from "./prompts.ts";
-import { endingOf, limitReached, type Run, roundCost, type Task } from "./run.ts";
+import { endingOf, limitReached, type Run, type Task } from "./run.ts";
 import { blockingQuestionOf, openRunSession, recordEnding } from "./session-record.ts";
 import { reportOnTask } from "./task-report.ts";
 

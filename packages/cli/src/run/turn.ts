@@ -1,6 +1,7 @@
+import { costOfTurn, roundCost } from "./cost.ts";
 import { runHost } from "./host-process.ts";
 import type { Progress } from "./progress.ts";
-import { type Run, roundCost, type TaskContext } from "./run.ts";
+import type { Run, TaskContext } from "./run.ts";
 import { openRunSession, recordTask } from "./session-record.ts";
 import type { Result } from "./stream.ts";
 
@@ -32,8 +33,8 @@ export async function runTurn(
     if (message.type === "limited") turn.limitedUntil = message.until;
     if (message.type === "result") {
       turn.result = message.result;
-      // The host's figure is for the whole session so far.
-      const added = Math.max(0, message.result.cost - context.cost);
+      const added = costOfTurn(message.result, context.lastCostReport);
+      context.lastCostReport = message.result;
       context.cost = roundCost(context.cost + added);
       totals.cost = roundCost(totals.cost + added);
     }
