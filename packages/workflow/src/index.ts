@@ -3,7 +3,7 @@
 export { nextStepOf } from "@context-guardian/core/internal";
 export { describePosition } from "./describe.ts";
 export { WorkflowError } from "./error.ts";
-export { accountOf } from "./orchestration/account.ts";
+export { authoredResumptionOf } from "./orchestration/authored-resumption.ts";
 export { type ResumptionUpdate, writeResumption } from "./orchestration/write-resumption.ts";
 export type { Position } from "./position.ts";
 export { parseQueue, type Queue, type QueueItem, readQueue, tickItem, untickItem } from "./queue/queue.ts";

@@ -10,7 +10,7 @@ export interface Position {
   pattern: Pattern | null;
   finished: boolean;
   status: string | null;
-  /** The file's own account of where things stand. */
+  /** The file's own summary of where things stand. */
   summary: string | null;
   phase: Phase | null;
   progress: Progress[];
@@ -28,7 +28,7 @@ export interface Position {
   filesToRead: string[];
   /** One sentence for each place where the file contradicts itself or its format. */
   disagreements: string[];
-  /** When the file's author last updated the account, in ISO 8601. */
+  /** When the file's author last updated it, in ISO 8601. */
   updatedAt: string | null;
 }
 

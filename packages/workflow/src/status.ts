@@ -1,5 +1,5 @@
 /** Anything whose status has been through `statusOf`. */
-export interface Tracked {
+export interface HasStatus {
   status: string | null;
 }
 
@@ -14,18 +14,18 @@ export function statusOf(text: string | undefined): string | null {
 }
 
 /** Needs no more work, whether it succeeded or was dropped. */
-export function isDone({ status }: Tracked): boolean {
+export function isDone({ status }: HasStatus): boolean {
   return DONE.test(status ?? "");
 }
 
-export function isOpen(item: Tracked): boolean {
+export function isOpen(item: HasStatus): boolean {
   return !isDone(item);
 }
 
-export function isRunning(item: Tracked): boolean {
+export function isRunning(item: HasStatus): boolean {
   return isOpen(item) && RUNNING.test(item.status ?? "");
 }
 
-export function isRejected({ status }: Tracked): boolean {
+export function isRejected({ status }: HasStatus): boolean {
   return REJECTED.test(status ?? "");
 }

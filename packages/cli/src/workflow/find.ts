@@ -21,7 +21,7 @@ const SEARCH = { levels: 12, seconds: 10, files: 200 };
 /** Dependencies, blank forms, finished work, and other checkouts of this repository. */
 const IGNORED = "**/{.git,node_modules,.venv,templates,archive,.claude/worktrees}/**";
 
-/** A path that the user named, and its project. They may name any place; a repository's links may not. */
+/** Resolves a path that the user named, and finds its project. Any path is allowed, but no link out of a project. */
 export async function resolveNamedPath(
   system: System,
   given: string,
@@ -38,7 +38,7 @@ export async function resolveNamedPath(
     );
   const isOwnRepository = !!(await system.stat(resolve(root, ".git")));
   return {
-    // The name chooses the reader, so a link keeps its own if its target's says nothing.
+    // The file's name chooses the reader, so a link's name is kept if its target has no known one.
     path: workflowKind(real) || folder === path ? real : path,
     project: isInside(here, real) && !isOwnRepository ? here : root,
   };

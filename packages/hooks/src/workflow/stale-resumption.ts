@@ -47,20 +47,20 @@ export async function staleResumptionNote(context: AgentContext, edited?: string
  * theirs, so we remember what it said, and date a change by the file. `updated_at` serves only at first sight.
  */
 async function whenWritten({ system, session }: AgentContext, path: string): Promise<number | undefined> {
-  const { accountOf } = await import("@context-guardian/workflow");
+  const { authoredResumptionOf } = await import("@context-guardian/workflow");
   // A file that is missing or broken is about to be written, or is the checkpoint's to report.
-  const account = await readWorkflowText(system, path)
-    .then(accountOf)
+  const authored = await readWorkflowText(system, path)
+    .then(authoredResumptionOf)
     .catch(() => undefined);
   const modifiedAt = (await system.stat((await system.realPath(path)) ?? path))?.modifiedAt ?? 0;
-  const digest = digestOf(account?.text ?? "");
+  const digest = digestOf(authored?.text ?? "");
   const memo = join(projectDir(system, session.project), `resumption-${digestOf(path)}.json`);
   const { writtenAt } = await jsonFile(system, memo, schema).change((known) => {
     if (known?.digest === digest) return known;
-    const claimed = (!known && account?.updatedAt) || modifiedAt;
+    const claimed = (!known && authored?.updatedAt) || modifiedAt;
     return { version: 1 as const, digest, writtenAt: Math.min(claimed, modifiedAt) };
   });
-  return account && writtenAt;
+  return authored && writtenAt;
 }
 
 /** The latest edit or finished agent. Git shows what commands, subagents and earlier sessions wrote. */

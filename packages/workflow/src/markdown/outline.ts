@@ -11,7 +11,7 @@ import {
 } from "@context-guardian/core/internal";
 import { parseMarkdownFile } from "./parse.ts";
 
-/** A Markdown document, or a section of one, to be asked for its parts. */
+/** A parsed Markdown document with its passages, or with only those of one section. */
 export interface Outline {
   markdown: string;
   document: MarkdownDocument;

@@ -22,7 +22,7 @@ describe("STATE.md", () => {
     expect(read("5 of 6", phase).phase?.total).toBeNull();
   });
 
-  it("takes a bare plan number for the plan in hand", () => {
+  it("takes a bare plan number for the current plan", () => {
     expect(read("1 of 4 complete", "1 of 4").nextAction?.text).toContain("05-01");
   });
 
@@ -134,4 +134,12 @@ it("reads a wrapped item of a plan whole, and table cells as they are displayed"
     nextAction: { text: "Start B-1: Fix a | b" },
     progress: [{ total: 1 }],
   });
+});
+
+it("names a table that Markdown does not read as one", () => {
+  const { disagreements } = readWorkflow(
+    "WORKTRACKER.md",
+    "# Work\n| ID | Title | Status |\n|-|-|\n| B-1 | Fix | open |\n",
+  );
+  expect(disagreements).toEqual([expect.stringContaining("table at line 3 is left out")]);
 });

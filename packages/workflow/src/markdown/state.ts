@@ -30,11 +30,11 @@ export function readState(outline: Outline): Position {
   const section = sectionOf(outline, /^current position/);
   const body = section ? within(outline, section) : outline;
   const inBody = phaseLineOf(fieldOf(body, "phase"));
-  const inFront = phaseLineOf(fieldOf(outline, "current phase"));
-  // The tools keep the front matter, and the model the body, which falls behind.
-  const bodyIsBehind = inFront && inBody && inFront.id !== inBody.id;
+  const inFrontMatter = phaseLineOf(fieldOf(outline, "current phase"));
+  // Tools update the front matter. The model updates the body, and may forget to.
+  const bodyIsBehind = inFrontMatter && inBody && inFrontMatter.id !== inBody.id;
   const status = statusOf((bodyIsBehind ? undefined : fieldOf(body, "status")) ?? fieldOf(outline, "status"));
-  const line = bodyIsBehind ? inFront : (inBody ?? inFront);
+  const line = bodyIsBehind ? inFrontMatter : (inBody ?? inFrontMatter);
   const phase = line ? phaseOf(line, outline) : null;
   const plans = (bodyIsBehind ? undefined : plansInBody(body)) ?? plansInFrontMatter(outline);
   const phaseDone = isDone({ status }) || /^phase (?:\S+ )?complete/.test(status ?? "");
@@ -44,7 +44,7 @@ export function readState(outline: Outline): Position {
 
   const disagreements: string[] = [];
   if (bodyIsBehind)
-    disagreements.push(`The front matter says phase ${inFront.id}, but the body says ${inBody.id}.`);
+    disagreements.push(`The front matter says phase ${inFrontMatter.id}, but the body says ${inBody.id}.`);
   if (inBody?.total && !plausibleTotal(inBody.id, inBody.total)) {
     disagreements.push(`The body says phase ${inBody.id} of ${inBody.total}, so its total is left out.`);
   }
@@ -83,7 +83,7 @@ function phaseOf({ id, total, name }: PhaseLine, outline: Outline): Phase {
   };
 }
 
-/** "2 of 3 complete" counts finished plans, while a bare "2 of 3" names the plan in hand. */
+/** "2 of 3 complete" counts finished plans, while a bare "2 of 3" names the current plan. */
 function plansInBody(body: Outline): Plans | undefined {
   const [, plan, total, rest = ""] = PLAN_LINE.exec(fieldOf(body, "plan") ?? "") ?? [];
   if (!plan) return undefined;

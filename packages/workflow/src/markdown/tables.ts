@@ -24,3 +24,13 @@ export function tablesOf({ blocks, lines }: MarkdownDocument): Table[] {
     return { heading, columns: header.map((cell) => cell.toLowerCase()), rows };
   });
 }
+
+/** The numbers of the lines that underline a header of another width, which Markdown does not read as a table. */
+export function brokenTableLines({ blocks, lines }: MarkdownDocument): number[] {
+  const isUnderline = (text: string) => text.includes("|") && text.includes("-") && !/[^\s|:-]/.test(text);
+  return blocks.flatMap(({ type, start, end }) => {
+    const index =
+      type === "paragraph" ? lines.slice(start, end).findIndex(({ text }) => isUnderline(text)) : -1;
+    return index > 0 ? start + index + 1 : [];
+  });
+}

@@ -1,7 +1,7 @@
 import { blankPosition, inferred, type Position, stated } from "../position.ts";
 import { isDone, isOpen, isRunning, statusOf } from "../status.ts";
 import { fieldOf, type Outline, statedNextStep, titleOf } from "./outline.ts";
-import { type Table, tablesOf } from "./tables.ts";
+import { brokenTableLines, type Table, tablesOf } from "./tables.ts";
 
 interface WorkItem {
   id: string;
@@ -28,8 +28,15 @@ export function readWorktracker(outline: Outline): Position {
     summary: newestHistory(tables),
     progress: total > 0 ? [{ unit: "items", done, total: Math.max(done, total) }] : [],
     nextAction: stated(statedNextStep(outline)) ?? (finished ? null : inferred(impliedStep(items))),
-    disagreements:
-      total === items.length ? [] : [`The total says ${total} items, but the tables list ${items.length}.`],
+    disagreements: [
+      ...(total === items.length
+        ? []
+        : [`The total says ${total} items, but the tables list ${items.length}.`]),
+      ...brokenTableLines(outline.document).map(
+        (line) =>
+          `The table at line ${line} is left out: its header and its row of dashes have different numbers of cells.`,
+      ),
+    ],
   };
 }
 

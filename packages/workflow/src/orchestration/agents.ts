@@ -1,30 +1,30 @@
 import type { Position } from "../position.ts";
 import { isDone, isOpen, isRunning } from "../status.ts";
-import type { Frontier } from "./frontier.ts";
+import type { CurrentStep } from "./current-step.ts";
 import { type Agent, type Pipeline, type PipelinePhase, readListedAgents } from "./pipelines.ts";
 import type { Workflow } from "./workflow.ts";
 
-export function agentsOf(workflow: Workflow, frontier: Frontier): Position["agents"] {
+export function agentsOf(workflow: Workflow, step: CurrentStep): Position["agents"] {
   const { pipelines, file, resumption } = workflow;
-  const placed = pipelines.flatMap(({ phases }) => phases).flatMap(({ agents }) => agents);
-  const done = new Set(idsOf(placed.filter(isDone)));
-  const running = idsOf([...placed, ...readListedAgents(file)].filter(isRunning)).filter(
+  const phaseAgents = pipelines.flatMap(({ phases }) => phases).flatMap(({ agents }) => agents);
+  const done = new Set(idsOf(phaseAgents.filter(isDone)));
+  const running = idsOf([...phaseAgents, ...readListedAgents(file)].filter(isRunning)).filter(
     (id) => !done.has(id),
   );
-  if (frontier.phase && agentsAreStale(frontier.phase)) {
-    return { running, next: namedIn(resumption.nextStep ?? "", placed) };
+  if (step.phase && agentsAreStale(step.phase)) {
+    return { running, next: namedIn(resumption.nextStep ?? "", phaseAgents) };
   }
-  const moving = frontier.behind.length > 0 ? frontier.behind : pipelines;
-  const next = moving.flatMap((pipeline) => {
-    const phase = upcomingPhase(pipeline, frontier);
+  const activePipelines = step.behind.length > 0 ? step.behind : pipelines;
+  const next = activePipelines.flatMap((pipeline) => {
+    const phase = upcomingPhase(pipeline, step);
     return phase ? readyAgents(phase, fansOut(phase, workflow)) : [];
   });
   return { running, next: idsOf(next) };
 }
 
 /** Which branches have reached the point where they join, and what that point is. */
-export function branchesOf(workflow: Workflow, frontier: Frontier): Pick<Position, "branches" | "barrier"> {
-  const { barrier, behind, phase, pipeline, gateAhead } = frontier;
+export function branchesOf(workflow: Workflow, step: CurrentStep): Pick<Position, "branches" | "barrier"> {
+  const { barrier, behind, phase, pipeline, gateAhead } = step;
   if (workflow.pipelines.length > 1) {
     const remaining = new Set(behind);
     const done = workflow.pipelines.filter((candidate) => !remaining.has(candidate));
@@ -51,7 +51,10 @@ export function agentsAreStale(phase: PipelinePhase): boolean {
   );
 }
 
-function upcomingPhase(pipeline: Pipeline, { pipeline: lead, phase }: Frontier): PipelinePhase | undefined {
+function upcomingPhase(
+  pipeline: Pipeline,
+  { pipeline: lead, phase }: CurrentStep,
+): PipelinePhase | undefined {
   const from = pipeline === lead && phase ? pipeline.phases.indexOf(phase) : 0;
   return pipeline.phases.slice(from).find(isOpen);
 }
@@ -68,11 +71,11 @@ function readyAgents({ agents }: PipelinePhase, parallel: boolean): Agent[] {
     : waiting.slice(0, 1);
 }
 
-/** Each run of an agent gets a new serial number, so scorer-005 in the prose is the file's scorer-001. */
-function namedIn(prose: string, agents: readonly Agent[]): string[] {
+/** Each run of an agent gets a new serial number, so scorer-005 in the text is the file's scorer-001. */
+function namedIn(text: string, agents: readonly Agent[]): string[] {
   const role = (id: string): string => id.replace(/-\d+$/, "");
   const roles = new Set(agents.map(({ id }) => role(id)));
-  return [...new Set(prose.match(/[\w-]+/g))].filter((word) => roles.has(role(word)));
+  return [...new Set(text.match(/[\w-]+/g))].filter((word) => roles.has(role(word)));
 }
 
 function idsOf(items: readonly { id: string }[]): string[] {

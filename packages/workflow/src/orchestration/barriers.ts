@@ -13,7 +13,7 @@ export interface Barrier {
   data: Data;
 }
 
-/** An entry without a status is a note that strayed into the list. */
+/** An entry without a status is a remark, not a barrier. */
 export function readBarriers(file: Data): Barrier[] {
   return entriesOf(at(file, "barriers"))
     .filter(({ data }) => textAt(data, "status"))

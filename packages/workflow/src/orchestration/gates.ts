@@ -14,7 +14,7 @@ const SCORE_LISTS = ["iteration_history", "iteration_scores", "iterations", "sco
 const SCORE_TABLES = ["quality.gate_scores", "quality.barrier_scores", "quality.phase_scores"];
 const MAX_ITERATIONS = ["quality.max_iterations", "workflow.constraints.max_gate_retries"];
 
-/** Gathers each gate from all the places that speak of it. `resumption` has the last word. */
+/** Merges what each section of the file says about a gate. Where they differ, `resumption` wins. */
 export function readGates(file: Data, barriers: readonly Barrier[]): PlacedGate[] {
   const gates = new Map<string, PlacedGate>();
   const maxIterations = numberAt(file, ...MAX_ITERATIONS) ?? null;
@@ -25,12 +25,12 @@ export function readGates(file: Data, barriers: readonly Barrier[]): PlacedGate[
   };
 
   for (const { id, data } of entriesOf(at(file, "quality_gates"))) {
-    if (data instanceof Map) absorb(gateOf(id), data);
+    if (data instanceof Map) mergeFields(gateOf(id), data);
   }
   for (const barrier of barriers) {
     const entry = gateEntryOf(barrier);
     if (!entry) continue;
-    const gate = absorb(gateOf(entry.id), entry.data);
+    const gate = mergeFields(gateOf(entry.id), entry.data);
     gate.barrier = barrier.id;
     if (entry.id === barrier.id) gate.status ??= barrier.status;
   }
@@ -38,15 +38,15 @@ export function readGates(file: Data, barriers: readonly Barrier[]): PlacedGate[
   if (gates.size === 0) {
     const scored = SCORE_TABLES.flatMap((path) => entriesOf(at(file, path))).filter(({ data }) => data);
     for (const { id, data } of scored)
-      addScores(absorb(gateOf(id), data), Array.isArray(data) ? scoresOf(data) : scoresOf([data]));
+      addScores(mergeFields(gateOf(id), data), Array.isArray(data) ? scoresOf(data) : scoresOf([data]));
   }
 
   const trajectory = at(file, "resumption.quality_trajectory");
   for (const { id, data } of entriesOf(at(trajectory, "gates_completed"))) {
-    absorb(gateOf(id), data).status = statusOf(textAt(data, "status")) ?? "passed";
+    mergeFields(gateOf(id), data).status = statusOf(textAt(data, "status")) ?? "passed";
   }
   for (const { id, data } of entriesOf(at(trajectory, "gates_in_revision"))) {
-    absorb(gateOf(id), data).status ??= "in revision";
+    mergeFields(gateOf(id), data).status ??= "in revision";
   }
   for (const { id, data } of entriesOf(at(trajectory, "score_history")))
     addScores(gateOf(id), scoresOf(data));
@@ -67,7 +67,7 @@ export function isUnpassed(gate: PlacedGate): boolean {
   return gate.status ? isOpen(gate) : gate.afterPhase !== undefined && gate.scores.length === 0;
 }
 
-export function withoutPlace({ id, status, iteration, maxIterations, scores }: PlacedGate): Gate {
+export function toPublicGate({ id, status, iteration, maxIterations, scores }: PlacedGate): Gate {
   return { id, status, iteration, maxIterations, scores };
 }
 
@@ -83,14 +83,14 @@ function blankGate(id: string, maxIterations: number | null): PlacedGate {
   };
 }
 
-/** A barrier either names its gate or holds it. One held without an id goes by the barrier's. */
+/** A barrier either names its gate or holds it. A gate without an id takes the barrier's. */
 function gateEntryOf(barrier: Barrier): Entry | undefined {
   const data = at(barrier.data, "quality_gate") ?? at(barrier.data, "adversary_gate");
   if (data instanceof Map) return { id: textAt(data, "id") ?? barrier.id, data };
   return typeof data === "string" ? { id: data, data: undefined } : undefined;
 }
 
-function absorb(gate: PlacedGate, data: Data): PlacedGate {
+function mergeFields(gate: PlacedGate, data: Data): PlacedGate {
   gate.status = statusOf(textAt(data, "status", "verdict")) ?? gate.status;
   gate.maxIterations = numberAt(data, "max_iterations") ?? gate.maxIterations;
   gate.iteration =
@@ -103,7 +103,7 @@ function absorb(gate: PlacedGate, data: Data): PlacedGate {
   return gate;
 }
 
-/** Scores are only ever added, so the longest account is the newest. */
+/** Scores are only ever added, so the longest list is the newest. */
 function addScores(gate: PlacedGate, scores: number[]): void {
   if (scores.length > gate.scores.length) gate.scores = scores;
   gate.iteration = Math.max(gate.iteration, gate.scores.length);

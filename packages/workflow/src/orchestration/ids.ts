@@ -1,4 +1,4 @@
-/** One file may call the same gate QG-2, qg-2 and qg_2. The cut keeps a comparison cheap whatever the file holds. */
+/** One file may call the same gate QG-2, qg-2 and qg_2. Only the start counts, so that a huge id is cheap to compare. */
 export function idKey(id: string): string {
   return id
     .slice(0, 200)

@@ -11,22 +11,21 @@ import {
 import { isDone, isRejected, isRunning } from "../status.ts";
 import type { Data } from "../yaml/data.ts";
 import { agentsOf, branchesOf } from "./agents.ts";
+import { type CurrentStep, currentStepOf } from "./current-step.ts";
 import { disagreementsOf } from "./disagreements.ts";
-import { type Frontier, frontierOf } from "./frontier.ts";
-import { isUnpassed, withoutPlace } from "./gates.ts";
+import { isUnpassed, toPublicGate } from "./gates.ts";
 import { nextActionOf } from "./next-action.ts";
 import { findPhase, type Pipeline, type PipelinePhase } from "./pipelines.ts";
 import { type Workflow, workflowOf } from "./workflow.ts";
 
-/** Concludes where the workflow in an ORCHESTRATION.yaml stands. */
+/** Works out where the workflow in an ORCHESTRATION.yaml stands. */
 export function locate(file: Data): Position {
   const workflow = workflowOf(file);
-  const frontier = frontierOf(workflow);
+  const step = currentStepOf(workflow);
   const { resumption, gates } = workflow;
   const status = resumption.status ?? workflow.status;
   const reached = gates.filter(
-    (gate) =>
-      gate === frontier.gate || gate.iteration > 0 || isDone(gate) || isRunning(gate) || isRejected(gate),
+    (gate) => gate === step.gate || gate.iteration > 0 || isDone(gate) || isRunning(gate) || isRejected(gate),
   );
   const record: Position = {
     ...blankPosition("orchestration"),
@@ -35,14 +34,14 @@ export function locate(file: Data): Position {
     status,
     summary: resumption.summary ?? null,
     progress: progress(workflow),
-    gates: reached.map(withoutPlace),
+    gates: reached.map(toPublicGate),
     filesToRead: resumption.filesToRead,
-    disagreements: disagreementsOf(workflow, frontier),
+    disagreements: disagreementsOf(workflow, step),
     updatedAt: isoTime(resumption.updatedAt),
   };
 
   if (status ? isDone({ status }) : nothingIsLeft(workflow)) {
-    const { pipeline } = frontier;
+    const { pipeline } = step;
     const last = pipeline?.phases.findLast(isDone);
     return {
       ...record,
@@ -51,14 +50,14 @@ export function locate(file: Data): Position {
       nextAction: stated(resumption.nextStep),
     };
   }
-  const agents = agentsOf(workflow, frontier);
+  const agents = agentsOf(workflow, step);
   return {
     ...record,
-    ...branchesOf(workflow, frontier),
-    phase: currentPhase(workflow, frontier),
+    ...branchesOf(workflow, step),
+    phase: currentPhase(workflow, step),
     agents,
-    gate: frontier.gate ? withoutPlace(frontier.gate) : null,
-    nextAction: nextActionOf(workflow, frontier, agents),
+    gate: step.gate ? toPublicGate(step.gate) : null,
+    nextAction: nextActionOf(workflow, step, agents),
   };
 }
 
@@ -67,7 +66,7 @@ function nothingIsLeft({ pipelines, barriers, gates }: Workflow): boolean {
   return phases.length > 0 && [...phases, ...barriers].every(isDone) && !gates.some(isUnpassed);
 }
 
-function currentPhase({ resumption }: Workflow, { pipeline, phase }: Frontier): Phase | null {
+function currentPhase({ resumption }: Workflow, { pipeline, phase }: CurrentStep): Phase | null {
   // In the nested layout, phase 0 means that nothing has started.
   const claimed = resumption.phase === "0" ? undefined : resumption.phase;
   if (pipeline && phase && (!claimed || findPhase(pipeline, claimed))) return phaseIn(pipeline, phase);

@@ -1,22 +1,22 @@
 import { inferred, type NextAction, type Position, stated } from "../position.ts";
 import { isDone, isOpen, isRunning, statusOf } from "../status.ts";
 import { at, type Data, listOf, textAt, textOf } from "../yaml/data.ts";
-import type { Frontier } from "./frontier.ts";
+import type { CurrentStep } from "./current-step.ts";
 import { byId } from "./ids.ts";
 import { findPhase } from "./pipelines.ts";
 import type { Workflow } from "./workflow.ts";
 
-const ORDER =
+const INSTRUCTION =
   /^(?:run|execute|start|begin|launch|continue|(?:re-?)?score) (?:phase ([\d.]{0,9}\d)|([\w-]+))/i;
 
 export function nextActionOf(
   workflow: Workflow,
-  frontier: Frontier,
+  step: CurrentStep,
   agents: Position["agents"],
 ): NextAction | null {
   const immediate = immediateActions(workflow.file);
   const pending = immediate && !finishedTargetOf(immediate, workflow) ? immediate : undefined;
-  return stated(workflow.resumption.nextStep ?? pending) ?? inferred(impliedStep(workflow, frontier, agents));
+  return stated(workflow.resumption.nextStep ?? pending) ?? inferred(impliedStep(workflow, step, agents));
 }
 
 export function immediateActions(file: Data): string | undefined {
@@ -26,16 +26,16 @@ export function immediateActions(file: Data): string | undefined {
   return texts.join("\n") || undefined;
 }
 
-/** The phase or gate that an order such as "Execute Phase 2" is about, if that is already done. */
-export function finishedTargetOf(order: string, { pipelines, gates }: Workflow): string | undefined {
-  const [, number, name] = ORDER.exec(order) ?? [];
+/** The phase or gate that an instruction such as "Execute Phase 2" is about, if that is already done. */
+export function finishedTargetOf(instruction: string, { pipelines, gates }: Workflow): string | undefined {
+  const [, number, name] = INSTRUCTION.exec(instruction) ?? [];
   const phases = pipelines.flatMap((pipeline) => findPhase(pipeline, number) ?? []);
   if (phases.length > 0 && phases.every(isDone)) return `phase ${number}`;
   return byId(gates.filter(isDone))(name)?.id;
 }
 
-function impliedStep(workflow: Workflow, frontier: Frontier, agents: Position["agents"]): string | undefined {
-  const { gate, barrier, behind, phase } = frontier;
+function impliedStep(workflow: Workflow, step: CurrentStep, agents: Position["agents"]): string | undefined {
+  const { gate, barrier, behind, phase } = step;
   if (gate) return `Take quality gate ${gate.id} to a pass.`;
   if (barrier && behind.length === 0) return `Complete barrier ${barrier.id}.`;
   if (!phase || isDone(phase)) return openSection(workflow.file);

@@ -29,9 +29,9 @@ export interface Agent {
 }
 
 export function readPipelines(file: Data): Pipeline[] {
-  const lone = [at(file, "pipeline"), file, at(file, "workflow")].find((data) => at(data, "phases"));
-  const entries = lone
-    ? [{ id: textAt(lone, "id") ?? "main", data: lone }]
+  const onlyPipeline = [at(file, "pipeline"), file, at(file, "workflow")].find((data) => at(data, "phases"));
+  const entries = onlyPipeline
+    ? [{ id: textAt(onlyPipeline, "id") ?? "main", data: onlyPipeline }]
     : entriesOf(at(file, "pipelines"));
   const listed = byId(readListedAgents(file));
   return entries
@@ -66,8 +66,10 @@ function readPhase(
 ): PipelinePhase {
   const status = statusOf(textAt(data, "status") ?? textOf(data));
   const mode = textAt(data, "execution_mode");
-  const sole = textAt(data, "agent");
-  const agents = sole ? [{ id: sole, status, waitsFor: [] }] : entriesOf(at(data, "agents")).map(readAgent);
+  const onlyAgent = textAt(data, "agent");
+  const agents = onlyAgent
+    ? [{ id: onlyAgent, status, waitsFor: [] }]
+    : entriesOf(at(data, "agents")).map(readAgent);
   return {
     id,
     number: textAt(data, "sequence") ?? phaseNumberIn(id) ?? String(index + 1),

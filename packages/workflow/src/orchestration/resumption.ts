@@ -1,7 +1,7 @@
 import { statusOf } from "../status.ts";
 import { at, type Data, listOf, numberAt, textAt, textOf, textsOf } from "../yaml/data.ts";
 
-/** The key under `resumption` that `writeResumption` owns. It is a record for others, never a source of facts. */
+/** The key under `resumption` that `writeResumption` owns. We write it for other readers, and never take the position from it. */
 export const RECORD_KEY = "context_guardian";
 
 /** What the workflow's author says in `resumption`, in either layout. */
@@ -41,7 +41,7 @@ export function isNested(section: Data): boolean {
   return at(section, "recovery_state") instanceof Map;
 }
 
-/** The section's fields, flattened, less those that `writeResumption` filled and nobody has changed since. */
+/** The section's fields, flattened, without those that `writeResumption` filled and nobody has changed since. */
 export function authoredFields(section: Data): Map<string, Data> {
   const layers = [section, at(section, "recovery_state")];
   const fields = new Map(layers.flatMap((layer) => (layer instanceof Map ? [...layer] : [])));

@@ -19,7 +19,7 @@ export interface ResumptionUpdate {
 
 /**
  * Records a checkpoint under `resumption.context_guardian`, and fills in those fields of the file's own layout
- * that its author left blank. `updated_at` is never touched: it would declare the author's account fresh.
+ * that its author left blank. `updated_at` is never touched: that would make the author's text look up to date.
  */
 export function writeResumption(text: string, update: ResumptionUpdate): string {
   enforceLimit("characters", text.length);
@@ -71,7 +71,7 @@ function blankFields(file: Data): string[] {
   return Object.entries(authored).flatMap(([name, value]) => ((value ?? fields.get(name)) ? [] : [name]));
 }
 
-/** Whether a blank field holds a value from an earlier checkpoint, which must not outlive its truth. */
+/** Whether a blank field holds a value from an earlier checkpoint, which must be cleared once it is no longer true. */
 function wasFilled(section: Data, name: string): boolean {
   return textAt(section, name, `recovery_state.${name}`) !== undefined;
 }

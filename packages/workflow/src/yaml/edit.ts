@@ -63,10 +63,13 @@ function append(text: string, map: YAMLMap.Parsed, fields: Fields): Edit {
   // Comments under the last key, such as list items that are commented out, stay with it.
   // At the top level, so do blank lines: a new section goes at the very end of the document.
   const indent = indentOf(text, map);
-  const trailer = new RegExp(indent > 0 ? `\\r?\\n {${indent},}#` : "\\r?\\n[ \\t]*(?=#|\\r?\\n)", "y");
+  const trailingComment = new RegExp(
+    indent > 0 ? `\\r?\\n {${indent},}#` : "\\r?\\n[ \\t]*(?=#|\\r?\\n)",
+    "y",
+  );
   end = endOfLine(text, end);
-  for (trailer.lastIndex = end; trailer.test(text); trailer.lastIndex = end)
-    end = endOfLine(text, trailer.lastIndex);
+  for (trailingComment.lastIndex = end; trailingComment.test(text); trailingComment.lastIndex = end)
+    end = endOfLine(text, trailingComment.lastIndex);
   return { start: end, end, text: block(text, fields, indent).join("") };
 }
 

@@ -68,7 +68,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
-/** Unlike the library's `toJS`, resolves each alias in constant time and charges for all that it repeats. */
+/** Unlike the library's `toJS`, resolves each alias in constant time and counts all that it repeats against a limit. */
 function dataOf(root: ParsedNode, text: string): Data {
   const anchors = new Map<string, { data: Data; size: number }>();
   let repeated = 0;

@@ -6,8 +6,8 @@ import { byId } from "./ids.ts";
 import { findPhase, type Pipeline, type PipelinePhase } from "./pipelines.ts";
 import type { Workflow } from "./workflow.ts";
 
-/** The edge of the work that is done. */
-export interface Frontier {
+/** The phase, gate and barrier that the workflow has reached. */
+export interface CurrentStep {
   barrier: Barrier | undefined;
   /** The pipelines that have yet to reach the barrier or, without one, their end. */
   behind: Pipeline[];
@@ -22,7 +22,7 @@ export interface Frontier {
 
 type GateAfter = (phase: PipelinePhase) => PlacedGate | undefined;
 
-export function frontierOf(workflow: Workflow): Frontier {
+export function currentStepOf(workflow: Workflow): CurrentStep {
   const { pipelines, barriers, gates, resumption, file } = workflow;
   const open = gates.filter(isUnpassed);
   const atBarrier = byId(open.flatMap((gate) => (gate.barrier ? [{ id: gate.barrier, gate }] : [])));
@@ -38,7 +38,7 @@ export function frontierOf(workflow: Workflow): Frontier {
   const pipeline = behind[0] ?? pipelines[0];
   const atJoin = barrier !== undefined && behind.length === 0;
   const phase =
-    pipeline && (findPhase(pipeline, resumption.phase) ?? phaseInHand(pipeline, gateAfter, atJoin));
+    pipeline && (findPhase(pipeline, resumption.phase) ?? activePhase(pipeline, gateAfter, atJoin));
   const gateAhead = phase && gateAfter(phase);
 
   const gate =
@@ -51,13 +51,13 @@ export function frontierOf(workflow: Workflow): Frontier {
 }
 
 /** A finished phase stays the current one for as long as its gate or barrier holds the next one back. */
-function phaseInHand(pipeline: Pipeline, gateAfter: GateAfter, atJoin: boolean): PipelinePhase | undefined {
+function activePhase(pipeline: Pipeline, gateAfter: GateAfter, atJoin: boolean): PipelinePhase | undefined {
   const { phases } = pipeline;
-  const counted = findPhase(pipeline, pipeline.currentPhase);
-  if (counted && isOpen(counted)) return counted;
+  const declared = findPhase(pipeline, pipeline.currentPhase);
+  if (declared && isOpen(declared)) return declared;
   const lastDone = phases.findLast(isDone);
-  const held = lastDone && (atJoin || gateAfter(lastDone)) ? lastDone : undefined;
-  return phases.find(isRunning) ?? held ?? phases.find(isOpen) ?? lastDone;
+  const heldBack = lastDone && (atJoin || gateAfter(lastDone)) ? lastDone : undefined;
+  return phases.find(isRunning) ?? heldBack ?? phases.find(isOpen) ?? lastDone;
 }
 
 function gateToRun(nextStep: string | undefined, open: readonly PlacedGate[]): PlacedGate | undefined {

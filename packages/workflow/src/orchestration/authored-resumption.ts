@@ -4,7 +4,7 @@ import { at } from "../yaml/data.ts";
 import { parseYaml } from "../yaml/parse.ts";
 import { authoredFields, RECORD_KEY, readResumption } from "./resumption.ts";
 
-export interface Account {
+export interface AuthoredResumption {
   /** Changes when the author changes `resumption`, and not when `writeResumption` does. */
   text: string;
   /** The time that the author claims, in epoch milliseconds. */
@@ -12,7 +12,7 @@ export interface Account {
 }
 
 /** What the author of an ORCHESTRATION.yaml has put in `resumption`, if anything. */
-export function accountOf(yaml: string): Account | undefined {
+export function authoredResumptionOf(yaml: string): AuthoredResumption | undefined {
   enforceLimit("characters", yaml.length);
   const { data } = parseYaml(yaml);
   const fields = [...authoredFields(at(data, "resumption"))].filter(
