@@ -3,8 +3,13 @@ export interface Figure {
   name: string;
   measured: string;
   baseline: string;
-  target: string;
-  met: boolean;
+  /** Absent for a figure that is only reported. */
+  target?: string;
+  met?: boolean;
+}
+
+export function mean(samples: number[]): number {
+  return samples.reduce((sum, sample) => sum + sample, 0) / samples.length;
 }
 
 export function median(samples: number[]): number {
@@ -16,14 +21,13 @@ export function ratio(
   name: string,
   milliseconds: number,
   baseline: [what: string, milliseconds: number],
-  most: number,
+  most?: number,
 ): Figure {
   const times = milliseconds / baseline[1];
   return {
     name,
     measured: `${times.toFixed(2)}x (${milliseconds.toFixed(1)} ms)`,
     baseline: `${baseline[0]}, ${baseline[1].toFixed(1)} ms`,
-    target: `at most ${most}x`,
-    met: times <= most,
+    ...(most && { target: `at most ${most}x`, met: times <= most }),
   };
 }

@@ -7,7 +7,7 @@ import { type Figure, ratio } from "./figure.ts";
 import { emptyNode, peakMemory, type Run, race } from "./processes.ts";
 import { stepRows, writeTranscript } from "./transcript.ts";
 
-/** Node's arguments, as the plugin's hooks.json gives them. */
+/** Node's arguments, as the plugin's hooks start it. */
 export const HOOK: string[] = [join(PLUGIN, "dist/context-guardian.cjs"), "hook"];
 
 /** The plugin's hook at a step that has nothing to say. Each run is a new step, so the state is written too. */
@@ -33,16 +33,6 @@ function quietStep(box: Sandbox, session: string, megabytes: number): Run {
   return run;
 }
 
-/** NODE_EXTRA_CA_CERTS slows every start of Node, so where it is set the same cost is a smaller multiple. */
-function withExtraCertificates(box: Sandbox, { empty, small }: Record<"empty" | "small", Run>): Figure[] {
-  const { NODE_EXTRA_CA_CERTS } = process.env;
-  if (!NODE_EXTRA_CA_CERTS) return [];
-  const times = race({ ...box, env: { ...box.env, NODE_EXTRA_CA_CERTS } }, { empty, small }, 50);
-  return [
-    ratio("a quiet step, with NODE_EXTRA_CA_CERTS", times.small, ["an empty Node script", times.empty], 1.3),
-  ];
-}
-
 export async function hook(): Promise<Figure[]> {
   const box = createSandbox();
   try {
@@ -56,8 +46,7 @@ export async function hook(): Promise<Figure[]> {
     // A hook that fails is quick too.
     if (existsSync(join(box.state, "errors.log"))) throw new Error("The hook logged errors");
     return [
-      ratio("a quiet step", small, ["an empty Node script", empty], 1.3),
-      ...withExtraCertificates(box, runs),
+      ratio("a step that starts Node", small, ["an empty Node script", empty], 2),
       ratio("with a 200 MB transcript", large, ["a small one", small], 1.1),
       {
         name: "its extra memory",

@@ -1,9 +1,11 @@
 import { parseArgs } from "node:util";
 import { checkpoint } from "./checkpoint.ts";
+import { readClimbs } from "./climbs.ts";
 import type { Figure } from "./figure.ts";
 import { hook } from "./hook.ts";
 import { library } from "./library.ts";
 import { mod } from "./mod.ts";
+import { quiet } from "./quiet.ts";
 import { replay } from "./replay.ts";
 import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
@@ -12,12 +14,13 @@ import { stress } from "./stress.ts";
 import { workflow } from "./workflow.ts";
 
 const { values, positionals } = parseArgs({
-  options: { climbs: { type: "string" } },
+  options: { climbs: { type: "string" }, every: { type: "string", default: "1" } },
   allowPositionals: true,
 });
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
-  replay: () => replay(values.climbs),
+  replay: () => replay(readClimbs(values.climbs)),
+  quiet: () => quiet(readClimbs(values.climbs).filter((_, i) => i % Number(values.every) === 0)),
   library,
   hook,
   mod,
@@ -34,7 +37,10 @@ for (const name of positionals.length ? positionals : Object.keys(BENCHMARKS)) {
   if (!benchmark) throw new Error(`No benchmark "${name}". There are: ${Object.keys(BENCHMARKS).join(", ")}`);
   console.log(`\n${name}`);
   for (const { name, measured, baseline, target, met } of await benchmark()) {
-    console.log(`  ${met ? "met   " : "MISSED"} ${name}: ${measured}; against ${baseline}; target ${target}`);
-    if (!met) process.exitCode = 1;
+    const verdict = met === undefined ? "" : met ? "met" : "MISSED";
+    console.log(
+      `  ${verdict.padEnd(6)} ${name}: ${measured}; against ${baseline}${target ? `; target ${target}` : ""}`,
+    );
+    if (met === false) process.exitCode = 1;
   }
 }

@@ -1,11 +1,16 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { play, read } from "../e2e/rig/agent.ts";
+import { handoff, heard, type Move, namedFile, play, read } from "../e2e/rig/agent.ts";
 import { type ClaudeOptions, claude, connectModel } from "../e2e/rig/claude.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
-import { type Figure, median, ratio } from "./figure.ts";
+import { type Figure, mean, median, ratio } from "./figure.ts";
 
 const STEPS = 120;
 const ROUNDS = 7;
+const LIMIT = 167_000;
+
+/** A whole climb, from 12% of the limit to 94%. */
+const tokensAt = (step: number) => 20_000 + 1150 * step;
 
 const SET_UPS: Record<"bare" | "plugin" | "emptyHook", (box: Sandbox) => ClaudeOptions> = {
   bare: () => ({ plugin: null }),
@@ -23,10 +28,14 @@ const SET_UPS: Record<"bare" | "plugin" | "emptyHook", (box: Sandbox) => ClaudeO
 async function stepTimes(setUp: (box: Sandbox) => ClaudeOptions): Promise<number[]> {
   const box = createSandbox();
   try {
-    const moves = Array.from({ length: STEPS }, (_, i) => ({
-      tokens: 20_000 + 700 * i,
-      tools: [read(box.write(`file-${i}.txt`, "Some text.\n".repeat(100)))],
-    }));
+    const moves = Array.from({ length: STEPS }, (_, i): Move => {
+      const tools = [read(box.write(`file-${i}.txt`, "Some text.\n".repeat(100)))];
+      return (request) => {
+        // The script saves the handoff itself, so that every set-up runs the same tools.
+        if (heard(request) === "due") writeFileSync(namedFile(request.latest) as string, handoff("BENCH"));
+        return { tokens: tokensAt(i), tools };
+      };
+    });
     const { requests } = await connectModel(box, play(moves));
     await claude(box, "Read them all.", setUp(box));
     if (requests.length !== STEPS + 1) throw new Error(`The run made ${requests.length} requests`);
@@ -42,20 +51,21 @@ export async function mod(): Promise<Figure[]> {
     for (const name of ["bare", "plugin", "emptyHook"] as const)
       runs[name].push(await stepTimes(SET_UPS[name]));
   }
-  const added = (name: keyof typeof runs, from: number, to: number) => {
-    const typical = (times: number[][]) => median(times.flatMap((run) => run.slice(from, to)));
+  // Each step's median over the rounds, so that the few costly steps count in the mean and noise does not.
+  const added = (name: keyof typeof runs, steps: number[]) => {
+    const typical = (times: number[][]) => mean(steps.map((i) => median(times.map((run) => run[i] ?? 0))));
     return typical(runs[name]) - typical(runs.bare);
   };
-  const figure = (name: string, from: number, to: number) =>
-    ratio(
-      name,
-      added("plugin", from, to),
-      ["what an empty Node hook adds", added("emptyHook", from, to)],
-      0.35,
-    );
+  const figure = (name: string, steps: number[], most?: number) =>
+    ratio(name, added("plugin", steps), ["what an empty Node hook adds", added("emptyHook", steps)], most);
+  const all = Array.from({ length: STEPS }, (_, i) => i);
+  const isNearLimit = (step: number) => tokensAt(step) >= LIMIT * 0.75;
   return [
-    figure("what the plugin adds to a tool step", 0, STEPS),
-    figure("in the first 40 steps", 0, 40),
-    figure("in the last 40", STEPS - 40, STEPS),
+    figure("what the plugin adds to a tool step, over a whole climb", all, 0.3),
+    figure(
+      "below the heads-up",
+      all.filter((step) => !isNearLimit(step)),
+    ),
+    figure("from the heads-up on, with two checkpoints", all.filter(isNearLimit)),
   ];
 }

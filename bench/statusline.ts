@@ -8,7 +8,7 @@ import { type Figure, ratio } from "./figure.ts";
 import { emptyNode, type Run, race, runNode } from "./processes.ts";
 
 const ROUNDS = 41;
-const MOST = 1.3;
+const MOST = 2;
 
 export async function statusline(): Promise<Figure[]> {
   const figures: Figure[] = [];

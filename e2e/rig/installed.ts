@@ -16,7 +16,6 @@ export function withClaudeOnPath(): UserBox {
   const box = sandbox();
   Object.assign(box.env, {
     PATH: CLAUDE_DIR + delimiter + box.env.PATH,
-    TMPDIR: box.root,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   });
   const [settings, plugin] = [".claude/settings.json", ".claude/context-guardian/plugin"];

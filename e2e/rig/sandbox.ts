@@ -26,7 +26,10 @@ export function createSandbox(): Sandbox {
   // The space is deliberate: it makes every test check that paths are quoted.
   const home = join(root, "my home");
   const project = join(root, "shop");
-  const env = { PATH: pathWith(NODE), HOME: home, LANG: "C.UTF-8" };
+  // Hooks fall back on the temporary folder, so each sandbox has its own.
+  const temporary = join(root, "tmp");
+  mkdirSync(temporary);
+  const env = { PATH: pathWith(NODE), HOME: home, TMPDIR: temporary, LANG: "C.UTF-8" };
   const deferred: Array<() => unknown> = [];
 
   const write: Sandbox["write"] = (path, content) => {

@@ -108,6 +108,8 @@ let unfinished = builds.length;
 async function finish(): Promise<void> {
   if (--unfinished > 0) return;
   await fs.writeFile(`${OUT}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
+  for (const file of ["check.sh", "check.awk"])
+    await fs.copy(`${HOOKS}/quiet-step/${file}`, `${OUT}/${file}`);
   const schema = z.toJSONSchema(configSchema(), { target: "draft-7" });
   for (const folder of [OUT, "dist"])
     await fs.writeJson(`${folder}/config.schema.json`, schema, { spaces: 2 });

@@ -19,6 +19,7 @@ export * from "./journal/replay.ts";
 export * from "./library/guardian.ts";
 export * from "./limit.ts";
 export * from "./machine/events.ts";
+export * from "./machine/quiet.ts";
 export * from "./machine/rules.ts";
 export * from "./machine/selectors.ts";
 export * from "./machine/snapshot.ts";

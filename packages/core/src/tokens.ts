@@ -1,5 +1,5 @@
 /** The mean over tool results and prompts in real coding sessions. */
-const CHARACTERS_PER_TOKEN = 2.85;
+export const CHARACTERS_PER_TOKEN = 2.85;
 /** An image costs a token for each 750 pixels, and is scaled down to about this many tokens. */
 const PIXELS_PER_TOKEN = 750;
 const LARGEST_IMAGE = 1600;

@@ -5,7 +5,7 @@ import { messagesFor } from "../messages/wording.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { HANDOFF } from "./fixtures/agent.ts";
 import { machine } from "./machine.ts";
-import { isUneventful } from "./rules.ts";
+import { isUneventful } from "./quiet.ts";
 import { INITIAL_SNAPSHOT, isDue, parseSnapshot } from "./snapshot.ts";
 import { step } from "./step.ts";
 

@@ -1,6 +1,6 @@
 import { type AfterHandoff, marksOf, type Policy } from "../policy/policy.ts";
 import type { Reading } from "./events.ts";
-import { isDue, type Memory, type Snapshot } from "./snapshot.ts";
+import type { Memory } from "./snapshot.ts";
 
 /** The machine's context: what it remembers, and the policy of the moment, which is never stored. */
 export interface Context extends Memory {
@@ -66,33 +66,4 @@ export function afterHandoffOf(
   if (afterHandoff === "rotate" && rotatesAt === "step") return "continue";
   if (afterHandoff === "rotate" && canRotate) return "rotate";
   return afterHandoff === "stop" || refuses ? "stop" : "continue";
-}
-
-/**
- * Whether a better reading could change what is said, given that this one may be `doubt` tokens short.
- * Adapters ask before they wait for a transcript or pay for an exact count.
- */
-export function couldMatter(snapshot: Snapshot, reading: Reading, doubt: number, policy: Policy): boolean {
-  const { state, memory } = snapshot;
-  const tokens = tokensAfter(memory, reading) + doubt;
-  if (state === "handedOff") return isStale({ ...memory, tokens });
-  const level = levelAt(tokens, reading.limit, policy);
-  return isDue(state) || (level !== "normal" && level !== state);
-}
-
-/** How far, as a share of the limit, the count may move before an uneventful step is taken after all. */
-const UNEVENTFUL_DRIFT = 1 / 20;
-
-/** Whether a tool step with this reading would only move the count a little, and so can be left out. */
-export function isUneventful(snapshot: Snapshot, reading: Reading, doubt: number, policy: Policy): boolean {
-  const { state, memory } = snapshot;
-  const isPlain =
-    state === "normal" &&
-    memory.worked &&
-    !memory.skill &&
-    !memory.requested &&
-    policy.nudges.when !== "always";
-  if (!isPlain || memory.used === null || reading.used === null) return false;
-  const drift = Math.abs(tokensAfter(memory, reading) - memory.tokens);
-  return drift < reading.limit * UNEVENTFUL_DRIFT && !couldMatter(snapshot, reading, doubt, policy);
 }

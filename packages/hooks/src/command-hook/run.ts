@@ -1,14 +1,18 @@
-import { handleEvent } from "../pipeline/handle-event.ts";
 import type { EventHost } from "../pipeline/host.ts";
+import type { CountPatterns } from "../quiet-step/allowance.ts";
+import { handleWithAllowance } from "../quiet-step/handle.ts";
 import { print, readPayload } from "../runtime/node/stdio.ts";
 import { nodeSystem } from "../runtime/node/system.ts";
 import type { HookAnswer } from "./answer.ts";
 
 /** Answers one event as a process. Whatever goes wrong, it prints nothing, logs the cause and exits 0. */
-export async function runHook<Payload>(host: EventHost<Payload, HookAnswer>): Promise<void> {
+export async function runHook<Payload>(
+  host: EventHost<Payload, HookAnswer>,
+  patterns: CountPatterns,
+): Promise<void> {
   const system = nodeSystem();
   try {
-    const answer = await handleEvent(system, host, (await readPayload()).value);
+    const answer = await handleWithAllowance(system, host, patterns, (await readPayload()).value);
     if (answer) await print(typeof answer === "string" ? answer : JSON.stringify(answer));
   } catch (error) {
     await system.log(error);

@@ -25,6 +25,8 @@ const VARIABLES: Record<string, (text: string) => object> = {
   CONTEXT_GUARDIAN_HANDOFF_PATH: (path) => ({ handoff: { path } }),
 };
 
+export const CONFIG_VARIABLES: string[] = Object.keys(VARIABLES);
+
 /** The user's file, then the project's, then variables. A mistake is reported, and costs only its own key. */
 export async function loadPolicy(system: System, project: string): Promise<Resolved> {
   const unreadable: string[] = [];

@@ -3,11 +3,11 @@ import type { AgentContext } from "../sessions/context.ts";
 
 const WAIT = { poll: 15, patience: 450 };
 /** The transcript can be one response behind. This share of the limit is allowed for what that could add. */
-const UNSEEN = 1 / 3;
+export const UNSEEN_SHARE: number = 1 / 3;
 
 /** Whether a response that the transcript still lacks could change what is said. */
 export function couldLagMatter({ snapshot, policy }: AgentContext, reading: Reading): boolean {
-  return couldMatter(snapshot, reading, reading.limit * UNSEEN, policy);
+  return couldMatter(snapshot, reading, reading.limit * UNSEEN_SHARE, policy);
 }
 
 /** Measures again and again while `shouldWait`, for a short time at most. */

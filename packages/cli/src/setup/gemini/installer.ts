@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fs from "fs-extra";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
-import { versionOf } from "../shell.ts";
+import { quotePath, versionOf } from "../shell.ts";
 import { diagnose } from "./diagnose.ts";
 import { extensionDir, pluginDir } from "./places.ts";
 
@@ -18,8 +18,25 @@ export const gemini: Installer = {
 /** Gemini CLI loads whatever is in its folder. Its own `extensions install` would also trust the current folder. */
 async function planInstall(): Promise<Step[]> {
   const says = `make ${extensionDir()} an extension of Gemini CLI ${versionOf("gemini")}`;
-  const run = () => fs.copy(join(pluginDir(), "gemini"), extensionDir());
-  return [{ says: `${says}\n${projectFolderNotice("Gemini CLI")}`, run }];
+  return [{ says: `${says}\n${projectFolderNotice("Gemini CLI")}`, run: writeExtension }];
+}
+
+async function writeExtension(): Promise<void> {
+  await fs.copy(join(pluginDir(), "gemini"), extensionDir());
+  const file = join(extensionDir(), "hooks/hooks.json");
+  const text = await fs.readFile(file, "utf8");
+  await fs.writeJson(
+    file,
+    JSON.parse(text, (key, value) => (key === "command" ? forThisMachine(value) : value)),
+    { spaces: 2 },
+  );
+}
+
+/** The host puts its folder into a command unquoted, and on Windows runs that in PowerShell, which has no `sh`. */
+function forThisMachine(command: string): string {
+  if (process.platform === "win32")
+    return command.replace(/^exec \/bin\/sh (.*)check\.sh/, "node $1context-guardian.cjs");
+  return command.replace(/"\$\{extensionPath\}([^"]*)"/g, (_, rest) => quotePath(extensionDir() + rest));
 }
 
 async function planUninstall(): Promise<Step[]> {

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 /** In seconds: the longest pause within a payload, and the longest for all of it. Our hooks' timeout is 60. */
 const DEADLINE = { pause: 10, whole: 50 };
 const MAX_PAYLOAD = 64 * 1024 * 1024;
@@ -9,39 +11,57 @@ export interface JsonPayload {
 
 /** The JSON object on stdin and its text, as soon as it is whole, whether or not stdin ever closes. */
 export async function readPayload(): Promise<JsonPayload> {
+  const chunks = startOfStdin();
+  return wholePayloadIn(chunks) ?? readRest(chunks);
+}
+
+/** The shell's check has read the first bytes, and passes them on as a here-document, which adds a newline. */
+function startOfStdin(): Buffer[] {
+  const descriptor = Number(process.env.CONTEXT_GUARDIAN_STDIN_START);
+  delete process.env.CONTEXT_GUARDIAN_STDIN_START;
+  return descriptor ? [readFileSync(descriptor).subarray(0, -1)] : [];
+}
+
+function readRest(chunks: Buffer[]): Promise<JsonPayload> {
   const { stdin } = process;
   const giveUp = (seconds: number, why: string) =>
     setTimeout(() => stdin.destroy(new Error(`No whole JSON payload came on stdin: ${why}`)), seconds * 1000);
   const pause = giveUp(DEADLINE.pause, `nothing came for ${DEADLINE.pause} s`);
   const whole = giveUp(DEADLINE.whole, `it took over ${DEADLINE.whole} s`);
 
-  const chunks: Buffer[] = [];
   let size = 0;
-  const parse = (): JsonPayload => {
-    const text = new TextDecoder().decode(Buffer.concat(chunks));
-    return { value: JSON.parse(text), text };
-  };
-  try {
-    return await new Promise((resolve, reject) => {
-      stdin.on("error", reject).on("end", () => resolve(Promise.resolve().then(parse)));
-      stdin.on("data", (chunk: Buffer) => {
-        pause.refresh();
-        chunks.push(chunk);
-        size += chunk.length;
-        if (size > MAX_PAYLOAD) return reject(new Error("The payload on stdin is over the limit of 64 MB"));
-        if (!chunk.subarray(-8).toString().trimEnd().endsWith("}")) return;
-        try {
-          resolve(parse());
-        } catch {
-          // That brace closed an inner object, and more is to come.
-        }
-      });
+  return new Promise<JsonPayload | undefined>((resolve, reject) => {
+    stdin.on("error", reject).on("end", () => resolve(undefined));
+    stdin.on("data", (chunk: Buffer) => {
+      pause.refresh();
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_PAYLOAD) return reject(new Error("The payload on stdin is over the limit of 64 MB"));
+      const payload = wholePayloadIn(chunks);
+      if (payload) resolve(payload);
     });
-  } finally {
-    clearTimeout(pause);
-    clearTimeout(whole);
-    stdin.destroy();
+  })
+    .then((payload) => payload ?? parse(chunks))
+    .finally(() => {
+      clearTimeout(pause);
+      clearTimeout(whole);
+      stdin.destroy();
+    });
+}
+
+function wholePayloadIn(chunks: Buffer[]): JsonPayload | undefined {
+  if (!chunks.at(-1)?.subarray(-8).toString().trimEnd().endsWith("}")) return undefined;
+  try {
+    return parse(chunks);
+  } catch {
+    // That brace closed an inner object, and more is to come.
+    return undefined;
   }
+}
+
+function parse(chunks: Buffer[]): JsonPayload {
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  return { value: JSON.parse(text), text };
 }
 
 /** Prints a line. Fails, instead of ending the process, if the host has stopped reading. */

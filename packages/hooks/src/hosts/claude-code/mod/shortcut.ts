@@ -18,8 +18,8 @@ export async function needsNoStep($: Engine, payload: Payload): Promise<boolean>
   if (!remembered || !uses || agent_id) return false;
   const { session, snapshot, policy } = remembered;
   if (session.id !== session_id || session.model !== model) return false;
-  // A skill's start changes the snapshot on disk, and a shared handoff file must be watched at every step.
-  if (policy.handoff.path || uses.some(({ tool_name }) => tool_name === "Skill")) return false;
+  // A skill's start changes the snapshot on disk.
+  if (uses.some(({ tool_name }) => tool_name === "Skill")) return false;
 
   const used = (await $.session.usage()).context.tokens || null;
   return isUneventful(

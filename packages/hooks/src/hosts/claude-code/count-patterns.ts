@@ -1,0 +1,10 @@
+import type { CountPatterns } from "../../quiet-step/allowance.ts";
+
+export const COUNT_PATTERNS: CountPatterns = {
+  usage: '"usage":{',
+  inputKeys: ['"input_tokens":', '"cache_creation_input_tokens":', '"cache_read_input_tokens":'],
+  outputKey: '"output_tokens":',
+  callKey: '"tool_use_id":"',
+  rowDoubts: ['"compact_boundary"', '"isSidechain":true'],
+  payloadDoubts: ['"Skill"'],
+};

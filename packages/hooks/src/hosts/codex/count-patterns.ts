@@ -1,0 +1,9 @@
+import type { CountPatterns } from "../../quiet-step/allowance.ts";
+
+export const COUNT_PATTERNS: CountPatterns = {
+  usage: '"usage":{',
+  inputKeys: ['"input_tokens":'],
+  outputKey: '"output_tokens":',
+  stepEnd: '"type":"token_count"',
+  rowDoubts: ['"type":"compacted"'],
+};

@@ -1,0 +1,9 @@
+import type { CountPatterns } from "../../quiet-step/allowance.ts";
+
+export const COUNT_PATTERNS: CountPatterns = {
+  usage: '"tokens":{',
+  inputKeys: ['"input":'],
+  outputKey: '"output":',
+  // A subagent's tools come as if they were the parent's.
+  rowDoubts: ["<state_snapshot>", '"$rewindTo"', '"invoke_agent"'],
+};

@@ -1,0 +1,98 @@
+import { allowanceOf, CHARACTERS_PER_TOKEN } from "@context-guardian/core/internal";
+import { CONFIG_VARIABLES } from "../config/load.ts";
+import type { Measurement } from "../limits/measurement.ts";
+import { join } from "../runtime/path.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { writeAtomically } from "../stores/file.ts";
+import { isInside, stateDir } from "../stores/paths.ts";
+import { UNSEEN_SHARE } from "../transcript/lag.ts";
+
+/** The pieces of text by which `check.awk` reads one host's transcript and payloads. */
+export interface CountPatterns {
+  /** Starts the counts in a response's row. Then come the keys to add up, and the key of the output. */
+  usage: string;
+  inputKeys: string[];
+  outputKey: string;
+  /** For a host that reports a step's tools together: the key of a call's id in the payload. */
+  callKey?: string;
+  /** A row after which the last count belongs to an earlier step. */
+  stepEnd?: string;
+  /** A row or a payload that holds any of these needs Node. */
+  rowDoubts: string[];
+  payloadDoubts?: string[];
+}
+
+/** What a full step has found out. */
+export interface FullStep {
+  context: AgentContext;
+  measurement: Measurement;
+  /** The transcript's size before it was measured. */
+  transcriptSize: number;
+  /** Every path that the step looked at, and whether it was there. */
+  files: Map<string, boolean>;
+}
+
+/** With this much new transcript, reading it costs the shell more than a full step costs on average. */
+const MOST_BYTES = 768 * 1024;
+/** The host shows images and PDFs to the model at a cost that their bytes do not tell. */
+const MEDIA = ['"image', '"input_image', '"document"', '"pdf"', '"application/pdf"'];
+/** Part of the name of every handoff file. A save must be noted at the count at which it was made. */
+const HANDOFF_NAME = "handoff-";
+
+export function allowancePath({ dir }: AgentContext): string {
+  return join(dir, "allowance");
+}
+
+/** Leaves the allowance that `check.sh` compares the next steps with, or none if each of them needs Node. */
+export async function leaveAllowance(step: FullStep, patterns: CountPatterns): Promise<void> {
+  const { system } = step.context;
+  const path = allowancePath(step.context);
+  const lines = linesOf(step, patterns);
+  if (!lines || lines.some((line) => line.includes("\n"))) return system.remove(path);
+  const text = lines.map((line) => `${line}\n`).join("");
+  await writeAtomically(system, path, `${text}end ${Buffer.byteLength(text)}\n`);
+}
+
+function linesOf(
+  { context, measurement, transcriptSize, files }: FullStep,
+  patterns: CountPatterns,
+): string[] | undefined {
+  const { system, session, snapshot, policy } = context;
+  const allowance = allowanceOf(snapshot, policy);
+  const { model, window, limit, needsEveryStep } = measurement;
+  if (!allowance || !model || needsEveryStep) return undefined;
+
+  const each = (name: string, values: Array<string | undefined> = []) =>
+    values.flatMap((value) => (value ? `${name} ${value}` : []));
+  // Our own files are written within the same tick of the file system's clock as the allowance.
+  const testFor = (path: string) => (isInside(stateDir(system), path) ? "not-newer" : "older");
+  const variables = [...CONFIG_VARIABLES, "XDG_CONFIG_HOME"];
+  return [
+    "version 1",
+    `below ${allowance.below}`,
+    `used ${allowance.used}`,
+    `held ${allowance.tokens}`,
+    `unseen ${Math.ceil(limit.tokens * UNSEEN_SHARE)}`,
+    `bytes-per-token ${CHARACTERS_PER_TOKEN}`,
+    `most-bytes ${MOST_BYTES}`,
+    `transcript ${session.transcript}`,
+    `from ${transcriptSize + 1}`,
+    // The transcript gives a model's name without the `[1m]` that may follow it in a payload.
+    `model "model":${JSON.stringify(model.replace(/\[1m\]$/i, ""))}`,
+    `usage ${patterns.usage}`,
+    ...each("input-key", patterns.inputKeys),
+    `output-key ${patterns.outputKey}`,
+    ...each("call-key", [patterns.callKey]),
+    ...each("step-end", [patterns.stepEnd]),
+    ...each("row-doubt", patterns.rowDoubts),
+    ...each("payload-doubt", [HANDOFF_NAME, ...(patterns.payloadDoubts ?? [])]),
+    ...each("media", MEDIA),
+    `field "transcript_path":${JSON.stringify(session.transcript)}`,
+    `field "model":${JSON.stringify(model)}`,
+    `field "context_window_size":${window.tokens}`,
+    ...variables.map((name) => `env ${name}=${system.env[name] ?? ""}`),
+    ...[...files].flatMap(([path, exists]) =>
+      path === session.transcript ? [] : `${exists ? testFor(path) : "absent"} ${path}`,
+    ),
+  ];
+}

@@ -1,0 +1,68 @@
+# Runs in place of Node after a tool step, and starts Node only if the step could need an answer.
+#
+# The last step that Node took left an allowance (allowance.ts): the number of tokens below which the machine
+# has nothing to say, and what that number depends on. This script checks the files that it lists, and
+# check.awk checks the payload and the transcript. Any doubt starts Node. Nothing that is read is evaluated.
+
+here=${0%/*}
+
+# One read, so that a stdin that stays open cannot hold us up. Node reads whatever is left.
+start=$(dd bs=65536 count=1 2>/dev/null)
+
+find_allowance() {
+  key='"session_id":"'
+  before=${start%%"$key"*}
+  # Shells take quadratic time to cut off a long prefix.
+  [ "${#before}" -lt 1000 ] && [ "$before" != "$start" ] || return
+  session=${start#*"$key"}
+  session=${session%%\"*}
+  case $session in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
+  case $start in *'"agent_id"'*) return 1 ;; esac
+  state=${CONTEXT_GUARDIAN_HOME:-${XDG_STATE_HOME:-$HOME/.local/state}/context-guardian}
+  case $state in /*) ;; *) return 1 ;; esac
+  allowance=$state/sessions/$session/main/allowance
+  [ -f "$allowance" ] && [ -r "$allowance" ]
+}
+
+files_are_unchanged() {
+  transcript= from=
+  while IFS= read -r line; do
+    value=${line#* }
+    case $line in
+      'transcript /'*) transcript=$value ;;
+      'from '*) from=$value ;;
+      'absent '*) [ ! -e "$value" ] || return ;;
+      'older '*) [ -e "$value" ] && [ "$value" -ot "$allowance" ] || return ;;
+      'not-newer '*) [ -e "$value" ] && ! [ "$value" -nt "$allowance" ] || return ;;
+    esac
+  done <"$allowance"
+  case $from in '' | *[!0-9]*) return 1 ;; esac
+  [ -f "$transcript" ]
+}
+
+step_is_quiet() {
+  for attempt in 1 2 3 4 5 6 7 8 9 10; do
+    tail -c "+$from" "$transcript" | LC_ALL=C PAYLOAD=$start ALLOWANCE=$allowance awk -f "$here/check.awk"
+    case $? in
+      0) return 0 ;;
+      # The transcript lacks this step's response. If it has been still for a second, it lacks no other.
+      10) [ -n "$(find -L "$transcript" ! -newermt '1 second ago')" ] && return 0 ;;
+      11) ;;
+      *) return 1 ;;
+    esac
+    sleep 0.02 || return
+  done
+  return 1
+}
+
+if find_allowance; then
+  files_are_unchanged 2>/dev/null && step_is_quiet 2>/dev/null && exit 0
+  # Tools that run beside this one must now go to Node too, which adds up their results.
+  true 2>/dev/null >"$allowance"
+fi
+
+command -v node >/dev/null 2>&1 || exit 0
+[ -n "$start" ] || exec node "$here/context-guardian.cjs" "$@"
+CONTEXT_GUARDIAN_STDIN_START=3 exec node "$here/context-guardian.cjs" "$@" 3<<END
+$start
+END

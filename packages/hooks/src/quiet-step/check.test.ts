@@ -1,0 +1,194 @@
+import { spawnSync } from "node:child_process";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { kindOfNote } from "@context-guardian/core/internal";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { boundary, lines } from "../hosts/claude-code/fixtures/rows.ts";
+import { machine } from "../hosts/claude-code/fixtures/session.ts";
+import { handleEvent } from "../pipeline/handle-event.ts";
+import { nodeSystem } from "../runtime/node/system.ts";
+import { join } from "../runtime/path.ts";
+import { PLAYED_HOSTS } from "./fixtures/hosts.ts";
+import { handleWithAllowance } from "./handle.ts";
+
+const CHECK = join(import.meta.dirname, "check.sh");
+const SHELLS = ["/bin/sh", "/bin/dash", "/bin/bash"].filter(existsSync);
+
+/** A session whose tool steps pass the real script. Where that would start Node, the hook runs in this process. */
+function session(name, shell = "/bin/sh") {
+  const host = PLAYED_HOSTS[name];
+  const place = machine({ CONTEXT_GUARDIAN_LIMIT: "100000" });
+  chmodSync(place.write(join(place.root, "bin/node"), "#!/bin/sh\nexit 99\n"), 0o755);
+  const state = join(place.root, `it's "the" $(state)`);
+  const env = { ...place.env, CONTEXT_GUARDIAN_HOME: state, PATH: `${place.root}/bin:${process.env.PATH}` };
+  const transcript = place.write(join(place.root, `a "b" 'c' $d \`e\`.jsonl`), "");
+  const payloadOf = (event, fields) => ({
+    session_id: "s",
+    transcript_path: transcript,
+    cwd: place.project,
+    hook_event_name: host.events[event],
+    ...fields,
+  });
+  const passes = (text) => {
+    const { status, stdout, stderr } = spawnSync(shell, [CHECK], { input: text, env, encoding: "utf8" });
+    expect([stdout, stderr, [0, 99].includes(status)]).toEqual(["", "", true]);
+    return status === 0;
+  };
+  const kindOf = (answer) => kindOfNote(answer?.hookSpecificOutput?.additionalContext ?? "") ?? [];
+
+  /** `unchecked` is what the same events bring with no check in front, from a state folder of their own. */
+  async function play(event, { before, payloads, after }, alsoUnchecked = false) {
+    const outcome = { skipped: 0, said: [], unchecked: [] };
+    appendFileSync(transcript, lines(before));
+    for (const payload of payloads.map((fields) => payloadOf(event, fields))) {
+      if (alsoUnchecked)
+        outcome.unchecked.push(
+          ...[kindOf(await handleEvent(nodeSystem(place.env), host.hook, payload))].flat(),
+        );
+      if (event === "step" && passes(JSON.stringify(payload))) outcome.skipped++;
+      else
+        outcome.said.push(
+          ...[kindOf(await handleWithAllowance(nodeSystem(env), host.hook, host.patterns, payload))].flat(),
+        );
+    }
+    appendFileSync(transcript, lines(after));
+    return outcome;
+  }
+
+  let used = 20_000;
+  const next = (results = ["ok"]) => host.step({ used: ++used, output: 10, results });
+  return {
+    ...place,
+    env,
+    host,
+    transcript,
+    allowance: join(state, "sessions/s/main/allowance"),
+    play,
+    passes,
+    payloadOf,
+    next,
+    skips: async (played = next()) => (await play("step", played)).skipped > 0,
+    async begin() {
+      await play("prompt", host.prompt("Add a discount."));
+      await play("step", next());
+      return this;
+    },
+  };
+}
+
+describe.skipIf(process.platform === "win32").each(Object.keys(PLAYED_HOSTS))("%s", (name) => {
+  test.each(SHELLS)("in %s, quiet steps start no Node, and the one that crosses does", async (shell) => {
+    const own = await session(name, shell).begin();
+    const outcomes = [];
+    for (const used of [30_000, 60_000, 74_000, 76_000, 77_000])
+      outcomes.push(await own.play("step", own.host.step({ used, output: 10, results: ['é 好 \\ " }'] })));
+    expect(outcomes.map(({ skipped, said }) => (skipped ? "skipped" : said.join()))).toEqual([
+      "skipped",
+      "skipped",
+      "skipped",
+      "headsUp",
+      "",
+    ]);
+  });
+
+  test("no reminder comes later than without the check", { timeout: 120_000 }, async () => {
+    const size = fc.oneof({ weight: 5, arbitrary: fc.nat(6000) }, fc.nat(34_000), fc.nat(90_000));
+    const step = fc.record({
+      growth: fc.oneof({ weight: 8, arbitrary: fc.nat(7000) }, fc.integer({ min: -15_000, max: 40_000 })),
+      output: fc.nat(4000),
+      sizes: fc.oneof(fc.tuple(size), fc.array(size, { maxLength: 5 })),
+    });
+    const total = { skipped: 0, said: 0 };
+    const property = fc.asyncProperty(fc.array(step, { minLength: 10, maxLength: 14 }), async (steps) => {
+      const own = session(name);
+      const heard = { said: new Set(), unchecked: new Set() };
+      let used = 35_000;
+      await own.play("prompt", own.host.prompt("Begin."), true);
+      for (const { growth, output, sizes } of steps) {
+        used = Math.max(5000, used + growth);
+        const played = own.host.step({ used, output, results: sizes.map((length) => "x".repeat(length)) });
+        let outcome = await own.play("step", played, true);
+        if (!sizes.length) outcome = await own.play("prompt", own.host.prompt("Go on."), true);
+        const level = (kinds) =>
+          Math.max(0, ...[...kinds].map((kind) => ["headsUp", "due", "emergency"].indexOf(kind) + 1));
+        for (const side of ["said", "unchecked"]) for (const kind of outcome[side]) heard[side].add(kind);
+        expect(level(heard.said)).toBeGreaterThanOrEqual(level(heard.unchecked));
+        total.skipped += outcome.skipped;
+        total.said += outcome.said.length;
+      }
+    });
+    await fc.assert(property, { seed: 17, numRuns: 12, endOnFailure: true });
+    expect(Math.min(total.skipped, total.said)).toBeGreaterThan(12);
+  });
+
+  test("small results that cross only together are added up", async () => {
+    const own = await session(name).begin();
+    const results = Array.from({ length: 6 }, () => "x".repeat(6000));
+    expect((await own.play("step", own.host.step({ used: 63_000, output: 10, results }))).said).toEqual([
+      "headsUp",
+    ]);
+  });
+
+  const withFields = (own, fields) => {
+    const played = own.next();
+    return { ...played, payloads: played.payloads.map((payload) => ({ ...payload, ...fields })) };
+  };
+  const rewrite = (path, change) => writeFileSync(path, change(readFileSync(path, "utf8")));
+  const DOUBTS = {
+    "no allowance": (own) => rmSync(own.allowance),
+    "half an allowance": (own) => rewrite(own.allowance, (text) => text.slice(0, text.indexOf("field"))),
+    "a changed number": (own) => rewrite(own.allowance, (text) => text.replace("below ", "below 9")),
+    "commands in the allowance": (own) =>
+      rewrite(own.allowance, (text) => text.replace(/^(from|absent) .*/gm, `$1 a[$(touch ${own.root}/ran)]`)),
+    "a new config file": (own) => void own.write(".context-guardian.json", { reminders: "once" }),
+    "a changed variable": (own) => void Object.assign(own.env, { CONTEXT_GUARDIAN_LIMIT: "90000" }),
+    "another model": (own) => withFields(own, { model: "another" }),
+    "a subagent": (own) => withFields(own, { agent_id: "a1" }),
+    "a large payload": (own) => own.next(["x".repeat(70_000)]),
+    "an image": (own) => own.next([[{ type: "image", data: "AA" }]]),
+    "a count that fell": (own) => own.host.step({ used: 9000, output: 10, results: ["ok"] }),
+    "a compaction": (own) =>
+      appendFileSync(
+        own.transcript,
+        lines([boundary(), { type: "compacted" }, { type: "user", content: "<state_snapshot>" }]),
+      ),
+  };
+  test.each(Object.keys(DOUBTS))("%s starts Node", async (doubt) => {
+    const own = await session(name).begin();
+    expect(await own.skips()).toBe(true);
+    expect(await own.skips(DOUBTS[doubt](own))).toBe(false);
+    expect(existsSync(join(own.root, "ran"))).toBe(false);
+  });
+
+  test("a payload that is not whole yet starts Node", async () => {
+    const own = await session(name).begin();
+    const { before, payloads } = own.next();
+    appendFileSync(own.transcript, lines(before));
+    const text = JSON.stringify(own.payloadOf("step", payloads[0]));
+    expect([own.passes(text), own.passes(text.slice(0, text.lastIndexOf("}", text.length - 2) + 1))]).toEqual(
+      [true, false],
+    );
+  });
+});
+
+test.skipIf(process.platform === "win32")(
+  "a response that Claude Code has not written yet is waited for only if it could matter",
+  async () => {
+    const own = await session("claude-code").begin();
+    const unwritten = (secondsStill) => {
+      utimesSync(own.transcript, Date.now() / 1000, Date.now() / 1000 - secondsStill);
+      return own.passes(JSON.stringify(own.payloadOf("step", own.next().payloads[0])));
+    };
+    expect([unwritten(60), unwritten(-60)]).toEqual([true, false]);
+    await own.play("step", own.host.step({ used: 60_000, output: 10, results: ["ok"] }));
+    expect(unwritten(60)).toBe(false);
+  },
+);

@@ -1,0 +1,76 @@
+import { tokensInText } from "@context-guardian/core/internal";
+import { handleEvent } from "../pipeline/handle-event.ts";
+import type { EventHost, HostEvent } from "../pipeline/host.ts";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { allowancePath, type CountPatterns, type FullStep, leaveAllowance } from "./allowance.ts";
+
+/**
+ * The pipeline, for a host whose tool steps first pass `check.sh`. It counts the results that the shell let
+ * through, and afterwards leaves the shell a new allowance.
+ */
+export async function handleWithAllowance<Payload, Answer>(
+  system: System,
+  host: EventHost<Payload, Answer>,
+  patterns: CountPatterns,
+  input: unknown,
+): Promise<Answer | undefined> {
+  const files = new Map<string, boolean>();
+  let type: HostEvent["type"] | undefined;
+  let step: FullStep | undefined;
+  const checked: typeof host = {
+    ...host,
+    parse(...given) {
+      const parsed = host.parse(...given);
+      type = parsed?.event.type;
+      return parsed;
+    },
+    async measure(context, payload) {
+      if (!payload || context.agent || (type !== "step" && type !== "prompt"))
+        return host.measure(context, payload);
+      const transcriptSize = (await system.stat(context.session.transcript))?.size ?? 0;
+      const measurement = await host.measure(context, payload);
+      if (type === "step")
+        measurement.reading.pending += await skippedTokens(context, measurement.reading.used);
+      step = { context, measurement, transcriptSize, files };
+      return measurement;
+    },
+  };
+
+  const answer = await handleEvent(notingFiles(system, files), checked, input);
+  if (step) {
+    await system.remove(tallyPath(step.context)).catch(() => {});
+    // Without an allowance the next step starts Node, and that is all.
+    await leaveAllowance(step, patterns).catch(() => {});
+  }
+  return answer;
+}
+
+/** A line for each tool that the shell has seen: its response's count, and its payload's bytes. */
+function tallyPath(context: AgentContext): string {
+  return `${allowancePath(context)}.tally`;
+}
+
+/** The results of this response's other tools, which reach the transcript only when all of them have ended. */
+async function skippedTokens(context: AgentContext, used: number | null): Promise<number> {
+  const tally = (await context.system.read(tallyPath(context)).catch(() => "")) ?? "";
+  const lines = [...tally.matchAll(/^(\d+) (-?\d{1,5})$/gm)].filter(([, count]) => Number(count) === used);
+  return Math.max(0, tokensInText(lines.reduce((sum, [, , bytes]) => sum + Number(bytes), 0)));
+}
+
+/** Whatever a full step reads could change its answer, so the shell is told to watch just those files. */
+function notingFiles(system: System, files: Map<string, boolean>): System {
+  const noted = <Found>(path: string, found: Found): Found => {
+    if (!/\.(lock|tmp|tally)$/.test(path)) files.set(path, found !== undefined);
+    return found;
+  };
+  return {
+    ...system,
+    stat: async (path) => noted(path, await system.stat(path)),
+    read: async (path) => noted(path, await system.read(path)),
+    async rename(from, to) {
+      await system.rename(from, to);
+      noted(to, true);
+    },
+  };
+}
