@@ -8,16 +8,24 @@ import { isDue, type Snapshot } from "./snapshot.ts";
 /** Tool steps can be left out while they stay `below` this many tokens. The rest is the last step's reading. */
 export interface Allowance {
   below: number;
+  /** Whether prompts and ends of turns can be left out too. */
+  coversTurns: boolean;
   used: number;
   tokens: number;
 }
 
 /** Undefined if the next step may have an effect, or be needed later, whatever its count. */
 export function allowanceOf({ state, memory }: Snapshot, policy: Policy): Allowance | undefined {
-  const { used, tokens, limit, worked, skill, requested } = memory;
+  const { used, tokens, limit, worked, skill, requested, rotations } = memory;
   const watchesSteps = skill || requested || policy.nudges.when === "always" || policy.handoff.path;
   if (state !== "normal" || used === null || !worked || watchesSteps) return undefined;
-  return { below: Math.min(limit, ...Object.values(marksOf(policy, limit))), used, tokens };
+  // A prompt that the user types starts the count of rotations again.
+  return {
+    coversTurns: rotations === 0,
+    below: Math.min(limit, ...Object.values(marksOf(policy, limit))),
+    used,
+    tokens,
+  };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { allowanceOf, CHARACTERS_PER_TOKEN } from "@context-guardian/core/internal";
+import { allowanceOf, CHARACTERS_PER_TOKEN, TAG } from "@context-guardian/core/internal";
 import { CONFIG_VARIABLES } from "../config/load.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { join } from "../runtime/path.ts";
@@ -9,6 +9,8 @@ import { UNSEEN_SHARE } from "../transcript/lag.ts";
 
 /** The pieces of text by which `check.awk` reads one host's transcript and payloads. */
 export interface CountPatterns {
+  /** The names of the events for a prompt and for the end of a turn. Neither waits for a new count. */
+  turnEvents: string[];
   /** Starts the counts in a response's row. Then come the keys to add up, and the key of the output. */
   usage: string;
   inputKeys: string[];
@@ -70,6 +72,7 @@ function linesOf(
   return [
     "version 1",
     `below ${allowance.below}`,
+    `covers-turns ${allowance.coversTurns}`,
     `used ${allowance.used}`,
     `held ${allowance.tokens}`,
     `unseen ${Math.ceil(limit.tokens * UNSEEN_SHARE)}`,
@@ -84,8 +87,12 @@ function linesOf(
     `output-key ${patterns.outputKey}`,
     ...each("call-key", [patterns.callKey]),
     ...each("step-end", [patterns.stepEnd]),
+    ...each(
+      "turn-event",
+      patterns.turnEvents.map((name) => `"hook_event_name":"${name}"`),
+    ),
     ...each("row-doubt", patterns.rowDoubts),
-    ...each("payload-doubt", [HANDOFF_NAME, ...(patterns.payloadDoubts ?? [])]),
+    ...each("payload-doubt", [HANDOFF_NAME, TAG, ...(patterns.payloadDoubts ?? [])]),
     ...each("media", MEDIA),
     `field "transcript_path":${JSON.stringify(session.transcript)}`,
     `field "model":${JSON.stringify(model)}`,

@@ -1,4 +1,4 @@
-# Says whether a tool step stays within its allowance. Its input is what the transcript has gained since the
+# Says whether a tool step, a prompt or the end of a turn stays within its allowance. Its input is what the transcript has gained since the
 # allowance was written. It counts bytes where Node counts characters of text, so its figure is never lower.
 #
 # Exit status: 0 within it; 10 within it even with room for a response that the transcript still lacks;
@@ -28,6 +28,7 @@ BEGIN {
 
 END {
   if (doubted || media) exit 1
+  if (hasAny(payload, "turn-event")) exit !(value["covers-turns"] == "true" && fits(length(payload), 0))
   if ("call-key" in value) {
     # The payload holds all of the step's tools, and the transcript may be behind it.
     if (call == "" || !fits(length(payload), 0)) exit 1

@@ -1,4 +1,4 @@
-# Runs in place of Node after a tool step, and starts Node only if the step could need an answer.
+# Runs in place of Node after a tool step, a prompt or a turn, and starts Node only if that could need an answer.
 #
 # The last step that Node took left an allowance (allowance.ts): the number of tokens below which the machine
 # has nothing to say, and what that number depends on. This script checks the files that it lists, and

@@ -53,7 +53,7 @@ function session(name, shell = "/bin/sh") {
         outcome.unchecked.push(
           ...[kindOf(await handleEvent(nodeSystem(place.env), host.hook, payload))].flat(),
         );
-      if (event === "step" && passes(JSON.stringify(payload))) outcome.skipped++;
+      if (passes(JSON.stringify(payload))) outcome.skipped++;
       else
         outcome.said.push(
           ...[kindOf(await handleWithAllowance(nodeSystem(env), host.hook, host.patterns, payload))].flat(),
@@ -135,6 +135,18 @@ describe.skipIf(process.platform === "win32").each(Object.keys(PLAYED_HOSTS))("%
     expect((await own.play("step", own.host.step({ used: 63_000, output: 10, results }))).said).toEqual([
       "headsUp",
     ]);
+  });
+
+  test("a prompt and the end of a turn are checked like a step, unless the prompt holds a record of ours", async () => {
+    const own = await session(name).begin();
+    const prompt = (text) => own.play("prompt", own.host.prompt(text));
+    expect(await own.play("stop", { ...own.next([]), payloads: [{}] })).toMatchObject({ skipped: 1 });
+    expect(await prompt("And the tests.")).toMatchObject({ skipped: 1 });
+    expect(await prompt("[context-guardian] Continuing earlier work, record x")).toMatchObject({
+      skipped: 0,
+    });
+    await own.play("stop", { ...own.host.step({ used: 70_000, output: 10, results: [] }), payloads: [{}] });
+    expect(await prompt("x".repeat(20_000))).toMatchObject({ said: ["headsUp"] });
   });
 
   const withFields = (own, fields) => {

@@ -5,8 +5,10 @@ import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { allowancePath, type CountPatterns, type FullStep, leaveAllowance } from "./allowance.ts";
 
+const CHECKED: Array<HostEvent["type"] | undefined> = ["step", "prompt", "stopping"];
+
 /**
- * The pipeline, for a host whose tool steps first pass `check.sh`. It counts the results that the shell let
+ * The pipeline, for a host whose frequent events first pass `check.sh`. It counts the results that the shell let
  * through, and afterwards leaves the shell a new allowance.
  */
 export async function handleWithAllowance<Payload, Answer>(
@@ -26,8 +28,7 @@ export async function handleWithAllowance<Payload, Answer>(
       return parsed;
     },
     async measure(context, payload) {
-      if (!payload || context.agent || (type !== "step" && type !== "prompt"))
-        return host.measure(context, payload);
+      if (!payload || context.agent || !CHECKED.includes(type)) return host.measure(context, payload);
       const transcriptSize = (await system.stat(context.session.transcript))?.size ?? 0;
       const measurement = await host.measure(context, payload);
       if (type === "step")

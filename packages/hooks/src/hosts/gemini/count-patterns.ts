@@ -1,6 +1,7 @@
 import type { CountPatterns } from "../../quiet-step/allowance.ts";
 
 export const COUNT_PATTERNS: CountPatterns = {
+  turnEvents: ["BeforeAgent", "AfterAgent"],
   usage: '"tokens":{',
   inputKeys: ['"input":'],
   outputKey: '"output":',
