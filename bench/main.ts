@@ -11,6 +11,7 @@ import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
 import { statusline } from "./statusline.ts";
 import { stress } from "./stress.ts";
+import { tokens } from "./tokens.ts";
 import { workflow } from "./workflow.ts";
 
 const { values, positionals } = parseArgs({
@@ -21,6 +22,7 @@ const { values, positionals } = parseArgs({
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   replay: () => replay(readClimbs(values.climbs)),
   quiet: () => quiet(readClimbs(values.climbs).filter((_, i) => i % Number(values.every) === 0)),
+  tokens,
   library,
   hook,
   mod,

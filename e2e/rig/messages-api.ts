@@ -18,7 +18,7 @@ export function startModel(script: Script): Promise<ScriptedModel> {
     if (!body?.messages) return response.writeHead(404).end();
     const request = describe(body, incoming.headers["x-claude-code-agent-id"]?.toString());
     const isTitle = request.kind !== "summary" && !body.tools?.length;
-    const reply = isTitle ? { text: "Shop" } : await ask(request);
+    const reply = isTitle ? { text: "Shop" } : await ask({ ...request, size: JSON.stringify(body).length });
     if (reply.reset) return incoming.socket.resetAndDestroy();
     send(response, body, reply);
   }, script);

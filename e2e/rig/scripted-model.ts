@@ -11,6 +11,8 @@ export interface Request {
   /** What has been added since the model last spoke: tool results, prompts and hook output. */
   latest: string;
   tools: string[];
+  /** Characters of the whole request, with its system prompt and tools. */
+  size?: number;
   receivedAt: number;
   reply?: Reply;
 }
