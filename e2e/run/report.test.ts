@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, play, write } from "../rig/agent.ts";
+import { bash, handoff, play, save, work, write } from "../rig/agent.ts";
 import { connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { eventsOf, run } from "../rig/run.ts";
@@ -75,11 +75,19 @@ test("a queue of four: done, done after a failed check, blocked, and denied; the
   writeFileSync(queue, ticked.replace("gate\n", "gate\n  Take option 2.\n"));
   const next = await connectModel(
     box,
-    play([DONE, calls(write(join(box.project, "shed.txt"), "brown")), DONE]),
+    play([
+      work(145_000),
+      save(146_000, handoff("GATE")),
+      says("Handed off."),
+      DONE,
+      calls(write(join(box.project, "shed.txt"), "brown")),
+      DONE,
+    ]),
   );
-  const second = await run(box, args, { args: ["--allowedTools", "Write"] });
+  const second = await run(box, args, { args: ["--allowedTools", "Write,Bash"] });
   expect(next.requests[0].text).toMatch(/1\) teal or 2\) ochre\?.*answer.*Take option 2\./s);
-  expect(next.requests[1].text).toContain("denied permission to edit shed.txt");
+  expect(next.requests[3].text).toMatch(/teal or 2\) ochre.*Take option 2\..*Handoff GATE/s);
+  expect(next.requests[4].text).toContain("denied permission to edit shed.txt");
   expect(second.stdout).toMatch(/Report, kept in .*Done \(line 10\): Paint the shed.*Edited +shed\.txt/s);
   expect(readFileSync(queue, "utf8")).not.toContain("[ ]");
   expect(second.status).toBe(0);

@@ -76,6 +76,14 @@ test("a task too long for the record, given on stdin, still reaches the next con
   expect(requests.at(-1).text.includes(task)).toBe(true);
 });
 
+test("a task that sets a goal runs the command, and the next context is told the goal", async () => {
+  const box = sandbox();
+  const { requests } = await connectModel(box, bricklayer(2));
+  expect((await run(box, ["/goal the wall is level"])).status).toBe(0);
+  expect(requests[0].text).toContain("Goal set: the wall is level");
+  expect(requests.at(-1).text).toMatch(/This is a record.*the wall is level.*# Handoff BRICK-1/s);
+});
+
 test("a turn with no status is asked once, and then counts as blocked, naming what was denied", async () => {
   const box = sandbox();
   const denied = { tokens: 20_000, tools: [write(join(box.project, "a.txt"), "a")] };

@@ -2,6 +2,7 @@
 import { oneLine } from "@context-guardian/core/internal";
 import {
   type AgentContext,
+  addToJournal,
   HOSTS,
   loadSessionContext,
   maskSecrets,
@@ -11,6 +12,7 @@ import {
   updateSession,
 } from "@context-guardian/hooks/internal";
 import type { Ending } from "./events.ts";
+import { hashOf } from "./ledger.ts";
 import type { Run, Task, TaskContext } from "./run.ts";
 
 /** A session as its own hooks see it. Undefined until one of them has run. */
@@ -51,4 +53,14 @@ export async function recordEnding({ system }: Run, id: string, { outcome, reaso
 export async function blockingQuestionOf({ system }: Run, id: string): Promise<string | undefined> {
   const ending = (await sessionFile(system, id).read())?.run?.ending;
   return (ending?.outcome === "blocked" && ending.reason) || undefined;
+}
+
+/**
+ * Adds the user's answer to a blocked session's journal, so that every later record has it. The prompt that
+ * delivers it is ours, and so is not recorded.
+ */
+export async function recordAnswer(id: string, text: string): Promise<void> {
+  const agent = await openRunSession(id);
+  if (agent)
+    await addToJournal(agent, { type: "prompt", id: `answer ${id} ${hashOf(text)}`, at: Date.now(), text });
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { hasWorked } from "@context-guardian/core/internal";
 import { maskSecrets, takeCheckpoint } from "@context-guardian/hooks/internal";
 import { watchChangedFiles } from "./changed-files.ts";
 import { runContext } from "./context.ts";
@@ -8,7 +9,7 @@ import { hashOf, type LedgerEntry } from "./ledger.ts";
 import { type Progress, startProgress } from "./progress.ts";
 import { answerPrompt, failedCheckNote, nextContextPrompt, taskPrompt, unansweredNote } from "./prompts.ts";
 import { endingOf, limitReached, type Run, type Task } from "./run.ts";
-import { blockingQuestionOf, openRunSession, recordEnding } from "./session-record.ts";
+import { blockingQuestionOf, openRunSession, recordAnswer, recordEnding } from "./session-record.ts";
 import { reportOnTask } from "./task-report.ts";
 
 /** Carries one task through fresh contexts, from wherever an earlier run left it, and adds it to the report. */
@@ -69,8 +70,12 @@ async function openingPrompt(
   const text = taskPrompt(task);
   if (!previous) return text;
   const question = await blockingQuestionOf(run, previous.session);
-  // An item that was edited since is sent again, and joins the record as the user's latest prompt.
-  if (previous.task !== hashOf(text)) return question ? answerPrompt(question, text) : text;
+  if (previous.task !== hashOf(text)) {
+    // An item that was edited since is sent again, and joins the record as the user's latest prompt.
+    if (!question) return text;
+    await recordAnswer(previous.session, text);
+    return answerPrompt(question, text);
+  }
 
   const lastCheck = checks.at(-1);
   return nextContextPrompt(text, [
@@ -84,7 +89,7 @@ async function dropEmptyContexts({ contexts }: LedgerEntry): Promise<void> {
   for (let last = contexts.at(-1); last; last = contexts.at(-1)) {
     const agent = await openRunSession(last.session);
     const checkpoint = agent && (await takeCheckpoint(agent));
-    if (checkpoint?.task || checkpoint?.continues.length || agent?.snapshot.memory.worked) return;
+    if (checkpoint?.task || checkpoint?.continues.length || (agent && hasWorked(agent.snapshot))) return;
     contexts.pop();
   }
 }

@@ -45,3 +45,8 @@ export function hasBeenPrompted({ memory }: Snapshot): boolean {
 export function contextCount({ memory }: Snapshot): number {
   return memory.resets + 1;
 }
+
+/** Whether a tool has run in the current context, other than to save a handoff. */
+export function hasWorked({ memory }: Snapshot): boolean {
+  return memory.worked;
+}
