@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, handoff, namedFile, play, work, write } from "../rig/agent.ts";
+import { bash, handoff, namedFile, play, read, work, write } from "../rig/agent.ts";
 import { connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { until } from "../rig/process.ts";
@@ -95,4 +95,14 @@ test("while it runs, the file can be edited, and a second run is refused", async
   expect(readFileSync(queue, "utf8")).toBe(
     "Notes on top.\n\n- [x] Paint the shed\n- [x] Paint the door\n- [x] Paint the gate\n",
   );
+});
+
+test("an item that another item's agent ticks is run all the same", async () => {
+  const box = sandbox();
+  const queue = box.write("TASKS.md", "- [ ] Paint the door\n- [ ] Paint the gate\n");
+  const tickAll = write(queue, "- [x] Paint the door\n- [x] Paint the gate\n");
+  await connectModel(box, play([{ tools: [read(queue)] }, { tools: [tickAll] }, DONE, DONE]));
+  const { stdout, stderr } = await run(box, ARGS, { args: ["--allowedTools", "Write"] });
+  expect(stderr).toContain("line 2 was ticked by another item's agent");
+  expect(eventsOf(stdout, "end")).toMatchObject([{ done: 2, contexts: 2 }]);
 });

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { oneLine } from "@context-guardian/core/internal";
 import { losslessText, rewriteFile } from "@context-guardian/hooks/internal";
 import { parseQueue, type Queue, type QueueItem, tickItem, untickItem } from "@context-guardian/workflow";
+import { normalize } from "pathe";
 import type { Ending, Tally } from "./events.ts";
 import { limitReached, type Run } from "./run.ts";
 import { titleOf } from "./session-record.ts";
@@ -45,7 +46,13 @@ export async function runQueue(
       const limit = limitReached(run);
       if (limit) return limit;
       const task = { key, text, queue: { path, line, instructions: queue.instructionsFor(item) } };
-      const { outcome, reason } = await runTask(run, task);
+      const { ending, editedFiles } = await runTask(run, task);
+      const { outcome, reason } = ending;
+      reviewOtherTicks(
+        path,
+        open.filter((other) => other !== item),
+        editedFiles.has(normalize(path)),
+      );
       if (outcome !== "done") {
         // The agent may have ticked its own item, but a tick must mean that the work was checked.
         editItem(path, item, untickItem);
@@ -58,6 +65,18 @@ export async function runQueue(
     ledger.entries.delete(key);
     ledger.save();
     tally.done++;
+  }
+}
+
+/** Other items that were ticked during a task were not checked. The agent's ticks go; the user's are theirs to make. */
+function reviewOtherTicks(path: string, wereOpen: QueueItem[], byAgent: boolean): void {
+  const keys = new Set(wereOpen.map(({ key }) => key));
+  for (const item of readQueueFile(path).items.filter(({ key, done }) => done && keys.has(key))) {
+    if (byAgent) editItem(path, item, untickItem);
+    const what = byAgent
+      ? "by another item's agent, so the tick is removed"
+      : "meanwhile, so it is neither run nor checked";
+    console.error(`context-guardian: The item on line ${item.line} was ticked ${what}.`);
   }
 }
 

@@ -90,7 +90,7 @@ function taskJob(text: string): Job {
       const { ledger } = run;
       const ending: Ending = ledger.entries.get("task")?.done
         ? { outcome: "done", reason: null }
-        : await runTask(run, { key: "task", text });
+        : (await runTask(run, { key: "task", text })).ending;
       if (ending.outcome !== "done") return ending;
       ledger.entries.clear();
       ledger.save();

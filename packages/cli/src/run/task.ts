@@ -12,8 +12,14 @@ import { endingOf, limitReached, type Run, type Task } from "./run.ts";
 import { blockingQuestionOf, openRunSession, recordAnswer, recordEnding } from "./session-record.ts";
 import { reportOnTask } from "./task-report.ts";
 
+export interface TaskResult {
+  ending: Ending;
+  /** What the agent's own file tools wrote, as opposed to all that changed meanwhile. */
+  editedFiles: ReadonlySet<string>;
+}
+
 /** Carries one task through fresh contexts, from wherever an earlier run left it, and adds it to the report. */
-export async function runTask(run: Run, task: Task): Promise<Ending> {
+export async function runTask(run: Run, task: Task): Promise<TaskResult> {
   const { ledger, totals } = run;
   const entry = ledger.entries.get(task.key) ?? { contexts: [] };
   ledger.entries.set(task.key, entry);
@@ -40,7 +46,7 @@ export async function runTask(run: Run, task: Task): Promise<Ending> {
     await reportOnTask(run, progress, { ...ending, sessions, cost, changed: await changedFiles() }),
   );
   run.emit({ type: "taskEnd", ...about, ...ending, message: progress.lastMessage });
-  return ending;
+  return { ending, editedFiles: progress.calls.editedFiles };
 }
 
 async function runContexts(run: Run, { contexts }: LedgerEntry, progress: Progress): Promise<Ending> {
