@@ -25,7 +25,7 @@ import { isTrackerOf, openWorkflow, resolveNamedPath, type Workflow, workflowsIn
 
 interface Options {
   json?: boolean;
-  printList?: boolean;
+  list?: boolean;
   session?: string;
   into?: string;
   agent?: string;
@@ -54,7 +54,7 @@ export async function resumeWorkflow(given: string, options: Options): Promise<b
   const candidates = active.length ? active : main;
   const touched = candidates.length > 1 ? await touchedFile(system, options) : candidates[0]?.path;
   const chosen = candidates.find((workflow) => workflow.path === touched);
-  if (!chosen || options.printList) printList(options.printList ? main : candidates, options.json);
+  if (!chosen || options.list) printList(options.list ? main : candidates, options.json);
   else
     await printPosition(
       chosen,
