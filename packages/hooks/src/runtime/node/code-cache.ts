@@ -1,18 +1,16 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { Script } from "node:vm";
 import { stateDir } from "../../stores/paths.ts";
 import { homeOf } from "./home.ts";
 
-const CHECKSUM_BYTES = 20;
-
 const wrap = (source: Buffer) => `(function (require, __filename, __dirname) {${source}\n})`;
 
 /**
  * Runs a bundle from V8's compiled form, which saves more than half of what a hook adds to Node's own start.
- * V8 checks little of that form, and crashes on a damaged one. So the cache file starts with a checksum of
- * the source and the compiled form together, and any other file is ignored and made again.
+ * V8 checks little of that form, and crashes on a damaged one. So the cache file holds the source and two copies
+ * of the compiled form, and is used only if all of it agrees. (Loading `node:crypto` for a checksum would cost a
+ * third of what the cache saves.)
  */
 export function runCached(bundle: string, require: NodeJS.Require): void {
   const source = readFileSync(bundle);
@@ -27,14 +25,12 @@ export function runCached(bundle: string, require: NodeJS.Require): void {
   script.runInThisContext()(require, bundle, dirname(bundle));
 }
 
-function checksumOf(source: Buffer, compiled: Buffer): Buffer {
-  return createHash("sha1").update(source).update(compiled).digest();
-}
-
 function readCache(cache: string, source: Buffer): Buffer | undefined {
   const stored = readFileSync(cache);
-  const compiled = stored.subarray(CHECKSUM_BYTES);
-  return checksumOf(source, compiled).equals(stored.subarray(0, CHECKSUM_BYTES)) ? compiled : undefined;
+  const middle = (source.length + stored.length) >> 1;
+  const compiled = stored.subarray(source.length, middle);
+  const isSound = source.equals(stored.subarray(0, source.length)) && compiled.equals(stored.subarray(middle));
+  return isSound ? compiled : undefined;
 }
 
 function writeCache(cache: string, source: Buffer, v8: typeof import("node:v8")): void {
@@ -44,8 +40,8 @@ function writeCache(cache: string, source: Buffer, v8: typeof import("node:v8"))
   v8.setFlagsFromString("--lazy");
   const compiled = script.createCachedData();
   mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
-  // A reader that meets a half-written file finds the checksum wrong.
-  writeFileSync(cache, Buffer.concat([checksumOf(source, compiled), compiled]), { mode: 0o600 });
+  // A reader that meets a half-written file ignores it.
+  writeFileSync(cache, Buffer.concat([source, compiled, compiled]), { mode: 0o600 });
 }
 
 /** The cache only saves time, so no trouble with it is worth telling. */
