@@ -29,7 +29,8 @@ function readCache(cache: string, source: Buffer): Buffer | undefined {
   const stored = readFileSync(cache);
   const middle = (source.length + stored.length) >> 1;
   const compiled = stored.subarray(source.length, middle);
-  const isSound = source.equals(stored.subarray(0, source.length)) && compiled.equals(stored.subarray(middle));
+  const isSound =
+    source.equals(stored.subarray(0, source.length)) && compiled.equals(stored.subarray(middle));
   return isSound ? compiled : undefined;
 }
 
