@@ -3,6 +3,8 @@ import manifest from "../package.json" with { type: "json" };
 import { budget } from "./commands/budget.ts";
 import { checkpoint } from "./commands/checkpoint.ts";
 import { doctor } from "./commands/doctor.ts";
+import { forget } from "./commands/forget.ts";
+import { pin } from "./commands/pin.ts";
 import { handoff } from "./commands/handoff.ts";
 import { history } from "./commands/history.ts";
 import { hook } from "./commands/hook.ts";
@@ -21,6 +23,8 @@ const COMMANDS = [
   status,
   history,
   checkpoint,
+  pin,
+  forget,
   handoff,
   resume,
   run,

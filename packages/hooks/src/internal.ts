@@ -11,6 +11,8 @@ export { codexHome } from "./hosts/codex/limit.ts";
 export { geminiHome } from "./hosts/gemini/limit.ts";
 export * from "./hosts/index.ts";
 export * from "./journal/checkpoint.ts";
+export * from "./journal/forget.ts";
+export * from "./journal/pin.ts";
 export * from "./journal/record.ts";
 export * from "./pipeline/carry-over.ts";
 export * from "./pipeline/offer.ts";

@@ -1,0 +1,63 @@
+import { oneLine, plural } from "@context-guardian/core/internal";
+import {
+  type AgentContext,
+  type Forgotten,
+  findContext,
+  forget as forgetEntry,
+  HOSTS,
+  loadSessionContext,
+  nodeSystem,
+  type SessionChoice,
+  sessionsOfRepository,
+  findProject,
+  isLive,
+  updateJournal,
+} from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import { command, withSessionOptions } from "../options.ts";
+
+const MAX_LISTED = 20;
+
+export function forget(): Command {
+  const examples = ["context-guardian checkpoint   # shows the ids", "context-guardian forget p3k9x2ab"];
+  return withSessionOptions(command("forget", "Withdraw an entry, and remove its text from all that is stored", examples))
+    .argument("<id...>", "ids that `checkpoint`, `pin` or `recall` has shown")
+    .action(async (ids: string[], choice: SessionChoice) => {
+      const contexts = await contextsToSearch(choice);
+      for (const id of ids) {
+        const forgotten = await forgetEntry(contexts, id.toLowerCase());
+        if (forgotten) console.log(describe(id, forgotten));
+        else {
+          const name = JSON.stringify(oneLine(id, 40));
+          console.error(`context-guardian: There is no entry ${name} in this project's sessions. \`context-guardian checkpoint\` shows the ids.`);
+          process.exitCode = 1;
+        }
+      }
+    });
+}
+
+/** An entry has one id in every session that continues its own, and those may be in any worktree. */
+async function contextsToSearch(choice: SessionChoice): Promise<AgentContext[]> {
+  const system = nodeSystem();
+  const named = choice.session ? await findContext(system, HOSTS, process.cwd(), choice) : undefined;
+  if (named) await updateJournal(named);
+  const project = named?.session.project ?? (await findProject(system, process.cwd()));
+  const contexts: AgentContext[] = [];
+  for (const session of await sessionsOfRepository(system, project)) {
+    const context = await loadSessionContext(system, HOSTS, session);
+    // The id may have been shown from a transcript, before it was stored.
+    if (isLive(system, session)) await updateJournal(context);
+    contexts.push(context);
+  }
+  return contexts;
+}
+
+function describe(id: string, { kind, sessions, similar }: Forgotten): string {
+  const lines = [
+    `Forgot the ${kind} ${id}, and removed its text from ${plural(sessions, "stored session")}.`,
+    "The host's own transcript still has it, and so may the agent's current context.",
+  ];
+  const listed = similar.slice(0, MAX_LISTED).join(" ") + (similar.length > MAX_LISTED ? " …" : "");
+  if (similar.length) lines.push(`A word of it that may be a secret is also in these entries. To remove them too: context-guardian forget ${listed}`);
+  return lines.join("\n");
+}

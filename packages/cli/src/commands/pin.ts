@@ -1,0 +1,13 @@
+import { listPins, pin as pinLine, type SessionChoice } from "@context-guardian/hooks/internal";
+import type { Command } from "commander";
+import { command, openChosenContext, withSessionOptions } from "../options.ts";
+
+export function pin(): Command {
+  const examples = ['context-guardian pin "Never run migrations against staging"', "context-guardian pin"];
+  return withSessionOptions(command("pin", "Keep a line that comes back first after every reset", examples))
+    .argument("[text...]", "the line to pin (default: list the pins)")
+    .action(async (words: string[], choice: SessionChoice) => {
+      const context = await openChosenContext(choice);
+      console.log(await (words.length ? pinLine(context, words.join(" "), "shell") : listPins(context)));
+    });
+}
