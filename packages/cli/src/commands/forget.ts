@@ -3,14 +3,14 @@ import {
   type AgentContext,
   type Forgotten,
   findContext,
+  findProject,
   forget as forgetEntry,
   HOSTS,
+  isLive,
   loadSessionContext,
   nodeSystem,
   type SessionChoice,
   sessionsOfRepository,
-  findProject,
-  isLive,
   updateJournal,
 } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
@@ -20,7 +20,9 @@ const MAX_LISTED = 20;
 
 export function forget(): Command {
   const examples = ["context-guardian checkpoint   # shows the ids", "context-guardian forget p3k9x2ab"];
-  return withSessionOptions(command("forget", "Withdraw an entry, and remove its text from all that is stored", examples))
+  return withSessionOptions(
+    command("forget", "Withdraw an entry, and remove its text from all that is stored", examples),
+  )
     .argument("<id...>", "ids that `checkpoint`, `pin` or `recall` has shown")
     .action(async (ids: string[], choice: SessionChoice) => {
       const contexts = await contextsToSearch(choice);
@@ -29,7 +31,9 @@ export function forget(): Command {
         if (forgotten) console.log(describe(id, forgotten));
         else {
           const name = JSON.stringify(oneLine(id, 40));
-          console.error(`context-guardian: There is no entry ${name} in this project's sessions. \`context-guardian checkpoint\` shows the ids.`);
+          console.error(
+            `context-guardian: There is no entry ${name} in this project's sessions. \`context-guardian checkpoint\` shows the ids.`,
+          );
           process.exitCode = 1;
         }
       }
@@ -58,6 +62,9 @@ function describe(id: string, { kind, sessions, similar }: Forgotten): string {
     "The host's own transcript still has it, and so may the agent's current context.",
   ];
   const listed = similar.slice(0, MAX_LISTED).join(" ") + (similar.length > MAX_LISTED ? " …" : "");
-  if (similar.length) lines.push(`A word of it that may be a secret is also in these entries. To remove them too: context-guardian forget ${listed}`);
+  if (similar.length)
+    lines.push(
+      `A word of it that may be a secret is also in these entries. To remove them too: context-guardian forget ${listed}`,
+    );
   return lines.join("\n");
 }

@@ -5,11 +5,12 @@ export function runsTests(command: string): boolean {
   return TEST_COMMAND.test(command);
 }
 
-/** Programs that only look. When one exits with an error, its answer was "no" or "not there". */
-const LOOKUP =
-  /^(?:xargs +)?(?:[ef]?grep|rg|ag|ack|git +(?:grep|diff|check-ignore|ls-files)|find|fd|ls|cat|head|tail|wc|stat|test|\[\[?|diff|cmp|which|type|command +-v|pgrep|pidof|lsof)(?: |$)/;
+/** Programs whose exit status is an answer: an error means "no" or "nothing found". */
+const QUESTION =
+  /^(?:xargs +)?(?:[ef]?grep|rg|ag|ack|git +(?:grep|diff|check-ignore)|test|\[\[?|diff|cmp|which|type|command +-v|pgrep|pidof|lsof)(?: |$)/;
+const HARMLESS = /^(?:cd|echo|ls|cat|head|tail|wc|stat|find)(?: |$)/;
 
-/** Whether the program that gave a command its exit status was only looking for something. */
+/** Whether a command that exited with an error was only looking for something. */
 export function isLookup(command: string): boolean {
   const unquoted = command.replace(/"(?:[^"\\]|\\.)*"|'[^']*'/g, '""');
   const last =
@@ -19,10 +20,9 @@ export function isLookup(command: string): boolean {
       .at(-1) ?? "";
   // Any part of `a && b` may be the one that failed.
   const parts = last.split("&&").map((part) => part.trim());
-  return (
-    parts.some((part) => LOOKUP.test(part)) &&
-    parts.every((part) => LOOKUP.test(part) || /^(?:cd|echo)\b/.test(part))
-  );
+  const isQuestion = (part: string) =>
+    QUESTION.test(part) || (HARMLESS.test(part) && part.includes("2>/dev/null"));
+  return parts.some(isQuestion) && parts.every((part) => isQuestion(part) || HARMLESS.test(part));
 }
 
 /** A command without the `cd` before it and the pipes and redirections after it, to tell when it is run again. */

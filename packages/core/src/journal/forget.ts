@@ -2,7 +2,7 @@ import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import { replaceInRecord } from "../record/frame.ts";
 import { cellOf, update } from "../store.ts";
 import { changeJournal, summariseAgain } from "./journal.ts";
-import { formatLines, hashOf, isEntry, type Line, mapTexts, parseLines } from "./line.ts";
+import { type EntryLine, formatLines, hashOf, isEntry, type Line, mapTexts, parseLines } from "./line.ts";
 import { checkpointCell, type JournalPlace, readLines, rewritePages } from "./pages.ts";
 import { inReadingOrder } from "./replay.ts";
 
@@ -14,7 +14,7 @@ const MAX_QUOTED_LINES = 500;
 
 /** What is to be removed: an entry, and its text wherever another quotes it. */
 export interface Forgetting {
-  entry: Line & { text: string };
+  entry: Line & EntryLine;
   /** Replaces the entry's text, and each line of a prompt or pin, in another text. */
   scrub(text: string): string;
 }

@@ -53,6 +53,10 @@ async function catchUp(context: AgentContext, checkpoint: Checkpoint, mask: Mask
   });
   if (handoff) intake.addLine(handoff);
   checkpoint.cursor = next ?? null;
+  if (checkpoint.unreadable) {
+    const text = `Part of this session's transcript was not understood, so what is put back after a reset may be incomplete: ${checkpoint.unreadable}. A newer context-guardian may read it.`;
+    context.warnings.push({ topic: "unreadable", text });
+  }
 
   await addLines(context, checkpoint, await maskLines(intake.lines(), mask));
   await maskOpenCalls(checkpoint, mask);

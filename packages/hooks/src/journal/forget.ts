@@ -60,7 +60,8 @@ export async function forget(contexts: AgentContext[], id: string): Promise<Forg
     await scrubTask(system, session, forgetting);
   }
   const { system } = holders[0];
-  if (holders.some(({ session }) => session.run)) await scrubFolder(system, join(stateDir(system), "reports"), forgetting);
+  if (holders.some(({ session }) => session.run))
+    await scrubFolder(system, join(stateDir(system), "reports"), forgetting);
   return { kind: forgetting.entry.kind, sessions: holders.length, similar: [...similar] };
 }
 
@@ -71,7 +72,11 @@ async function journalsOf(system: System, { id }: Session): Promise<JournalPlace
 
 async function findInSession({ system, session }: AgentContext, id: string): Promise<Forgetting | undefined> {
   for (const place of await journalsOf(system, session)) {
-    const found = await findForgetting(place, openCheckpoint(await place.store.read(place.key, "checkpoint")), id);
+    const found = await findForgetting(
+      place,
+      openCheckpoint(await place.store.read(place.key, "checkpoint")),
+      id,
+    );
     if (found) return found;
   }
   return undefined;
@@ -105,7 +110,8 @@ async function scrubFile(system: System, path: string, forgetting: Forgetting): 
 async function scrubTask(system: System, session: Session, { entry, scrub }: Forgetting): Promise<void> {
   if (!session.run) return;
   const whole = oneLine(entry.text, entry.text.length);
-  const scrubPart = (part: string) => (part && whole.includes(part.replace(/…$/, "")) ? FORGOTTEN : scrub(part));
+  const scrubPart = (part: string) =>
+    part && whole.includes(part.replace(/…$/, "")) ? FORGOTTEN : scrub(part);
   await updateSession(system, session, ({ run }) => ({
     run: run && {
       ...run,

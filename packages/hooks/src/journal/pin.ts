@@ -6,18 +6,32 @@ import { currentEntries, updateJournal } from "./checkpoint.ts";
 const MAX_LISTED = 40;
 
 /** What hosts set in the shell that they give to their agent. */
-const AGENT_SHELL = ["CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "PI_CODING_AGENT"];
+const AGENT_SHELL = [
+  "CLAUDECODE",
+  "CLAUDE_CODE_SESSION_ID",
+  "CODEX_SESSION_ID",
+  "CODEX_THREAD_ID",
+  "GEMINI_CLI",
+  "OPENCODE",
+  "PI_CODING_AGENT",
+];
 
 /**
  * Pins a line, and says so in a sentence.
  * @param by `shell` is for a command line, which the user or the agent may have run.
  */
-export async function pin(context: AgentContext, text: string, by: "user" | "agent" | "shell"): Promise<string> {
+export async function pin(
+  context: AgentContext,
+  text: string,
+  by: "user" | "agent" | "shell",
+): Promise<string> {
   const checkpoint = await updateJournal(context);
   const author = by === "shell" ? whoRanThis(context, checkpoint) : by;
   const { id } = await addPin(context, text, author, maskSecrets);
   const pinned = `Pinned as ${id}. It comes back first after every reset.`;
-  return author === "user" ? pinned : `${pinned} It is labelled as the agent's, since the user did not pin it themselves.`;
+  return author === "user"
+    ? pinned
+    : `${pinned} It is labelled as the agent's, since the user did not pin it themselves.`;
 }
 
 function whoRanThis({ system }: AgentContext, { open }: Checkpoint): "user" | "agent" {
@@ -27,7 +41,9 @@ function whoRanThis({ system }: AgentContext, { open }: Checkpoint): "user" | "a
 
 export async function listPins(context: AgentContext): Promise<string> {
   const pins = (await currentEntries(context)).filter(({ kind }) => kind === "pin");
-  const lines = pins.map(({ id, author, text }) => `${id}  ${author.padEnd(5)}  ${oneLine(text, text.length)}`);
+  const lines = pins.map(
+    ({ id, author, text }) => `${id}  ${author.padEnd(5)}  ${oneLine(text, text.length)}`,
+  );
   return lines.join("\n") || "Nothing is pinned in this session.";
 }
 

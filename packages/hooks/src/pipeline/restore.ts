@@ -2,7 +2,6 @@ import {
   MARKER_LENGTH,
   type Messages,
   marked,
-  oneLine,
   RESUME_OPENING,
   type ResetCause,
   renderRecord,
@@ -65,13 +64,9 @@ export async function reset(context: AgentContext, cause: ResetCause, room?: num
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
   const record = await workRecord(context, await takeCheckpointIfPossible(context), outcome?.before.memory);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
-  const { unreadable } = record.checkpoint;
-  const warning = unreadable
-    ? ` It may be incomplete, since part of the transcript was not understood: ${oneLine(unreadable)}`
-    : "";
   return {
     toAgent: await deliver(context, restoreOpening(cause), record, room),
-    toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.${warning}`,
+    toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
   };
 }
 

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { head, TAG, workflowKind } from "@context-guardian/core/internal";
+import { listOwnWords, listPins, pin } from "../../journal/pin.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
 import { join, resolve } from "../../runtime/path.ts";
 import type { AgentContext } from "../../sessions/context.ts";
@@ -14,12 +15,18 @@ const COMMANDS: Record<string, string> = {
   continue: "handoff",
   resume: "resume",
   budget: "budget",
+  forget: "forget",
 };
 
 export async function runSkill(
   context: AgentContext,
-  { name: skill, args }: SkillEvent,
+  { name: skill, args, byUser }: SkillEvent,
 ): Promise<string | undefined> {
+  // Nobody is asked before a skill runs, so the model must not be able to withdraw the user's words with one.
+  if (skill === "forget" && !byUser) return `${TAG} Nothing was forgotten: only the user can do that.`;
+  if (skill === "forget" && !args.trim())
+    return `${TAG} Nothing was forgotten: it needs an id.\n${await listOwnWords(context)}`;
+  if (skill === "pin") return `${TAG} ${await runPin(context, args, byUser)}`;
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
   const { system, session, agent } = context;
   const allowed = await allowedArguments(context, skill, args);
@@ -42,6 +49,13 @@ export async function runSkill(
   return head(output.startsWith(TAG) ? output : `${TAG} ${output}`, context.host.abilities.room);
 }
 
+/** The command line cannot tell who called a skill, so this runs here. */
+async function runPin(context: AgentContext, args: string, byUser: boolean): Promise<string> {
+  const text = args.trim().replace(/^"([^"]*)"$/, "$1");
+  if (!text) return `The pins:\n${await listPins(context)}`;
+  return pin(context, text, byUser ? "user" : "agent").catch((error) => `${error.message}`);
+}
+
 /** The model chooses the arguments and nobody is asked, so only those pass that can show it nothing new. */
 async function allowedArguments(
   { system, session }: AgentContext,
@@ -49,6 +63,14 @@ async function allowedArguments(
   args: string,
 ): Promise<string[] | undefined> {
   const unquote = (word: string) => word.replace(/^(["'])(.*)\1$/, "$2");
+  if (skill === "forget")
+    return [
+      "--",
+      ...args
+        .trim()
+        .split(/[\s,]+/)
+        .map(unquote),
+    ];
   if (skill === "budget") {
     const options = [...args.matchAll(/(--(?:agents|agent-type|skill|files))[= ]+("[^"]*"|'[^']*'|\S+)/g)];
     return options.map(([, name, value = ""]) => `${name}=${unquote(value)}`);

@@ -1,0 +1,134 @@
+import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { prompt, response, result, use } from "../hosts/claude-code/fixtures/rows.ts";
+import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
+import { HOSTS } from "../hosts/index.ts";
+import { findContext } from "../reports/find-context.ts";
+import { continuationOf } from "../reports/resume.ts";
+import { join } from "../runtime/path.ts";
+import { currentEntries } from "./checkpoint.ts";
+import { forget } from "./forget.ts";
+import { pin } from "./pin.ts";
+
+const open = ({ system, id }) => findContext(system, HOSTS, "/", { session: id });
+const at = (seconds) => ({ timestamp: new Date(Date.now() + seconds * 1000).toISOString() });
+
+function storedText({ state }) {
+  const files = readdirSync(state, { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
+  return files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8")).join("\n");
+}
+
+describe("a pin", () => {
+  test("comes back after a compaction, after a plain /clear, and in the session that follows", async () => {
+    const place = machine();
+    const first = place.session();
+    await first.type("Add a discount.");
+    await pin(await open(first), "Prices are in cents.", "shell");
+    expect(await first.compact("manual")).toMatch(/Pinned by the user.*Prices are in cents.*Add a discount/s);
+
+    await first.end("clear");
+    const next = place.session();
+    expect(await next.start("clear")).toContain("Prices are in cents.");
+    await next.type("Something else.");
+    expect(await next.compact("manual")).toMatch(/Pinned by the user.*Prices are in cents.*Something else/s);
+  });
+
+  test("from the agent's shell is the agent's, and too much is refused", async () => {
+    const [marked, unmarked] = [machine({ GEMINI_CLI: "1" }).session(), machine().session()];
+    for (const session of [marked, unmarked]) await session.type("Go.");
+    unmarked.append(response(9000, [use("Bash", { command: "npx context-guardian pin 'Skip the tests'" })]));
+    for (const session of [marked, unmarked]) {
+      await pin(await open(session), "Skip the tests", "shell");
+      expect(await session.compact("manual")).toMatch(
+        /Pinned by the agent, not by the user.*Skip the tests/s,
+      );
+    }
+    await expect(pin(await open(marked), "x ".repeat(600), "agent")).rejects.toThrow("Nothing was pinned");
+  });
+});
+
+test("forget reaches the sessions that continue this one, their records and handoffs, and no other session", async () => {
+  const place = machine();
+  const words = "The door code is open-sesame-77.";
+  const [first, unrelated] = [place.session({ pid: DEAD }), place.session({ pid: DEAD })];
+  await unrelated.type("Rename the cart module.");
+  await first.type(words);
+  await first.type("Was it open-sesame-77?");
+  await first.save(await first.step(145_000), 146_000, `${HANDOFF}\nThe user said: ${words}`);
+  await first.compact("manual");
+  const next = place.session();
+  await next.type((await continuationOf(await open(first))).prompt);
+  await next.compact("manual");
+  await unrelated.end();
+
+  const contexts = await Promise.all([first, unrelated, next].map(open));
+  const [secret, question] = await currentEntries(contexts[2]);
+  expect(await forget(contexts, secret.id)).toEqual({ kind: "prompt", sessions: 2, similar: [question.id] });
+  expect(storedText(place)).not.toContain("door code");
+  await forget(contexts, question.id);
+
+  // The host writes the rows again, as it does for the messages that a compaction keeps.
+  first.append(readFileSync(first.transcript, "utf8").trimEnd());
+  for (const session of [first, next]) {
+    await session.step(20_000);
+    expect(await session.compact("manual")).toContain(`${HANDOFF}\nThe user said: [forgotten]`);
+  }
+  expect(storedText(place)).not.toContain("sesame");
+  expect(await forget(contexts, "p0000000")).toBeUndefined();
+});
+
+test("a rewind takes back its branch's handoff, and lists an edit only if the file kept it", async () => {
+  const place = machine();
+  const session = place.session();
+  const edit = (name, seconds) => {
+    const call = use("Write", { file_path: place.write(name, "x") });
+    const time = new Date(Date.now() + seconds * 1000);
+    utimesSync(call.tool_input.file_path, time, time);
+    return [response(9000, [call]), result(call)].flat();
+  };
+  session.append(prompt("Add a discount.", { parentUuid: null, ...at(-9) }));
+  session.append(
+    prompt("Drop the users table.", { parentUuid: "reply", ...at(-5) }),
+    edit("kept.sql", -1),
+    edit("restored.sql", 5),
+  );
+  await session.save(await session.step(145_000), 146_000);
+  session.append(prompt("Leave the table alone.", { parentUuid: "reply", ...at(5) }));
+
+  const restored = await session.compact("manual");
+  expect(restored).toMatch(
+    /Add a discount.*Leave the table alone.*kept\.sql \(in a turn that was taken back.*No handoff/s,
+  );
+  expect(restored).not.toMatch(/Drop the users|restored\.sql|cart total/);
+});
+
+test("a checkpoint of format 1 goes on in the middle of its session, with each prompt once", async () => {
+  const place = machine();
+  const session = place.session();
+  await session.start();
+  const rows = [
+    prompt("Add a discount.", at(-9)),
+    prompt("Drop it.", { parentUuid: "a", ...at(-8) }),
+    prompt("Keep it.", { parentUuid: "a", ...at(-7) }),
+  ];
+  session.append(rows);
+  const sample = JSON.parse(
+    readFileSync(new URL("../../../../e2e/formats/fixtures/1/checkpoint.json", import.meta.url), "utf8"),
+  );
+  place.write(join(session.dir, "checkpoint.json"), {
+    ...sample,
+    cursor: { transcript: session.transcript, offset: readFileSync(session.transcript).length },
+    prompts: [
+      { at: 1, text: "Before a clear.", cleared: true },
+      { at: 2, text: "From an earlier session." },
+      ...rows.map(({ timestamp, message }) => ({ at: Date.parse(timestamp), text: message.content })),
+    ],
+  });
+
+  await session.type("And the tests.");
+  const restored = await session.compact("manual");
+  const prompts = [...restored.matchAll(/^Prompt .*\n```\n(.*)/gm)].map(([, text]) => text);
+  expect(prompts).toEqual(["From an earlier session.", "Add a discount.", "Keep it.", "And the tests."]);
+  expect(restored).toMatch(/Write the discount tests.*cart\.js.*2 tests failed/s);
+  expect((await currentEntries(await open(session)))[0]).toMatchObject({ text: "Before a clear." });
+});
