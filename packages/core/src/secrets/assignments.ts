@@ -4,8 +4,9 @@ import { isLocation, isStandIn, looksGenerated, partsOf } from "./values.ts";
 
 /** A name that may promise a secret, from its telling word up to its value: `PASSWORD=`, `key": `, `Token := `. */
 const ASSIGNMENT =
-  /((?:pass|pw|secret|token|key|credential|salt|auth)[\w-]{0,24})((?:\\?["'])?\]?[ \t]{0,20}(?::[=-]|=>|=(?![=~])|:(?!:)|：)[ \t]{0,20})/gi;
-const QUOTED = /\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|`([^`\s]{1,4000})`/y;
+  /((?:pass|pw|secret|token|key|credential|salt|auth)[\w-]{0,24})((?:\\?["'`]|\*\*)?\]?[ \t]{0,20}(?::[=-]|=>|=(?![=~])|:(?!:)(?:\*\*)?|：)[ \t]{0,20})/gi;
+const QUOTED =
+  /\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|`([^`\s]{1,4000})`|“[^”\n]{1,200}”/y;
 /** Ends at white space, at Chinese, Japanese or Korean text, and where a query or a list goes on to its next field. */
 const UNQUOTED =
   /(?:(?![&,][\w.-]{1,40}=|;[\w ]{1,40}=|&&|\\[nr"]|<\/|["'`](?!\w))[^\s\u2e80-\ud7ff\uff00-\uffef]){1,4000}/y;
@@ -31,7 +32,9 @@ export function findAssignedSecrets(text: string): Span[] {
   for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
     const [, ending = "", operator = ""] = match;
     const name = startOfName(text, match.index) + ending;
-    const kind = kindOfName(name);
+    // In `https://x-access-token:…@host` the name is a URL's user, and the value ends at the host.
+    const isUser = text.endsWith("://", match.index + ending.length - name.length);
+    const kind = isUser ? undefined : kindOfName(name);
     const found = kind && readValue(text, ASSIGNMENT.lastIndex);
     if (!found) continue;
     const [start, end] = found.span;
@@ -63,21 +66,33 @@ function readValue(text: string, position: number): { span: Span; isQuoted: bool
   // A line that was cut off has lost its closing quote.
   const start = /["']/.test(text.charAt(position)) ? position + 1 : position;
   UNQUOTED.lastIndex = start;
-  let { length } = UNQUOTED.exec(text)?.[0] ?? "";
-  while (length > 0 && ".,;:)]}>".includes(text.charAt(start + length - 1))) length--;
+  const length = lengthWithoutPunctuation(UNQUOTED.exec(text)?.[0] ?? "");
   return length > 0 ? { span: [start, start + length], isQuoted: false } : undefined;
+}
+
+const OPENING: Record<string, string> = { ")": "(", "]": "[", "}": "{", ">": "<" };
+
+/** A last comma or full stop belongs to the sentence, and so does a bracket that the word did not open. */
+function lengthWithoutPunctuation(word: string): number {
+  const unopened = Object.keys(OPENING).filter((bracket) => !word.includes(OPENING[bracket] as string));
+  const marks = [".", ",", ";", ":", ...unopened];
+  let { length } = word;
+  while (marks.includes(word.charAt(length - 1))) length--;
+  return length;
 }
 
 const isVariableName = (name: string) => /^[A-Z][A-Z\d_]*$/.test(name);
 
 /** `password: userPassword` and `PASSWORD_KEY = "db_password"` name a secret, and hold none. */
 function isAnotherName(value: string): boolean {
-  return /^[A-Za-z_.-]+\d?$/.test(value) && /[a-z][A-Z]|_/.test(value) && kindOfName(value) !== undefined;
+  const isName = /^(?!my|super|top)(?:[a-z_][A-Za-z_.-]+|[A-Z_]+)\d?$/.test(value);
+  return isName && /[a-z][A-Z]|_|^password\d$/.test(value) && kindOfName(value) !== undefined;
 }
 
 function isSecretString({ name, kind, value }: Assignment): boolean {
   if (isAnotherName(value) || ORDINARY_WORD.test(value)) return false;
-  if (kind !== "password") return isGeneratedSecret(name, kind, value);
+  if (kind !== "password")
+    return isGeneratedSecret(name, kind, value) || (kind === "token" && /^[a-z]{16,}$/.test(value));
   // The quote closed a string, as in `"password: " + typed + "\n"`.
   if (/^[\s,)+]|^\\n/.test(value)) return false;
   const isMessage = /^[A-Z][a-z]* |\bpassword\b.* | .*\bpassword\b|^[\u2e80-\ud7ff]/.test(value);
@@ -86,26 +101,30 @@ function isSecretString({ name, kind, value }: Assignment): boolean {
 
 function isSecretWord({ name, kind, operator, value }: Assignment, after: string): boolean {
   const isSetting = operator === "=" && isVariableName(name);
-  if (isAnotherName(value) || ORDINARY_WORD.test(value) || isCode(value, isSetting)) return false;
+  if (isAnotherName(value) || ORDINARY_WORD.test(value) || isCode(value, isSetting && kind === "password"))
+    return false;
   // Go prints "--- PASS: TestName".
   if (/^pass$/i.test(name) && operator !== "=") return false;
   if (kind !== "password") return isGeneratedSecret(name, kind, value);
-  if (value.length < 4) return false;
+  if (value.length < (operator === "=" ? 3 : 4)) return false;
   if (isSetting || !/^[A-Za-z_-]+$/.test(value)) return true;
 
   // A plain word could as well be a variable, a type or the start of a sentence.
   if (operator === "=") return !/^[,)]/.test(after);
-  if (!operator.includes(":") || operator.includes("=")) return false;
+  if (!/:\**\s/.test(operator)) return false;
   const endsLine = /^[ \t]*(?:$|[\r\n#]|\\n)/.test(after);
   if (isVariableName(name)) return endsLine || (value.length > 7 && !/^[;(]/.test(after));
   return endsLine && /^[a-z-]+$/.test(value) && !/^secret$/i.test(name);
 }
 
-function isCode(value: string, isSetting: boolean): boolean {
+function isCode(value: string, isPasswordSetting: boolean): boolean {
   if (!CODE.test(value)) return false;
+  // After `DB_PASSWORD=`, only a plain call or lookup is taken for code.
+  if (isPasswordSetting)
+    return /^[a-z_][\w.]*[([](?:$|["']|\w*[)\]]$)|^[a-z_][\w.]*\.\w*(?:pass|secret|pw|key)\w*$/i.test(value);
   // Generated secrets have brackets and dots too, but seldom a long word.
-  if (/[a-z]{6}/.test(value) && value.length < 80) return true;
-  return !(isSetting && /\d/.test(value)) && !value.split(/[(<[{.]/).some(looksGenerated);
+  if (/[a-z]{6}|^(?:self|this)\./.test(value) && value.length < 80) return true;
+  return !value.split(/[(<[{.]/).some(looksGenerated);
 }
 
 function isGeneratedSecret(name: string, kind: SecretKind, value: string): boolean {
@@ -114,5 +133,9 @@ function isGeneratedSecret(name: string, kind: SecretKind, value: string): boole
     return (
       value.length >= 16 && looksGenerated(value) && partsOf(value).length > 4 && !/[:/].*[:.]/.test(value)
     );
-  return looksGenerated(value) || (isVariableName(name) && /^(?=.*[A-Za-z])[^\s_<[]{8,}$/.test(value));
+  return (
+    looksGenerated(value) ||
+    /^\d{16,}$/.test(value) ||
+    (isVariableName(name) && /^(?=.*[a-z])[^\sA-Z_<[/]{8,}$/.test(value))
+  );
 }

@@ -15,10 +15,11 @@ const KEY = /_(?:key|pass|salt|auth)$|^pass$/;
 /** These look generated and are public, or are only cursors. */
 const NO_SECRET =
   /(?:public|pub|publishable|sort|cache|primary|foreign|partition|idempotency|object|row|page|next|continuation)_(?:key|token)$/;
+const SWITCH = /^(?:use|requires?|show|allow|has|is|enable|disable|skip|ask|forgot)_/;
 
 export function kindOfName(name: string): SecretKind | undefined {
   const words = partsOf(name).join("_").toLowerCase().replace(ENDING, "");
-  if (NO_SECRET.test(words)) return undefined;
+  if (NO_SECRET.test(words) || SWITCH.test(words)) return undefined;
   if (PASSWORD.test(words)) return "password";
   if (TOKEN.test(words)) return "token";
   return KEY.test(words) ? "key" : undefined;

@@ -17,6 +17,13 @@ const LINE_BREAK = String.raw`(?:\s|\\[nr]){1,40}`;
 
 // A repeat is either bounded or takes all that it reads into the match, so the time is linear in the text.
 const SHAPES: Shape[] = [
+  { pattern: /(<(?:[Pp]assword|[Pp]assphrase|[Aa]piKey)>)[^<\n]{3,200}(?=<\/)/g, isSecret: isLiteral },
+  { pattern: /(\bENV [A-Z_]{0,40}(?:PASSWORD|SECRET) )[^\s"'=]{3,200}/g, isSecret: isLiteral },
+  // In a connection string a value runs to the next semicolon.
+  {
+    pattern: /(;\s?(?:Password|Pwd|PWD)=)(?:\{[^}\n]{1,200}\}|[^;\n"'`=+]{3,60})(?=;)/g,
+    isSecret: isLiteral,
+  },
   {
     // A key that was cut off has no last line.
     pattern: new RegExp(
@@ -29,7 +36,7 @@ const SHAPES: Shape[] = [
       /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|GOCSPX-|ya29\.|sk-(?:ant|proj|svcacct|admin|or)-|pypi-AgE|do[opr]_v1_|dckr_pat_|hvs\.|sbp_|sntry[su]_)[\w-]{16,}/g,
     isSecret: hasGeneratedTail,
   },
-  { pattern: /\b(?:sk-|npm_|hf_|gsk_|xai-|pplx-|r8_)[A-Za-z\d]{30}[\w-]*/g, isSecret: hasGeneratedTail },
+  { pattern: /\b(?:sk-|npm_|hf_|gsk_|xai-|pplx-|r8_)[A-Za-z\d]{20}[\w-]*/g, isSecret: hasGeneratedTail },
   { pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g },
   // A JSON Web Token.
   { pattern: /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}(?:\.[\w-]+)?/g },
@@ -45,9 +52,19 @@ const SHAPES: Shape[] = [
     isSecret: (value) => looksGenerated(value) && isLiteral(value),
   },
   {
+    pattern: /(\bauthorization["']?: ["']?(?:bearer|basic|token) )[\w.~+/-]{12,}(?<!\.)=*/gi,
+    isSecret: (value) => isLiteral(value) && !/^[A-Z_]+$|^[a-z_-]*[Tt]oken$|^authenticat/.test(value),
+  },
+  {
+    pattern:
+      /(\b[Cc]ookie: (?:[\w.-]{1,60}=[^\s;]{0,200}; ){0,10}?[\w.-]{0,30}(?:[Ss]ess|SESS|sid)[\w.-]{0,20}=)[^\s;"']{16,}/g,
+  },
+  // A token in the place of a URL's user.
+  { pattern: /(:\/\/)[\w-]{24,200}(?=@)/g, isSecret: looksGenerated },
+  {
     // A password in a URL ends at the last @ before the host. Digits followed by a path or a query are a port.
     pattern:
-      /(:\/\/(?:[\w.%+~-]{0,100}|[\w.+-]{1,64}@[\w.-]{1,100}(?=:[^\s/]{1,200}@)):)(?!\d{1,5}[/?#,;)\]|])[^\s@"'`]{1,200}(?:@[^\s@/?"'`,]{0,100}){0,5}(?<!\/)(?=@(?!sha256:)[\w[$])/g,
+      /(:\/\/(?:[\w.%+~-]{0,100}|[\w.+-]{1,64}@[\w.-]{1,100}(?=:[^\s/]{1,200}@)):)(?!\d{1,5}[/?#,;)\]|])[^\s@"'`]{1,200}(?:@(?:[^\s@/?"'`,]{0,100}|\w{1,4}\/\w{1,30}(?=@[\w-]+\.))){0,5}(?<!\/)(?=@(?!sha256:)[\w[$])/g,
     isSecret: (value) => !isStandIn(value),
   },
   {
