@@ -5,7 +5,9 @@ import type { Figure } from "./figure.ts";
 import { hook } from "./hook.ts";
 import { library } from "./library.ts";
 import { mod } from "./mod.ts";
+import { probes } from "./probes.ts";
 import { quiet } from "./quiet.ts";
+import { recall } from "./recall.ts";
 import { replay } from "./replay.ts";
 import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
@@ -15,7 +17,11 @@ import { tokens } from "./tokens.ts";
 import { workflow } from "./workflow.ts";
 
 const { values, positionals } = parseArgs({
-  options: { climbs: { type: "string" }, every: { type: "string", default: "1" } },
+  options: {
+    climbs: { type: "string" },
+    probes: { type: "string" },
+    every: { type: "string", default: "1" },
+  },
   allowPositionals: true,
 });
 
@@ -23,11 +29,13 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   replay: () => replay(readClimbs(values.climbs)),
   quiet: () => quiet(readClimbs(values.climbs).filter((_, i) => i % Number(values.every) === 0)),
   tokens,
+  probes: () => probes(values.probes),
   library,
   hook,
   mod,
   checkpoint,
   sessions,
+  recall,
   stress,
   soak,
   statusline,

@@ -2,7 +2,7 @@ import { play } from "../rig/agent.ts";
 import { claude, connectModel } from "../rig/claude.ts";
 import { cli } from "../rig/process.ts";
 import { createSandbox } from "../rig/sandbox.ts";
-import { STORY, TASK } from "./story.ts";
+import { COUPONS_LOG, STORY, TASK } from "./story.ts";
 import { describe } from "./timeline.ts";
 
 console.log(`This is the real Claude Code with the plugin, in a throw-away home. The model is scripted and runs on
@@ -13,6 +13,7 @@ The task: ${TASK}
 
 const box = createSandbox();
 try {
+  box.write("coupons.log", COUPONS_LOG);
   const model = await connectModel(box, play(STORY));
   const { status, stderr } = await claude(box, TASK);
   if (status !== 0) throw new Error(`Claude Code failed: ${stderr}`);

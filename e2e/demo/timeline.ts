@@ -27,6 +27,8 @@ function wholeNote(text: string, firstLine: string): string {
 function deed({ tools = [], text }: Reply): string {
   const [first] = tools;
   if (!first) return `the model says: "${text}"`;
+  if (first.name === "Skill")
+    return `the model searches what it has lost: recall ${(first.input as { args: string }).args}`;
   if (first.name !== "Write")
     return `the model works (${tools.length === 1 ? "1 tool" : `${tools.length} tools at once`})`;
   const { content } = first.input as { content: string };

@@ -86,6 +86,7 @@ const builds = [
       statusline: `${HOOKS}/statusline/main.ts`,
       "statusline-refresh": `${HOOKS}/statusline/refresh-main.ts`,
       cli: "src/entries/cli.ts",
+      "recall-server": "src/entries/recall-server.ts",
       "context-guardian": "src/entries/bin.ts",
     },
     { minify: true },

@@ -10,6 +10,7 @@ import { hook } from "./commands/hook.ts";
 import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
 import { pin } from "./commands/pin.ts";
+import { recall } from "./commands/recall.ts";
 import { resume } from "./commands/resume.ts";
 import { run } from "./commands/run.ts";
 import { status } from "./commands/status.ts";
@@ -25,6 +26,7 @@ const COMMANDS = [
   checkpoint,
   pin,
   forget,
+  recall,
   handoff,
   resume,
   run,

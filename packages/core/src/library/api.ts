@@ -1,6 +1,7 @@
 import type { ResetCause } from "../machine/events.ts";
 import type { State } from "../machine/snapshot.ts";
 import type { Config } from "../policy/config.ts";
+import type { RECALL_TOOL } from "../search/request.ts";
 import type { Mask } from "../secrets/mask.ts";
 import type { Store } from "../store.ts";
 
@@ -18,6 +19,8 @@ export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders"
   onChange?: (change: Status & { id: string; from: State }) => void;
   /** The tool that reminders tell the agent to call. Default `save_handoff`. */
   tool?: string;
+  /** The name under which you offer the search tool, which the text of a reset mentions. Default `recall`. */
+  recallTool?: string;
   /** Applied to every text before it is stored. The default masks common keys and passwords. */
   mask?: Mask;
 }
@@ -70,6 +73,8 @@ export interface Guardian {
     description: string;
     inputSchema: { type: "object"; properties: { handoff: { type: "string" } }; required: ["handoff"] };
   };
+  /** A second tool to offer the model. Pass all its arguments to `recall`. */
+  recallTool: typeof RECALL_TOOL;
   /**
    * Keeps the user's words, to put them back after a reset. Takes the latest prompt, or all those of the
    * conversation in order; one that is already kept is not kept again.
@@ -87,6 +92,11 @@ export interface Guardian {
   save(id: string, handoff: string): Promise<Advice & { message: string }>;
   /** Call when the conversation starts afresh. Returns the text to open it with. */
   reset(id: string, options?: ResetOptions): Promise<string>;
+  /**
+   * Searches the conversation's prompts, pins and handoffs, and what was given to `record`, across its resets.
+   * `input` is the tool's arguments, or words to search for. Returns at most 6,000 characters for the model.
+   */
+  recall(id: string, input: unknown): Promise<string>;
   status(id: string): Promise<Status>;
   /** Drops all that is stored for a finished conversation. */
   forget(id: string): Promise<void>;

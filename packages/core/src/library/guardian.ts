@@ -4,7 +4,7 @@ import { nextStepOf } from "../handoff/next-step.ts";
 import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
 import { findForgetting, forgetIn } from "../journal/forget.ts";
 import { newHandoffLines, readSavedHandoff } from "../journal/handoffs.ts";
-import { addLines, appendActivities, changeJournal } from "../journal/journal.ts";
+import { addLines, appendActivities, changeJournal, readJournal } from "../journal/journal.ts";
 import { idOf, type Line } from "../journal/line.ts";
 import { removePages } from "../journal/pages.ts";
 import { addPin } from "../journal/pins.ts";
@@ -19,6 +19,8 @@ import { policyOf } from "../policy/resolve.ts";
 import { restoreOpening } from "../record/openings.ts";
 import { renderRecord } from "../record/record.ts";
 import { readWork } from "../record/work.ts";
+import { recall } from "../search/recall.ts";
+import { parseRecallRequest, RECALL_TOOL } from "../search/request.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
 import { memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
@@ -94,6 +96,8 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       inputSchema: { type: "object", properties: { handoff: { type: "string" } }, required: ["handoff"] },
     },
 
+    recallTool: { ...RECALL_TOOL, name: options.recallTool ?? RECALL_TOOL.name },
+
     async prompt(id, text) {
       const given = [text].flat();
       if (!given.every((each) => typeof each === "string")) {
@@ -168,9 +172,14 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       };
       const bounds = {
         room: Math.max(ROOM.least, room ?? roomForRecord(memory.limit || limit)) - MARKER_LENGTH,
+        // A loop that names no tool may not offer one.
+        recall: options.recallTool ? `the ${options.recallTool} tool` : "the recall tool (if you have it)",
       };
       return marked("restore", renderRecord(restoreOpening(cause), record, bounds));
     },
+
+    recall: async (id, input) =>
+      recall(await readJournal(store, id), parseRecallRequest(input), Date.now()).text,
 
     async status(id) {
       // A look that is not stored has the machine say whether a reset is due.

@@ -128,7 +128,7 @@ function isCode(value: string, isPasswordSetting: boolean): boolean {
 }
 
 function isGeneratedSecret(name: string, kind: SecretKind, value: string): boolean {
-  if (/\[.+\][{+*]/.test(value)) return false; // A regular expression that describes one.
+  if (/\[.{1,40}\][{+*]/.test(value)) return false; // A regular expression that describes one.
   if (kind === "key")
     return (
       value.length >= 16 && looksGenerated(value) && partsOf(value).length > 4 && !/[:/].*[:.]/.test(value)

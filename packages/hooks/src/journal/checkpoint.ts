@@ -143,9 +143,10 @@ export function takeCheckpointIfPossible(context: AgentContext): Promise<Checkpo
 
 /** The entries that stand now. What is new is stored too, unless `store` is false or the session is unknown. */
 export async function currentEntries(context: AgentContext, { store = true } = {}): Promise<JournalEntry[]> {
-  const checkpoint = await (store && context.session.id ? takeCheckpointIfPossible : previewCheckpoint)(
-    context,
-  );
+  // Reading must not change a workflow file, as taking a checkpoint may, nor fail on a disk that takes no writes.
+  const stored =
+    store && context.session.id ? await updateJournal(context).catch(() => undefined) : undefined;
+  const checkpoint = stored ?? (await previewCheckpoint(context));
   return entriesIn(replay(await readLines(context, checkpoint)).lines);
 }
 

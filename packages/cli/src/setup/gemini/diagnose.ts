@@ -10,6 +10,7 @@ import { attempt, fail, ok } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { versionOf } from "../shell.ts";
 import { EXTENSION, settingsPath } from "./places.ts";
+import { checkRecallPolicy } from "./recall-policy.ts";
 
 const DEADLINE = 120_000;
 
@@ -29,6 +30,7 @@ async function checkExtension(reinstall: string): Promise<Finding[]> {
   return [
     checkVersion(ours.version, ours.path, reinstall),
     await checkHooks(),
+    checkRecallPolicy(reinstall),
     ...(await attempt("Hook run", reinstall, () => tryGeminiHook(ours.path))),
   ];
 }

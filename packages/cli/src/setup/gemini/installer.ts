@@ -5,6 +5,7 @@ import { projectFolderNotice } from "../project-folder.ts";
 import { quotePath, versionOf } from "../shell.ts";
 import { diagnose } from "./diagnose.ts";
 import { extensionDir, pluginDir } from "./places.ts";
+import { allowRecall, removeRecallPolicy } from "./recall-policy.ts";
 
 export const gemini: Installer = {
   name: "gemini",
@@ -18,7 +19,7 @@ export const gemini: Installer = {
 /** Gemini CLI loads whatever is in its folder. Its own `extensions install` would also trust the current folder. */
 async function planInstall(): Promise<Step[]> {
   const says = `make ${extensionDir()} an extension of Gemini CLI ${versionOf("gemini")}`;
-  return [{ says: `${says}\n${projectFolderNotice("Gemini CLI")}`, run: writeExtension }];
+  return [{ says: `${says}\n${projectFolderNotice("Gemini CLI")}`, run: writeExtension }, ...allowRecall()];
 }
 
 async function writeExtension(): Promise<void> {
@@ -40,6 +41,10 @@ function forThisMachine(command: string): string {
 }
 
 async function planUninstall(): Promise<Step[]> {
+  return [...removeExtension(), ...removeRecallPolicy()];
+}
+
+function removeExtension(): Step[] {
   const paths = ["gemini-extension.json", "hooks"].map((name) => join(extensionDir(), name));
   if (!paths.some((path) => fs.existsSync(path))) return [];
   const run = async () => void (await Promise.all(paths.map((path) => fs.remove(path))));

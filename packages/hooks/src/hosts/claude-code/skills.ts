@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { head, TAG, workflowKind } from "@context-guardian/core/internal";
+import { head, parseRecallRequest, printable, TAG, workflowKind } from "@context-guardian/core/internal";
 import { listOwnWords, listPins, pin } from "../../journal/pin.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
 import { join, resolve } from "../../runtime/path.ts";
@@ -16,6 +16,7 @@ const COMMANDS: Record<string, string> = {
   resume: "resume",
   budget: "budget",
   forget: "forget",
+  recall: "recall",
 };
 
 export async function runSkill(
@@ -71,6 +72,7 @@ async function allowedArguments(
         .split(/[\s,]+/)
         .map(unquote),
     ];
+  if (skill === "recall") return recallArguments(args);
   if (skill === "budget") {
     const options = [...args.matchAll(/(--(?:agents|agent-type|skill|files))[= ]+("[^"]*"|'[^']*'|\S+)/g)];
     return options.map(([, name, value = ""]) => `${name}=${unquote(value)}`);
@@ -83,4 +85,15 @@ async function allowedArguments(
   const real = await system.realPath(path);
   const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);
   return isWorkflow && (await reallyInside(system, session.project, path)) ? ["--", path] : undefined;
+}
+
+/** No option that names a session, a project or a file gets through: all but `--id` and its own are words. */
+function recallArguments(args: string): string[] {
+  const { query = "", ...options } = parseRecallRequest(args);
+  if (!options.id) options.around = undefined;
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return [
+    ...given.map(([name, value]) => `--${name}=${value}`),
+    ...(query.trim() ? ["--", printable(query)] : []),
+  ];
 }

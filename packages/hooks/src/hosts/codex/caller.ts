@@ -1,0 +1,21 @@
+import * as z from "zod/mini";
+import type { System } from "../../runtime/system.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { loadContext } from "../../sessions/open-context.ts";
+import { sessionFile } from "../../sessions/session.ts";
+import { codex } from "./host.ts";
+
+/** The agent that is calling an MCP tool. Codex names it in the call's `_meta`, which the model cannot set. */
+export async function findCodexCaller(
+  system: System,
+  call: { _meta?: unknown },
+): Promise<AgentContext | undefined> {
+  const turn = z.object({ session_id: z.string(), thread_id: z.optional(z.string()) });
+  const ids = z.object({ "x-codex-turn-metadata": turn }).safeParse(call._meta).data?.[
+    "x-codex-turn-metadata"
+  ];
+  const session = ids && (await sessionFile(system, ids.session_id).read());
+  if (session?.host !== codex.name) return undefined;
+  // A subagent's thread id is the `agent_id` that its hooks get.
+  return loadContext(system, codex, session, ids?.thread_id === session.id ? undefined : ids?.thread_id);
+}

@@ -1,0 +1,85 @@
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod/mini";
+import { basename, dirname, join } from "../../runtime/path.ts";
+import type { System } from "../../runtime/system.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { sessionsOf } from "../../sessions/list.ts";
+import { isLive } from "../../sessions/liveness.ts";
+import { loadContext, unstoredContext } from "../../sessions/open-context.ts";
+import type { Session } from "../../sessions/session.ts";
+import { findProject } from "../../stores/paths.ts";
+import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
+import { gemini } from "./host.ts";
+import { awaitsSubagent } from "./measure.ts";
+
+interface McpCall {
+  name: string;
+  arguments?: unknown;
+}
+
+const REACH = 16 * 1024 * 1024;
+
+/**
+ * The agent that is calling an MCP tool. Gemini CLI does not say, and one server serves all of a process's
+ * sessions and subagents. But the server starts in the project, as a child of the host, and the call is in the
+ * caller's transcript before it is made.
+ */
+export async function findGeminiCaller(system: System, call: McpCall): Promise<AgentContext | undefined> {
+  const sessions = (await sessionsOf(system, await findProject(system, process.cwd()))).filter(
+    (session) =>
+      session.host === gemini.name &&
+      (session.pid ? session.pid === process.ppid && isLive(system, session) : !session.ended),
+  );
+  const callers: { session: Session; transcript: string }[] = [];
+  for (const session of sessions) {
+    const transcripts = awaitsSubagent(session.transcript) ? await subagentTranscripts(system, session) : [];
+    for (const transcript of [session.transcript, ...transcripts]) {
+      if (isWaitingFor(call, transcript)) callers.push({ session, transcript });
+    }
+  }
+  if (callers.length > 1)
+    throw new Error("another agent is making the same search. Try again with other words.");
+
+  const [caller] = callers;
+  if (!caller) {
+    // Older versions write a call only once it has ended.
+    const [only, rival] = sessions;
+    return only?.pid && !rival && !awaitsSubagent(only.transcript)
+      ? loadContext(system, gemini, only)
+      : undefined;
+  }
+  const { session, transcript } = caller;
+  if (transcript === session.transcript) return loadContext(system, gemini, session);
+  // No hook tells of a subagent, so nothing is stored for it.
+  return { ...(await unstoredContext(system, gemini, session.cwd, transcript)), agent: basename(transcript) };
+}
+
+/** They are in a folder named for the conversation, whose id begins with what its own file's name ends in. */
+async function subagentTranscripts(system: System, { transcript }: Session): Promise<string[]> {
+  const chats = dirname(transcript);
+  const start = /(\w+)\.jsonl$/.exec(transcript)?.[1];
+  const name = start && (await system.list(chats)).find((each) => each.startsWith(start));
+  return name ? (await system.list(join(chats, name))).map((file) => join(chats, name, file)) : [];
+}
+
+/** Whether the latest response of a transcript has made this call, and has no result for it yet. */
+function isWaitingFor(call: McpCall, transcript: string): boolean {
+  const toolCall = z.object({ name: z.string(), status: z.string(), args: z.unknown() });
+  const response = z.object({ type: z.literal("gemini"), toolCalls: z.catch(z.array(toolCall), []) });
+  for (const line of linesBackwards(transcript, REACH)) {
+    const row = line.length > MAX_ROW ? undefined : response.safeParse(parseRow(line.read())).data;
+    if (!row) continue;
+    return row.toolCalls.some(
+      ({ name, status, args }) =>
+        status === "scheduled" &&
+        name.endsWith(`_${call.name}`) &&
+        isDeepStrictEqual(withoutHostsOwn(args), withoutHostsOwn(call.arguments)),
+    );
+  }
+  return false;
+}
+
+/** Gemini CLI adds this argument to every tool, for its own scheduler. */
+function withoutHostsOwn(args: unknown): object {
+  return { ...(args as object), wait_for_previous: undefined };
+}
