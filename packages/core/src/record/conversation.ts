@@ -5,59 +5,66 @@ import { resumedBy } from "./frame.ts";
 import { ageOf, sinceHandoff, type Work, type WorkRecord } from "./work.ts";
 
 export interface Conversation {
-  /** Prompts and the replies that ended turns, in order of time. */
+  /** The three lists below, in order of time. */
   all: Piece[];
   prompts: Piece[];
+  /** The agent's last reply in each turn. */
   endings: Piece[];
-  /** For each prompt that answers the agent, the reply that it answers. */
-  questions: Map<Piece, Piece>;
+  /** Longer replies from the middle of a turn, which tend to hold what the agent found. */
+  remarks: Piece[];
+  /** The replies that prompts answer, first for the prompts that say least without them. */
+  questions: Array<{ prompt: Piece; question: Piece }>;
 }
 
+/** How many characters from the end of a reply are shown for the question in it. */
+export const QUESTION = 240;
 /** A prompt this short seldom makes sense without what was said before it. */
-const BRIEF = 40;
+const BRIEF_PROMPT = 40;
+/** A shorter reply in the middle of a turn only announces the next step. */
+const LEAST_REMARK = 200;
 const OPENS_LIKE_A_REPLY =
   /^\W*(?:\d+\b|[a-d]\b[.):]|(?:yes|yeah|yep|no|nope|ok|okay|sure|option|both|neither|agreed?|go|do it|let's|sounds|the (?:first|second|third|last|former|latter))\b)/i;
 
-function answers(prompt: JournalEntry, reply: JournalEntry): boolean {
-  if (prompt.via) return false;
-  const asks = /[?？؟](?:[\s*_)"”]|$)|？/.test(reply.text.slice(-400));
-  return asks || prompt.text.length <= BRIEF || OPENS_LIKE_A_REPLY.test(prompt.text);
+/** How many signs there are that a prompt answers a reply. */
+function signsOfAnswer({ text, via }: JournalEntry, reply: JournalEntry): number {
+  const asks = /[?؟](?:[\s*_)"”]|$)|？/.test(reply.text.slice(-400));
+  return via ? 0 : [asks, text.length <= BRIEF_PROMPT, OPENS_LIKE_A_REPLY.test(text)].filter(Boolean).length;
 }
 
 export function conversationOf(entries: JournalEntry[], record: WorkRecord): Conversation {
-  const conversation: Conversation = { all: [], prompts: [], endings: [], questions: new Map() };
-  const total = entries.filter(({ kind }) => kind === "prompt").length;
-  let reply: JournalEntry | undefined;
-  const endTurn = (isAnswered: boolean): Piece | undefined => {
-    if (!reply) return undefined;
-    const { id, text } = reply;
-    const piece = {
-      id,
-      text,
-      label: `The agent's last words in that turn (${id}):`,
-      shortLabel: `${id} agent:`,
-      endShare: isAnswered ? 0.7 : 0.25,
-    };
-    conversation.all.push(piece);
-    conversation.endings.push(piece);
-    reply = undefined;
+  const said = entries.filter(({ kind }) => kind === "prompt" || kind === "reply");
+  const total = said.filter(({ kind }) => kind === "prompt").length;
+  const [all, prompts, endings, remarks] = [[], [], [], []] as [Piece[], Piece[], Piece[], Piece[]];
+  const questions: Array<{ prompt: Piece; question: Piece; signs: number }> = [];
+  const add = (list: Piece[], piece: Piece) => {
+    list.push(piece);
+    all.push(piece);
     return piece;
   };
 
-  for (const entry of entries) {
-    if (entry.kind === "reply") reply = entry;
-    if (entry.kind !== "prompt") continue;
-    const isAnswer = !!reply && answers(entry, reply);
-    const [ending, prompt] = [
-      endTurn(isAnswer),
-      promptPiece(entry, `${conversation.prompts.length + 1} of ${total}`, record),
-    ];
-    if (ending && isAnswer) conversation.questions.set(prompt, ending);
-    conversation.all.push(prompt);
-    conversation.prompts.push(prompt);
+  for (const [i, entry] of said.entries()) {
+    const [previous, next] = [said[i - 1], said[i + 1]];
+    if (entry.kind === "prompt") {
+      const question = previous?.kind === "reply" ? all.at(-1) : undefined;
+      const signs = previous && question ? signsOfAnswer(entry, previous) : 0;
+      const prompt = add(prompts, promptPiece(entry, `${prompts.length + 1} of ${total}`, record));
+      if (question && signs)
+        questions.push({ prompt, question: Object.assign(question, { leastEnd: QUESTION }), signs });
+    } else if (next?.kind !== "reply") add(endings, replyPiece(entry, "The agent's last words in that turn"));
+    else if (entry.text.length >= LEAST_REMARK)
+      add(remarks, replyPiece(entry, "The agent, during that turn"));
   }
-  endTurn(false);
-  return conversation;
+  return {
+    all,
+    prompts,
+    endings,
+    remarks,
+    questions: questions.reverse().sort((one, other) => other.signs - one.signs),
+  };
+}
+
+function replyPiece({ id, text }: JournalEntry, label: string): Piece {
+  return { id, text, label: `${label} (${id}):`, shortLabel: `${id} agent:`, endShare: 0.25 };
 }
 
 function promptPiece(
@@ -74,12 +81,15 @@ function promptPiece(
   const aside = cleared ? " (before a /clear, so perhaps another subject)" : sinceHandoff(at, record);
   const places = (attachments ?? []).slice(0, 5).map((place) => JSON.stringify(oneLine(place, 200)));
   const attached = places.length ? `, with ${places.join(", ")}` : "";
+  const shortAge = ageOf(at, record)
+    .replace("less than a minute", "0m")
+    .replace(/ ([mhd])\w+ ago/, "$1 ago");
   const isPlain = source === "from the user" && !attached;
   return {
     id,
     text,
     label: `Prompt ${position}, ${source}${ageOf(at, record)}${aside}${attached} (${id}):`,
-    shortLabel: isPlain ? `${id} user:` : undefined,
+    shortLabel: isPlain ? `${id} user${shortAge}${aside}:` : undefined,
     endShare: 0.3,
   };
 }

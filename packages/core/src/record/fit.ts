@@ -9,6 +9,8 @@ export interface Piece {
   id?: string;
   /** The share of a cut text that comes from its end, as for a prompt or an error. Default none. */
   endShare?: number;
+  /** How many characters of the end are shown before any of the start. */
+  leastEnd?: number;
   /** Stands in for the label where room is short. */
   shortLabel?: string;
 }
@@ -79,8 +81,11 @@ export class Layout {
     const { text } = this.#prepare(piece);
     const [before, after] = this.#frame(piece);
     if (kept >= text.length) return before + text + after;
-    const end = Math.floor(kept * (piece.endShare ?? 0));
-    return before + head(text, kept - end) + cutMark(piece, text.length - kept) + tail(text, end) + after;
+    const fromEnd = Math.max(Math.floor(kept * (piece.endShare ?? 0)), Math.min(kept, piece.leastEnd ?? 0));
+    // Half of a path or a number would read as a whole one.
+    const start = head(text, kept - fromEnd).replace(/(?<=\s)[!-~]{1,120}$/, "");
+    const end = tail(text, fromEnd).replace(/^[!-~]{1,120}(?=\s)/, "");
+    return before + start + cutMark(piece, text.length - start.length - end.length) + end + after;
   }
 
   #keep(piece: Piece, length: number): void {
@@ -126,5 +131,5 @@ export class Layout {
 }
 
 function cutMark({ id }: Piece, cut: number): string {
-  return ` [… ${formatCount(cut)} characters cut${id ? `, see ${id}` : ""} …] `;
+  return `[… ${formatCount(cut)} characters cut${id ? `, see ${id}` : ""} …]`;
 }

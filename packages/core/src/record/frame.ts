@@ -33,7 +33,7 @@ export function withoutOurWords(prompt: string, taken: string[]): string {
 /** A stored record, with the passage that is labelled with an entry's id replaced, however that was cut. */
 export function replaceInRecord(record: string, id: string, replacement: string): string {
   if (!record.includes(id)) return record;
-  const label = `(?:${id} \\w+|.* \\(${id}\\)):`;
+  const label = `(?:${id} .*|.* \\(${id}\\)):`;
   return record
     .replace(new RegExp(`^(${label})\\n(\`{3,}|~{3,})\\n[^]*?\\n\\2$`, "gm"), `$1 ${replacement}`)
     .replace(new RegExp(`^(${id}\\b[^:\\n]*): .+`, "gm"), `$1: ${replacement}`);

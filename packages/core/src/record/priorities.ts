@@ -1,4 +1,4 @@
-import type { Conversation } from "./conversation.ts";
+import { type Conversation, QUESTION } from "./conversation.ts";
 import { Layout, type Piece } from "./fit.ts";
 
 export interface Parts {
@@ -20,7 +20,7 @@ const GLIMPSE = 200;
 /** Shares out `room` characters in order of need. */
 export function allocate(parts: Parts, room: number): Layout {
   const { pins, nextAction, conversation, handoff, state, plan, references } = parts;
-  const { prompts, endings, questions } = conversation;
+  const { prompts, endings, remarks, questions } = conversation;
   const layout = new Layout(room);
   const share = (part: number) => Math.floor(room * part);
   const show = (pieces: Piece[], most: number, budget: number) => {
@@ -29,7 +29,7 @@ export function allocate(parts: Parts, room: number): Layout {
     layout.grow(pieces, most, budget - (before - layout.free));
   };
 
-  layout.dense = layout.costOf(prompts, SHORT_PROMPT) > share(0.4);
+  layout.dense = layout.costOf([...prompts, ...endings], 0) > share(0.2);
   show(pins, Infinity, room);
   show(nextAction, Infinity, share(0.2));
   // A glimpse of these comes early, so that even hundreds of prompts do not hide that they exist.
@@ -37,10 +37,8 @@ export function allocate(parts: Parts, room: number): Layout {
   layout.admit(state, GLIMPSE / 2, share(0.12));
 
   admitPrompts(layout, prompts);
-  const answered = prompts
-    .toReversed()
-    .flatMap((prompt) => (layout.has(prompt) && questions.get(prompt)) || []);
-  layout.admit(answered, GLIMPSE * 1.5, Math.max(share(0.1), layout.free / 2));
+  const answered = questions.flatMap(({ prompt, question }) => (layout.has(prompt) ? question : []));
+  layout.admit(answered, QUESTION, Math.max(share(0.1), layout.free * 0.6));
   layout.grow(prompts, SHORT_PROMPT * 2, layout.free / 2);
 
   show(handoff, Infinity, Math.min(share(0.45), layout.free * 0.75));
@@ -53,9 +51,11 @@ export function allocate(parts: Parts, room: number): Layout {
   layout.admit(plan, GLIMPSE);
   layout.grow(prompts, Infinity, forPrompts);
   layout.grow(handoff);
-  show([...plan, ...endings.toReversed()], Infinity, room);
+  layout.admit(endings.toReversed(), GLIMPSE);
+  layout.admit(remarks.toReversed(), GLIMPSE * 2, layout.free / 3);
+  layout.grow([...plan, ...endings, ...remarks]);
   layout.grow(prompts);
-  show([...state, ...references], Infinity, room);
+  show([...state, ...references, ...remarks.toReversed()], Infinity, room);
   return layout;
 }
 

@@ -96,7 +96,7 @@ describe("when room is short", () => {
     ];
     const text = await render([filler(30_000), ...short, filler(20_010), "yes", "ok", "continue"]);
     for (const each of short) expect(text).toContain(each);
-    const cuts = [...text.matchAll(/^(p\w+) user: (.*) \[… [\d,]+ characters cut, see \1 …\]/gm)];
+    const cuts = [...text.matchAll(/^(p\w+) user, 2h ago: (.*)\[… [\d,]+ characters cut, see \1 …\]/gm)];
     expect(cuts.map((cut) => cut[2].length)).toEqual([cuts[0][2].length, cuts[0][2].length]);
     expect(text).not.toContain("left out");
   });
@@ -117,7 +117,7 @@ describe("when room is short", () => {
       "Option 2",
       ...others,
     ]);
-    expect(text).toMatch(/1\) Stripe or 2\) Adyen\?\n\np\w+ user: Option 2\n/);
+    expect(text).toMatch(/1\) Stripe or 2\) Adyen\?\n\np\w+ user, 2h ago: Option 2\n/);
   });
 });
 
