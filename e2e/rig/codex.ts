@@ -8,7 +8,12 @@ import { type Script, type ScriptedModel, serve } from "./scripted-model.ts";
 import { modulesWith } from "./versions.ts";
 
 /** Starts a scripted model, and puts on the sandbox's PATH the pinned Codex, set up to talk to nothing else. */
-export async function connectCodex(box: Sandbox, script: Script, settings = ""): Promise<ScriptedModel> {
+export async function connectCodex(
+  box: Sandbox,
+  script: Script,
+  settings = "",
+  version?: string,
+): Promise<ScriptedModel> {
   const model = await serve(responsesApi, script);
   box.defer(model.close);
   const config = `${settings}
@@ -26,7 +31,7 @@ env_key = "SCRIPTED_KEY"
   box.write(join(box.home, ".codex/config.toml"), config);
   Object.assign(box.env, {
     SCRIPTED_KEY: "dummy",
-    PATH: join(modulesWith("@openai/codex"), ".bin") + delimiter + box.env.PATH,
+    PATH: join(modulesWith("@openai/codex", version), ".bin") + delimiter + box.env.PATH,
   });
   return model;
 }

@@ -6,7 +6,12 @@ import { type Script, type ScriptedModel, serve } from "./scripted-model.ts";
 import { modulesWith } from "./versions.ts";
 
 /** Starts a scripted model, and puts on the sandbox's PATH the pinned Gemini CLI, set up to talk to nothing else. */
-export async function connectGemini(box: Sandbox, script: Script, settings = {}): Promise<ScriptedModel> {
+export async function connectGemini(
+  box: Sandbox,
+  script: Script,
+  settings = {},
+  version?: string,
+): Promise<ScriptedModel> {
   const model = await serve(geminiApi, script);
   box.defer(model.close);
   box.write(join(box.home, ".gemini/settings.json"), {
@@ -21,7 +26,7 @@ export async function connectGemini(box: Sandbox, script: Script, settings = {})
     GOOGLE_GEMINI_BASE_URL: model.url,
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     GEMINI_CLI_NO_RELAUNCH: "true",
-    PATH: join(modulesWith("@google/gemini-cli"), ".bin") + delimiter + box.env.PATH,
+    PATH: join(modulesWith("@google/gemini-cli", version), ".bin") + delimiter + box.env.PATH,
   });
   return model;
 }

@@ -7,7 +7,7 @@ import type { Sandbox } from "./sandbox.ts";
 
 export const HAS_TMUX: boolean = spawnSync("tmux", ["-V"]).status === 0;
 
-/** Claude Code's interactive mode, in a tmux server of its own. */
+/** A host's interactive mode, in a tmux server of its own. */
 export interface Terminal {
   /** Types a line and presses Enter. */
   submit(line: string): Promise<void>;
@@ -22,11 +22,17 @@ export async function openClaude(box: Sandbox, options: ClaudeOptions = {}): Pro
     customApiKeyResponses: { approved: ["dummy"] },
     projects: { [box.project]: { hasTrustDialogAccepted: true } },
   });
-  const env = { ...box.env, ...options.env, TERM: "xterm-256color" };
+  const terminal = openTerminal(box, [CLAUDE, ...claudeArgs(options)], options.env);
+  await terminal.waitFor("❯");
+  return terminal;
+}
+
+export function openTerminal(box: Sandbox, command: string[], variables = {}): Terminal {
+  const env = { ...box.env, ...variables, TERM: "xterm-256color" };
   const tmux = (...args: string[]) =>
     execFileSync("tmux", ["-u", "-S", join(box.root, "tmux"), ...args], { env, encoding: "utf8" });
 
-  tmux("new-session", "-d", "-x", "150", "-y", "50", "-c", box.project, CLAUDE, ...claudeArgs(options));
+  tmux("new-session", "-d", "-x", "150", "-y", "50", "-c", box.project, "env", ...command);
   const pid = Number(tmux("display-message", "-p", "#{pane_pid}"));
   box.defer(() => spawnSync("kill", ["-KILL", String(pid)]));
 
@@ -48,6 +54,5 @@ export async function openClaude(box: Sandbox, options: ClaudeOptions = {}): Pro
       });
     },
   };
-  await terminal.waitFor("❯");
   return terminal;
 }

@@ -80,7 +80,7 @@ type FromHost =
    * Takes back part of the conversation. Give one of:
    * - `to`: a turn, prompt, reply or call. It goes, with all that followed it.
    * - `after`: a prompt, reply or call. The conversation goes on from it, even if it had been taken back.
-   * - `turns`: how many of the latest turns go.
+   * - `turns`: how many of the latest turns go. Beside `to`, it is used if that id is unknown.
    *
    * Hosts do not say whether they also restored the files, so the journal looks at the files.
    */

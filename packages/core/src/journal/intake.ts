@@ -27,6 +27,7 @@ export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launche
   };
   return {
     add(activity) {
+      if (activity.type === "attachment") return attach(lines.at(-1), activity.path);
       const ended = trackCalls(checkpoint, activity);
       const made = ended
         ? fromEndedCall(ended, activity, checkpoint)
@@ -36,6 +37,10 @@ export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launche
     addLine,
     lines: () => lines,
   };
+}
+
+function attach(line: Line | undefined, path: string): void {
+  if (line?.kind === "prompt") line.attachments = [...(line.attachments ?? []), path];
 }
 
 function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" | "launcher"): Line[] {
@@ -78,6 +83,9 @@ function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" |
     }
     case "plan":
       return [{ id: id("plan", activity.id), at, kind: "plan", author: "agent", text: activity.text }];
+    // A report can come after the subagent's end, and a subagent that is resumed reports again.
+    case "agentEnded":
+      return reportLines(activity.report, `subagent: ${activity.id}`, at);
     case "todos":
       return [{ id: id("todos"), at, kind: "todos", todos: activity.todos }];
     case "todo":
@@ -116,12 +124,7 @@ function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Li
   const { at } = end;
   if (call.agent) {
     const report = end.type === "agentEnded" ? end.report : end.type === "result" ? end.output : undefined;
-    if (!report?.trim()) return [];
-    const [text, command] = [
-      excerpt(report, MAX_TEXT.reply),
-      `${call.agent.type}: ${call.agent.description}`,
-    ];
-    return [{ id: idOf("report", call.id), at, kind: "report", author: "subagent", command, text }];
+    return reportLines(report, `${call.agent.type}: ${call.agent.description}`, at);
   }
   if (end.type !== "result" || end.refused) return [];
   const failed = end.error !== undefined;
@@ -144,4 +147,11 @@ function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Li
       ...(failed && { failed, exitCode: end.exitCode, call: calls }),
     },
   ];
+}
+
+/** A host may deliver one report several times and under several ids, so its text identifies it. */
+function reportLines(report: string | undefined, command: string, at: number): Line[] {
+  if (!report?.trim()) return [];
+  const text = excerpt(report, MAX_TEXT.reply);
+  return [{ id: idOf("report", text), at, kind: "report", author: "subagent", command, text }];
 }

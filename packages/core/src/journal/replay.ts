@@ -41,7 +41,7 @@ export function replay(stored: Line[]): Replayed {
 
   for (const line of lines) {
     if (line.kind === "rewind") {
-      const first = line.to ? firstOf.get(line.to) : line.turns ? turnsBack(head, line.turns) : undefined;
+      const first = firstOf.get(line.to ?? "") ?? turnsBack(head, line.turns ?? 0);
       const last = line.after ? lastOf.get(line.after) : undefined;
       if (first || last) goBackTo(last ?? first?.previous);
       continue;

@@ -5,7 +5,7 @@ import { fromAttachment } from "./attachments.ts";
 import { fromLocalCommand, shellCommands } from "./commands.ts";
 import { promptQueue } from "./queue.ts";
 import type { Row } from "./shapes.ts";
-import { turnStartedBy } from "./turns.ts";
+import { turnReader } from "./turns.ts";
 import { fromUser } from "./user.ts";
 
 export function isClaudeRow(row: unknown): boolean {
@@ -23,7 +23,7 @@ export function claudeFormat(subagent: boolean): TranscriptFormat {
     (value) => {
       const row = (value ?? {}) as Row;
       // Old versions wrote subagents' rows into the parent's transcript, marked as a sidechain.
-      if (row.type === "progress" || (row.isSidechain && !subagent)) return [];
+      if (row.isSidechain && !subagent) return [];
       return read(row, Date.parse(`${row.timestamp}`) || 0);
     };
   return {
@@ -31,12 +31,11 @@ export function claudeFormat(subagent: boolean): TranscriptFormat {
     mayBeResponse: (start) => /"(?:type|role)": ?"assistant"/.test(start),
     backwards: () => readerOf(fromRow),
     forwards() {
-      const [queue, shell] = [promptQueue(), shellCommands()];
+      const [turns, queue, shell] = [turnReader(), promptQueue(), shellCommands()];
       return readerOf((row, at) => {
-        if (row.type === "assistant") return fromAssistant(row, at);
         if (row.type === "queue-operation") return queue.read(row, at);
         // Only the main conversation can be rewound.
-        const turn = subagent ? [] : turnStartedBy(row, at);
+        const turn = subagent ? [] : turns(row, at);
         return [...turn, ...(queue.hasReported(row) ? [] : fromRow(row, at)), ...shell(row, at)];
       });
     },

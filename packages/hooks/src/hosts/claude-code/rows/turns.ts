@@ -3,15 +3,32 @@ import { type Block, type Row, textsOf } from "./shapes.ts";
 
 // A rewind, or Esc before the answer, writes no row. It shows in the next thing that the user does, whose first
 // row has the same parent as the turn that was taken back. Parallel tool results and hook output share parents
-// too, so only rows that can open a turn are compared.
+// too, so only rows that lead to a turn are compared.
 
-/** The turn that a row opens, if it opens one. */
-export function turnStartedBy(row: Row, at: number): Activity[] {
-  if (!row.uuid || !opensTurn(row)) return [];
+/** Reports each turn with the row that it goes on from. It must be given every row, in order. */
+export function turnReader(): (row: Row, at: number) => Activity[] {
+  let previous: string | undefined;
+  /** A notice or hook output that left the chain, if only such rows have followed it. It may lead to a prompt. */
+  let branchStart: Row | undefined;
+  return (row, at) => {
+    if (!row.uuid) return [];
+    const leadIn = parentOf(row) === previous ? branchStart : undefined;
+    const isBranching = parentOf(row) !== previous && (row.parentUuid || row.subtype === "informational");
+    const isTurn = opensTurn(row);
+    const isAside = !isTurn && row.type !== "user" && row.type !== "assistant";
+    branchStart = isAside ? (isBranching ? row : leadIn) : undefined;
+    previous = row.uuid;
+    if (!isTurn) return [];
+    return [leadIn ?? [], row]
+      .flat()
+      .map((each) => ({ type: "turn", at, id: `${each.uuid}`, parent: parentOf(each) }));
+  };
+}
+
+function parentOf({ subtype, parentUuid, logicalParentUuid, sessionId }: Row): string | undefined {
   // A compaction starts a new chain of parents, and names the old one's end separately.
-  const parent = row.subtype === "compact_boundary" ? row.logicalParentUuid : row.parentUuid;
-  const isFirst = parent === null && row.subtype !== "compact_boundary";
-  return [{ type: "turn", at, id: row.uuid, parent: (isFirst ? row.sessionId : parent) ?? undefined }];
+  if (subtype === "compact_boundary") return logicalParentUuid ?? undefined;
+  return parentUuid === null ? sessionId : parentUuid;
 }
 
 function opensTurn(row: Row): boolean {

@@ -18,9 +18,11 @@ export function goalReader(): (row: Row, at: number) => Activity[] {
   return ({ type, payload = {} }, at) => {
     if (payload?.type === "thread_goal_updated") {
       hasEvents = true;
-      const { objective, status } = (payload.goal ?? {}) as Record<string, unknown>;
+      const { objective, status, createdAt = at } = (payload.goal ?? {}) as Record<string, unknown>;
       if (typeof objective !== "string") return [];
-      return status === "complete" ? goalMet(objective, at) : [{ type: "goal", at, text: objective }];
+      return status === "complete"
+        ? goalMet(objective, at, `${createdAt} ${objective}`)
+        : [{ type: "goal", at, text: objective }];
     }
     const isCompleted = payload?.name === "update_goal" && /"complete"/.test(`${payload.arguments}`);
     if (restated && !hasEvents && (isCompleted || payload?.type === "turn_aborted")) {

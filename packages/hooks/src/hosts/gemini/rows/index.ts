@@ -24,25 +24,28 @@ function forwards(): RowReader {
   const stages = new Map<string, "called" | "ended">();
   /** A compression writes its summary, then the messages that it keeps under new ids, then an edit. */
   let isCopying = false;
-  /** The ids of the prompts that the host can still take back, the copies among them. */
-  let prompts: Array<string | undefined> = [];
+  /** The rows that the host can still take back, the copies among them. */
+  let rows: Array<{ id?: string; isPrompt?: boolean }> = [];
   /** Edits have no time of their own. */
   let at = 0;
 
-  /** The journal knows a copied prompt only by its first id, so this counts prompts where it can. */
+  /**
+   * The first row to go may be a notice, which the journal does not hold, or a prompt's copy, which it knows by
+   * another id. So this names the first prompt that goes, and counts the prompts too.
+   */
   function rewindTo(id: string): Activity {
-    const index = prompts.indexOf(id);
-    const turns = index < 0 ? 0 : prompts.splice(index).length;
-    return { type: "rewind", at, to: id, ...(turns && { turns }) };
+    const index = rows.findIndex((row) => row.id === id);
+    const prompts = index < 0 ? [] : rows.splice(index).filter(({ isPrompt }) => isPrompt);
+    return { type: "rewind", at, to: prompts[0]?.id ?? id, turns: prompts.length };
   }
 
   function fromUserRow(row: Row): Activity[] {
     const activities = fromUser(row, at);
     const type = activities[0]?.type;
-    if (type === "compaction") [isCopying, prompts] = [true, []];
-    if (type !== "prompt") return isCopying && type !== "compaction" ? [] : activities;
-    prompts.push(row.id);
-    return isCopying ? [] : [{ type: "turn", at, id: row.id ?? `${at}` }, ...activities];
+    rows.push({ id: row.id, isPrompt: type === "prompt" });
+    if (type === "compaction") [isCopying, rows] = [true, []];
+    else if (isCopying) return [];
+    return type === "prompt" ? [{ type: "turn", at, id: row.id ?? `${at}` }, ...activities] : activities;
   }
 
   function fromEdit(row: Row): Activity[] {
@@ -50,7 +53,7 @@ function forwards(): RowReader {
     isCopying = false;
     if (typeof row.$rewindTo === "string") return [rewindTo(row.$rewindTo)];
     // Esc before the answer removes the prompt. A compression removes all that it has summarised.
-    const [removed, last] = [row.$patch?.removeIds, prompts.at(-1)];
+    const [removed, last] = [row.$patch?.removeIds, rows.findLast(({ isPrompt }) => isPrompt)?.id];
     const isTakenBack = !endsCopying && last && Array.isArray(removed) && removed.includes(last);
     return isTakenBack ? [rewindTo(last)] : compressionIn(row);
   }
@@ -60,6 +63,7 @@ function forwards(): RowReader {
     at = timeOf(row) || at;
     if (!row.type) return fromEdit(row);
     if (row.type === "user") return fromUserRow(row);
+    if (row.type === "info") rows.push({ id: row.id });
     if (row.type === "gemini") return isCopying ? [] : fromModel(row, at, stages);
     return row.type === "info" && row.content === "Request cancelled." ? [{ type: "interrupt", at }] : [];
   };
