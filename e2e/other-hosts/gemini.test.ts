@@ -46,6 +46,13 @@ test("Gemini CLI is reminded until it saves, and rotates until the task is done"
   expect(requests[11].text.includes("Handoff CLIMB-TWO")).toBe(true);
   expect(requests[11].text.split(TASK)).toHaveLength(2);
   expect(requests[11].text.includes("CLIMB-ONE")).toBe(false);
+  const history = (await cli(box, ["history"])).stdout;
+  expect(history).toContain(`${requests.length} steps over`);
+  expect(history.match(/Rotated to a fresh context.*; the record was restored/g)).toHaveLength(2);
+  expect(history.match(/Handoff saved at step \d, \d steps? after it was asked for/g)).toHaveLength(3);
+  expect(JSON.parse((await cli(box, ["sessions", "--json"])).stdout)).toMatchObject([
+    { host: "gemini", task: TASK, state: "done", contexts: 3 },
+  ]);
   expect(gitStatus(box)).toBe("");
   expect(loggedErrors(box)).toBe("");
 });

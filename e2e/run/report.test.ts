@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { bash, handoff, play, save, work, write } from "../rig/agent.ts";
 import { connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { cli } from "../rig/process.ts";
 import { eventsOf, run } from "../rig/run.ts";
 
 const says = (text: string) => ({ tokens: 20_000, text });
@@ -72,6 +73,14 @@ test("a queue of four: done, done after a failed check, blocked, and denied; the
     /Done \(line 5\): Paint the door.*passed after 1 failure.*Blocked \(line 8\).*teal.*Blocked, 1 call denied.*Write: shed\.txt.*2 tasks done, 2 left/s,
   );
 
+  const rows = JSON.parse((await cli(box, ["sessions", "--json"])).stdout).reverse();
+  expect(rows.map(({ state }) => state)).toEqual(["done", "done", "blocked", "blocked"]);
+  expect(rows.map((row) => row.cost)).toEqual(report.tasks.map((task) => expect.closeTo(task.cost, 3)));
+  expect((await cli(box, ["sessions"])).stdout).toMatch(
+    /blocked +Paint the gate.*\n.*Which colour: 1\) teal/,
+  );
+  expect(JSON.parse((await cli(box, ["resume", "--json"])).stdout).session).toBe(rows[3].session);
+
   writeFileSync(queue, ticked.replace("gate\n", "gate\n  Take option 2.\n"));
   const next = await connectModel(
     box,
@@ -91,6 +100,8 @@ test("a queue of four: done, done after a failed check, blocked, and denied; the
   expect(second.stdout).toMatch(/Report, kept in .*Done \(line 10\): Paint the shed.*Edited +shed\.txt/s);
   expect(readFileSync(queue, "utf8")).not.toContain("[ ]");
   expect(second.status).toBe(0);
+  expect((await cli(box, ["sessions"])).stdout).toContain("4 tasks: 4 done.");
+  expect(await cli(box, ["resume"])).toMatchObject({ status: 1, stdout: "" });
   expect(loggedErrors(box)).toBe("");
 });
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { bash, handoff, heard, namedFile, play, save, work, write } from "../rig/agent.ts";
 import { CLAUDE, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
-import { PLUGIN, start, until } from "../rig/process.ts";
+import { cli, PLUGIN, start, until } from "../rig/process.ts";
 import { eventsOf, run } from "../rig/run.ts";
 import { optionsFor, SET_UPS } from "../rig/set-ups.ts";
 
@@ -40,6 +40,12 @@ test("one task goes through ten contexts, with the first prompt intact in the la
   expect(requests.filter(({ kind }) => kind !== "main")).toEqual([]);
   expect(eventsOf(stdout, "step")[4]).toMatchObject({ context: 2, tool: "Bash", percent: 86 });
   expect(eventsOf(stdout, "step")[4].cost).toBeGreaterThan(0);
+
+  const rows = JSON.parse((await cli(box, ["sessions", "--json"])).stdout);
+  expect(rows).toMatchObject([{ state: "done", contexts: 10 }]);
+  const history = (await cli(box, ["history", "--session", rows[0].sessions[3]])).stdout;
+  expect(history.match(/Rotated to a fresh context.*; the record was restored/g)).toHaveLength(9);
+  expect(history.match(/Restored: prompts, handoff/g)).toHaveLength(9);
   expect(loggedErrors(box)).toBe("");
 });
 

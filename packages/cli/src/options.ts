@@ -50,6 +50,10 @@ export function reportMistakes(mistakes: string[]): void {
 }
 
 /** JSON escapes only some of the characters that a terminal acts on. */
+export function printableFields(_: string, field: unknown): unknown {
+  return typeof field === "string" ? printable(field) : field;
+}
+
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, (_, field) => (typeof field === "string" ? printable(field) : field), 2));
+  console.log(JSON.stringify(value, printableFields, 2));
 }

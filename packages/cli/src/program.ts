@@ -13,6 +13,7 @@ import { pin } from "./commands/pin.ts";
 import { recall } from "./commands/recall.ts";
 import { resume } from "./commands/resume.ts";
 import { run } from "./commands/run.ts";
+import { sessions } from "./commands/sessions.ts";
 import { status } from "./commands/status.ts";
 import { statusline } from "./commands/statusline.ts";
 import { uninstall } from "./commands/uninstall.ts";
@@ -21,6 +22,7 @@ const COMMANDS = [
   install,
   uninstall,
   doctor,
+  sessions,
   status,
   history,
   checkpoint,

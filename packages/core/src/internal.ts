@@ -35,6 +35,7 @@ export * from "./policy/resolve.ts";
 export * from "./record/fit.ts";
 export * from "./record/frame.ts";
 export * from "./record/openings.ts";
+export * from "./record/outline.ts";
 export * from "./record/record.ts";
 export * from "./record/work.ts";
 export * from "./search/own-output.ts";

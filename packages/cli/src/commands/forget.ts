@@ -47,7 +47,7 @@ async function contextsToSearch(choice: SessionChoice): Promise<AgentContext[]> 
   if (named) await updateJournal(named);
   const project = named?.session.project ?? (await findProject(system, process.cwd()));
   const contexts: AgentContext[] = [];
-  for (const session of await sessionsOfRepository(system, project)) {
+  for (const session of await sessionsOfRepository(system, { project })) {
     const context = await loadSessionContext(system, HOSTS, session);
     // The id may have been shown from a transcript, before it was stored.
     if (isLive(system, session)) await updateJournal(context);

@@ -4,12 +4,17 @@ import {
   findByIdPrefix,
   findProject,
   HOSTS,
+  isLive,
+  type ListedSession,
   listResumable,
   loadSessionContext,
   nodeSystem,
   pickDefault,
   type Resumable,
   recordFor,
+  type System,
+  sessionsOfRepository,
+  sessionsStartingWith,
   shortId,
   takeOver,
 } from "@context-guardian/hooks/internal";
@@ -27,6 +32,10 @@ interface Options {
   agent?: string;
 }
 
+const NO_WORK = "There is no earlier work to resume in this project.";
+const NOTHING_UNFINISHED =
+  "There is no earlier work to resume in this project: it is all done, taken over or still running. To choose some anyway, see --list and --session.";
+
 export function resume(): Command {
   return command("resume", "Print the prompt that goes on with earlier work", [
     'claude "$(context-guardian resume)"',
@@ -36,7 +45,10 @@ export function resume(): Command {
   ])
     .argument("[path]", "a workflow's file or folder, to go on from that instead of a session")
     .option("--list", "list this project's handoffs and checkpoints, or a folder's workflows")
-    .option("--session <id>", "the one to resume, by the start of its id (default: the latest unused)")
+    .option(
+      "--session <id>",
+      "a session of any project, by the start of its id (default: the latest unfinished one here)",
+    )
     .addOption(hostOption("look only at this host's sessions"))
     .option("--json", "print JSON")
     .addOption(new Option("--into <id>").hideHelp())
@@ -53,42 +65,63 @@ export function resume(): Command {
 async function resumeSession(options: Options): Promise<void> {
   const system = nodeSystem();
   const project = await findProject(system, process.cwd());
-  const all = await listResumable(system, HOSTS, project);
-  const candidates = all.filter(({ id, host }) => id !== options.into && host === (options.host ?? host));
-  if (options.list) return list(candidates, options.json);
-
-  // An agent that names no session must not be handed the work of one that is still running.
-  const eligible = options.into ? candidates.filter(({ live }) => !live) : candidates;
-  const chosen = options.session ? findByIdPrefix(candidates, options.session) : pickDefault(eligible);
-  if (!chosen && (await resumeWorkflow(project, options))) return;
-  if (!chosen) throw new Error("There is no earlier work to resume in this project.");
-  const earlier = await loadSessionContext(system, HOSTS, chosen);
-  reportMistakes(earlier.mistakes);
-
-  if (options.into) {
-    const heir = await openChosenContext({ session: options.into, agent: options.agent });
-    await takeOver(earlier, heir);
-    return console.log(await recordFor(heir, earlier));
+  const isWanted = ({ id, host }: ListedSession) => id !== options.into && host === (options.host ?? host);
+  if (options.session && !options.list) {
+    // The skill's argument is chosen by the model, which must not reach into other repositories.
+    const sessions = options.into
+      ? await sessionsOfRepository(system, { project })
+      : await sessionsStartingWith(system, options.session);
+    return resumeFrom(system, findByIdPrefix(sessions.filter(isWanted), options.session), project, options);
   }
-  if (chosen.live && chosen.pid) console.error("context-guardian: that session is still running.");
-  const continuation = await continuationOf(earlier);
+
+  const candidates = (await listResumable(system, HOSTS, project)).filter(isWanted);
+  if (options.list) return list(candidates, options.json);
+  // An agent that names no session must not be handed the work of one that is still running.
+  const chosen = pickDefault(options.into ? candidates.filter(({ live }) => !live) : candidates);
+  if (chosen) return resumeFrom(system, chosen, project, options);
+  if (await resumeWorkflow(project, options)) return;
+  throw new Error(candidates.length ? NOTHING_UNFINISHED : NO_WORK);
+}
+
+async function resumeFrom(
+  system: System,
+  session: ListedSession,
+  project: string,
+  options: Options,
+): Promise<void> {
+  const earlier = await loadSessionContext(system, HOSTS, session);
+  reportMistakes(earlier.mistakes);
+  if (options.into) {
+    const successor = await openChosenContext({ session: options.into, agent: options.agent });
+    await takeOver(earlier, successor);
+    return console.log(await recordFor(successor, earlier));
+  }
+  if (session.pid && isLive(system, session))
+    console.error("context-guardian: that session is still running.");
+  const continuation = await continuationOf(earlier, project);
   if (options.json) printJson(continuation);
   else console.log(continuation.prompt);
 }
 
 function list(candidates: Resumable[], json = false): void {
-  const rows = candidates.map(({ id, host, activeAt, savedAt, live, resumed, task }) => ({
+  const rows = candidates.map(({ id, host, activeAt, savedAt, live, resumed, done, task }) => ({
     session: id,
     host,
     activeAt: new Date(activeAt).toISOString(),
     savedAt: savedAt ? new Date(savedAt).toISOString() : null,
     state: live ? "running" : resumed ? "resumed" : "unused",
+    done,
     task,
   }));
-  if (json) printJson(rows);
-  else if (!rows.length) console.log("There is no earlier work to resume in this project.");
-  for (const { session, activeAt, savedAt, state, task } of json ? [] : rows) {
+  if (json) {
+    printJson(rows);
+    return;
+  }
+  if (!rows.length) console.log(NO_WORK);
+  for (const { session, activeAt, savedAt, state, done, task } of rows) {
     const what = `${savedAt ? "handoff" : "checkpoint"}, ${formatAge(Date.now() - Date.parse(savedAt ?? activeAt))} ago`;
-    console.log(`${shortId(oneLine(session))}  ${what.padEnd(35)} ${state.padEnd(8)} ${task}`);
+    console.log(
+      `${shortId(oneLine(session))}  ${what.padEnd(35)} ${(done ? "done" : state).padEnd(8)} ${task}`,
+    );
   }
 }

@@ -2,13 +2,13 @@ import { type Marks, type NoteKind, percentOf } from "@context-guardian/core/int
 import {
   bandOf,
   type Canvas,
-  type Climb,
+  type PastContext,
   paint,
   type Step,
   type Style,
 } from "@context-guardian/hooks/internal";
 
-type Point = { step: Step; climb: Climb; isCompacted: boolean };
+type Point = { step: Step; context: PastContext; isLast: boolean };
 /** A column may hold many steps, and a step may cover several columns. Its signs go in the one where it ends. */
 type Column = { covered: Point[]; ending: Point[] };
 type Cell = [text: string, style: Style];
@@ -34,16 +34,17 @@ const SIGNS: Array<[NoteKind[], Cell, meaning: string]> = [
   [["again"], ["·", "orange"], "reminder"],
 ];
 const COMPACTION: Cell = ["▼", "cyan"];
+const FRESH_CONTEXT: Cell = ["▽", "cyan"];
 const THRESHOLD: Cell = ["┄", "dim"];
 const BLANK: Cell = [" ", "plain"];
 
-/** The climb as a share of the limit, with compactions above it and our notes below. */
-export function chartOf(climbs: Climb[], { colour, width }: Canvas): string[] {
-  const columns = columnsOf(climbs, Math.max(ROWS, width - AXIS - NAMES));
+/** The fill at each step, with resets above it and our notes below. */
+export function chartOf(contexts: PastContext[], { colour, width }: Canvas): string[] {
+  const columns = columnsOf(contexts, Math.max(ROWS, width - AXIS - NAMES));
   const line = (axis: string, cells: Cell[]) =>
     paint(axis.padStart(AXIS), "dim", colour) +
     cells.map(([text, style]) => paint(text, style, colour)).join("");
-  const { marks, limit } = climbs.at(-1) as Climb;
+  const { marks, limit } = contexts.at(-1) as PastContext;
   const percentAt = (level: keyof Marks) => percentOf({ tokens: marks[level], limit: limit.tokens });
 
   const rows = Array.from({ length: ROWS }, (_, row) => {
@@ -52,13 +53,12 @@ export function chartOf(climbs: Climb[], { colour, width }: Canvas): string[] {
     const cells = columns.map((column) => barCell(column, row) ?? (level ? THRESHOLD : BLANK));
     return line("│", [...cells, [level ? ` ${Math.floor(percentAt(level))}% ${level}` : "", style]]);
   });
-  const ends = columns.map(({ ending }) =>
-    ending.some(({ isCompacted }) => isCompacted) ? COMPACTION : BLANK,
-  );
+  const ends = columns.map(resetSignOf);
   const signs = columns.map(signOf);
   const legend = [
     ...SIGNS.map(([, cell, meaning]) => ({ cell, meaning })).reverse(),
     { cell: COMPACTION, meaning: "compaction" },
+    { cell: FRESH_CONTEXT, meaning: "fresh context" },
   ]
     .filter(({ cell }) => signs.includes(cell) || ends.includes(cell))
     .flatMap(({ cell, meaning }): Cell[] => [cell, [` ${meaning}  `, "dim"]]);
@@ -72,12 +72,12 @@ export function chartOf(climbs: Climb[], { colour, width }: Canvas): string[] {
   ].map((text) => text.trimEnd());
 }
 
-function columnsOf(climbs: Climb[], room: number): Column[] {
-  const points = climbs.flatMap((climb) =>
-    climb.steps.map((step, i) => ({
+function columnsOf(contexts: PastContext[], room: number): Column[] {
+  const points = contexts.flatMap((context) =>
+    context.steps.map((step, i) => ({
       step,
-      climb,
-      isCompacted: !!climb.compaction && i === climb.steps.length - 1,
+      context,
+      isLast: i === context.steps.length - 1,
     })),
   );
   const count = Math.min(room, points.length * WIDEST_STEP);
@@ -90,11 +90,17 @@ function columnsOf(climbs: Climb[], room: number): Column[] {
 
 /** The part of a column's highest step that lies in this row. */
 function barCell(column: Column, row: number): Cell | undefined {
-  const share = ({ step, climb }: Point) => step.tokens / climb.limit.tokens;
+  const share = ({ step, context }: Point) => step.tokens / context.limit.tokens;
   const peak = column.covered.reduce((highest, point) => (share(point) > share(highest) ? point : highest));
   const eighths = Math.max(1, Math.round(share(peak) * ROWS * 8)) - row * 8;
   if (eighths <= 0) return undefined;
-  return [EIGHTHS.charAt(Math.min(8, eighths)), bandOf(peak.step.tokens, peak.climb.marks)];
+  return [EIGHTHS.charAt(Math.min(8, eighths)), bandOf(peak.step.tokens, peak.context.marks)];
+}
+
+function resetSignOf(column: Column): Cell {
+  const ending = column.ending.findLast(({ isLast, context }) => isLast && context.ending)?.context.ending;
+  if (!ending) return BLANK;
+  return ending.cause === "compaction" ? COMPACTION : FRESH_CONTEXT;
 }
 
 function signOf(column: Column): Cell {

@@ -11,6 +11,8 @@ export interface Call {
   command?: string;
   /** For a tool that is no shell, edit or read: its arguments in a line, such as a search pattern or a URL. */
   input?: string;
+  /** The tool waits for the user to answer the question in `input`. */
+  asksUser?: boolean;
   edits?: string[];
   reads?: string[];
   agent?: { type: string; description: string };

@@ -62,6 +62,7 @@ function openCall(
   const shorten = (text: string | undefined) => text && excerpt(text, MAX_TEXT.command);
   open.push({ ...call, id, at, command: shorten(call.command), input: shorten(call.input) });
   checkpoint.calls++;
+  checkpoint.calledAt = at;
   tally(checkpoint, call.tool, 1, tokens);
   // A call that never got its result goes before a subagent does.
   const oldest = () => open.slice(0, -1).findIndex(({ agent }) => !agent);

@@ -46,6 +46,8 @@ export interface Checkpoint extends Summary {
   open: OpenCall[];
   /** How many tool calls there have been, in all contexts. */
   calls: number;
+  /** When the latest of them was made. */
+  calledAt?: number;
   /** Calls and tokens by tool, in the current context. */
   tools: Record<string, { calls: number; tokens: number }>;
   /** The latest responses' counts, in the current context. */
@@ -96,6 +98,7 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
     ),
     edited: z.array(z.object({ path: string, at: number })),
     tests: z.nullable(z.object({ at: number, passed: boolean })),
+    resets: z._default(number, 0),
     continues: strings,
     clearedFrom: maybeString,
     agentEndedAt: z.optional(number),
@@ -106,6 +109,7 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
         tool: string,
         command: maybeString,
         input: maybeString,
+        asksUser: z.optional(boolean),
         edits: z.optional(strings),
         reads: z.optional(strings),
         agent: z.optional(z.object({ type: string, description: string })),
@@ -114,6 +118,7 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
       }),
     ),
     calls: number,
+    calledAt: z.optional(number),
     tools: z.record(string, z.object({ calls: number, tokens: number })),
     counts: z.array(z.object({ id: string, used: number })),
     cwd: z.nullable(string),

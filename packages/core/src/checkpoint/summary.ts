@@ -1,5 +1,5 @@
 import { isEntry, type Line } from "../journal/line.ts";
-import { head } from "../text.ts";
+import { head, tail } from "../text.ts";
 import type { Todo } from "./activity.ts";
 import { runsTests } from "./commands.ts";
 
@@ -7,34 +7,39 @@ import { runsTests } from "./commands.ts";
 export interface Summary {
   /** The start of the first prompt. */
   task: string | null;
-  /** The start of what the agent said last, unless a prompt has come since. */
+  /** The end of what the agent said last in this session, unless a prompt has come since. */
   lastReply: { at: number; text: string } | null;
   todos: Todo[];
   /** Least recently edited first. */
   edited: Array<{ path: string; at: number }>;
   tests: { at: number; passed: boolean } | null;
+  /** How many contexts came before the current one, also in the sessions that this one continues. */
+  resets: number;
 }
 
 const MAX_EDITED = 1000;
 const MAX_QUOTE = 500;
+/** Enough for a status line with a long question. */
+const MAX_REPLY = 2000;
 
 /** How the ids begin of todos that came from another session, whose host can no longer close them. */
 export const CARRIED = "carried-";
 
 export function emptySummary(): Summary {
-  return { task: null, lastReply: null, todos: [], edited: [], tests: null };
+  return { task: null, lastReply: null, todos: [], edited: [], tests: null, resets: 0 };
 }
 
 /** The summary after `lines`, none of which may have been taken back. */
 export function summarise(lines: Line[], before: Summary = emptySummary()): Summary {
-  let { task, lastReply, todos, tests } = before;
+  let { task, lastReply, todos, tests, resets } = before;
   const edited = new Map(before.edited.map(({ path, at }) => [path, at]));
   for (const line of lines) {
     if (line.kind === "todos" || line.kind === "todo") todos = changeTodos(todos, line);
+    if (line.kind === "reset") resets++;
     if (!isEntry(line)) continue;
     const { kind, at, text } = line;
     if (kind === "prompt" && !line.cleared) [task, lastReply] = [task || head(text, MAX_QUOTE), null];
-    if (kind === "reply") lastReply = { at, text: head(text, MAX_QUOTE) };
+    if (kind === "reply") lastReply = line.from ? null : { at, text: tail(text, MAX_REPLY) };
     if (kind === "command" && !line.tool && !line.via && runsTests(line.command ?? ""))
       tests = { at, passed: !line.failed };
     if (kind === "edit") {
@@ -43,7 +48,7 @@ export function summarise(lines: Line[], before: Summary = emptySummary()): Summ
     }
   }
   const files = [...edited].slice(-MAX_EDITED).map(([path, at]) => ({ path, at }));
-  return { task, lastReply, todos, edited: files, tests };
+  return { task, lastReply, todos, edited: files, tests, resets };
 }
 
 function changeTodos(todos: Todo[], line: Extract<Line, { kind: "todos" | "todo" }>): Todo[] {

@@ -1,4 +1,4 @@
-import type { Call } from "@context-guardian/core/internal";
+import { type Call, openCheckpoint } from "@context-guardian/core/internal";
 import { basename, dirname, join } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { sessionFile, worksIn } from "../sessions/session.ts";
@@ -17,12 +17,18 @@ export async function isApproved(
   return !!ours && samePath(path, ours) && (await context.system.stat(ours))?.kind !== "other";
 }
 
-/** The record that `path` would have to be: one restored to this agent, or one that `resume` printed in this project. */
-async function recordLike({ system, session, dir }: AgentContext, path: string): Promise<string | undefined> {
+/** The record that `path` would have to be: one restored to this agent, or one that `resume` printed for it. */
+async function recordLike(
+  { system, session, store, dir }: AgentContext,
+  path: string,
+): Promise<string | undefined> {
   const name = basename(path);
   if (/^restored-\d+\.md$/.test(name)) return join(dir, name);
   if (name !== basename(resumedRecordPath({ dir }))) return undefined;
   const earlier = await sessionFile(system, basename(dirname(dirname(path)))).read();
-  if (!earlier?.resumed || !worksIn(earlier, session.project)) return undefined;
+  if (!earlier?.resumed) return undefined;
+  const continued = async () =>
+    openCheckpoint(await store.read(contextKey(session.id), "checkpoint")).continues;
+  if (!worksIn(earlier, session.project) && !(await continued()).includes(earlier.id)) return undefined;
   return resumedRecordPath({ dir: join(sessionsDir(system), contextKey(earlier.id)) });
 }

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
 import { HOSTS } from "../hosts/index.ts";
+import { continuationOf } from "../reports/continuation.ts";
 import { findContext } from "../reports/find-context.ts";
-import { continuationOf } from "../reports/resume.ts";
 import { join } from "../runtime/path.ts";
 import { sessionFile, updateSession } from "../sessions/session.ts";
 
@@ -61,6 +61,7 @@ describe("a new session", () => {
 
     const { prompt } = await continuationOf(
       await findContext(earlier.system, HOSTS, place.project, { session: earlier.id }),
+      place.project,
     );
     await next.type(`${prompt}\nAnd be quick.`);
     expect(await place.session().start()).toBe("");

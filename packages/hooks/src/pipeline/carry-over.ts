@@ -15,6 +15,7 @@ import {
   TAG,
   update,
 } from "@context-guardian/core/internal";
+import { resumedRecordPath } from "../handoff/paths.ts";
 import { changeCheckpoint, takeCheckpoint } from "../journal/checkpoint.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { loadRelatedContext } from "../sessions/open-context.ts";
@@ -57,8 +58,11 @@ export async function takeOver(earlier: AgentContext, heir: AgentContext): Promi
 /** For a prompt that `resume` printed. It may come from another machine, where there is nothing to take over. */
 export async function takeOverIfKnown(heir: AgentContext, id: string): Promise<void> {
   const earlier = id === heir.session.id ? undefined : await sessionFile(heir.system, id).read();
-  if (earlier && worksIn(earlier, heir.session.project))
-    await takeOver(await loadRelatedContext(heir, earlier), heir);
+  if (!earlier) return;
+  const context = await loadRelatedContext(heir, earlier);
+  // Text from anywhere can name a session. Another project's counts only if `resume` really printed its prompt.
+  if (worksIn(earlier, heir.session.project) || (await heir.system.stat(resumedRecordPath(context))))
+    await takeOver(context, heir);
 }
 
 /** A reset across two sessions, as /clear and rotation make it: the machine moves on with the work. */
@@ -73,6 +77,7 @@ export async function continueFromSession(
   await checkForNewHandoff(earlier);
   const { model, limits, statusline } = earlier.session;
   await updateSession(system, session, {
+    continuedAfter: cause,
     model,
     limits,
     statusline: statusline && { ...statusline, used: undefined },

@@ -2,6 +2,7 @@ import { formatAge, type Messages, TAG } from "@context-guardian/core/internal";
 import type { AgentContext, Host } from "../sessions/context.ts";
 import { isLive, type ListedSession } from "../sessions/liveness.ts";
 import { loadRelatedContext } from "../sessions/open-context.ts";
+import { worksIn } from "../sessions/session.ts";
 import { safeName } from "../stores/paths.ts";
 import { checkForNewHandoff } from "./send-event.ts";
 
@@ -40,7 +41,7 @@ export async function offerInNewSession(
 ): Promise<Messages> {
   const { system, session, host } = context;
   for (const other of candidates) {
-    if (other.project !== session.project || other.resumed || isLive(system, other)) continue;
+    if (!worksIn(other, session.project) || other.resumed || isLive(system, other)) continue;
     if (Date.now() - other.activeAt > MAX_AGE) break;
     const earlier = await loadRelatedContext(context, other).catch(() => undefined);
     if (!earlier) continue;

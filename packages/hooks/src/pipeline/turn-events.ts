@@ -13,6 +13,7 @@ import { recordSkillCosts } from "../budget/costs.ts";
 import { takeCheckpoint } from "../journal/checkpoint.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../sessions/context.ts";
+import { updateSession } from "../sessions/session.ts";
 import { takeOverIfKnown } from "./carry-over.ts";
 import type { EventHost, Outcome, TurnEvent } from "./host.ts";
 import { observe } from "./observe.ts";
@@ -90,6 +91,11 @@ function isRotation({ type }: Effect): boolean {
 }
 
 async function rotate(context: AgentContext): Promise<Outcome> {
+  const { system, session, host } = context;
   const { toAgent, toUser } = await rotateInPlace(context);
+  if (host.abilities.rotates === "atTurnEnd") {
+    const rotatedTranscripts = [...(session.rotatedTranscripts ?? []), session.transcript];
+    await updateSession(system, session, { rotatedTranscripts }).catch(system.log);
+  }
   return { freshContext: continuationPrompt(toAgent), toUser };
 }

@@ -1,64 +1,46 @@
-import {
-  asResumePrompt,
-  oneLine,
-  openCheckpoint,
-  RESUME_OPENING,
-  renderRecord,
-} from "@context-guardian/core/internal";
-import { resumedRecordPath } from "../handoff/paths.ts";
-import { takeCheckpoint, takeCheckpointIfPossible } from "../journal/checkpoint.ts";
-import { workRecord } from "../journal/record.ts";
-import { writeWholeRecord } from "../pipeline/restore.ts";
+import { handoffSavedAt, isHandoffRequested, oneLine } from "@context-guardian/core/internal";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext, Host } from "../sessions/context.ts";
-import { sessionsOf } from "../sessions/list.ts";
+import { maskSecrets } from "../secrets/mask.ts";
+import type { Host } from "../sessions/context.ts";
+import { sessionsOfRepository } from "../sessions/list.ts";
 import { isLive, type ListedSession } from "../sessions/liveness.ts";
-import { safeName } from "../stores/paths.ts";
-import { loadSessionContext } from "./find-context.ts";
+import { worksIn } from "../sessions/session.ts";
+import { groupIntoTasks } from "./tasks/group.ts";
+import { type InspectedSession, inspectSession } from "./tasks/inspect.ts";
 
 /** Earlier work that can be resumed. */
 export interface Resumable extends ListedSession {
+  /** Its host, or the `run` that started it, is still at work. */
   live: boolean;
+  done: boolean;
+  /** A later session has its work now. */
+  superseded: boolean;
+  /** It was cut short, or left a handoff, so somebody is likely to want it. */
   waiting: boolean;
   savedAt: number | undefined;
   /** The start of its first prompt. */
   task: string;
 }
 
-/** What `resume --json` prints for a session. */
-export interface Continuation {
-  session: string;
-  savedAt: string | null;
-  nextAction: string | null;
-  filesToRead: string[];
-  prompt: string;
-}
-
-/** Fits one argument of a command line, on Windows too. */
-const MAX_PROMPT = 30_000;
-const MAX_FILES = 20;
-
 /** The worktree's sessions that have a handoff or a prompt, latest first. */
 export async function listResumable(system: System, hosts: Host[], project: string): Promise<Resumable[]> {
+  const sessions = await sessionsOfRepository(system, { project });
+  const current = new Set((await groupIntoTasks(system, sessions)).map((task) => task.current));
   const found: Resumable[] = [];
-  for (const session of await sessionsOf(system, project)) {
+  for (const session of sessions.filter((each) => worksIn(each, project))) {
     try {
-      const context = await loadSessionContext(system, hosts, session);
-      const live = isLive(system, session);
-      // A session that died had no chance to note its last handoff and prompts.
+      const inspected = await inspectSession(system, hosts, session);
+      const { context, checkpoint, state } = inspected;
+      const superseded = !current.has(session) || !!session.resumed;
+      const live = isLive(system, session) || (state === "running" && !superseded);
+      // A session that died had no chance to note its last handoff.
       if (!session.ended && !live) await checkForNewHandoff(context, session.activeAt);
-      const stored = openCheckpoint(await context.store.read(context.key, "checkpoint"));
-      const { task } = stored.task || session.ended ? stored : await takeCheckpoint(context);
-      const savedAt = context.snapshot.memory.lastSave?.at;
-      if (task || savedAt)
-        found.push({
-          ...session,
-          live,
-          waiting: isWaiting(context, live),
-          savedAt,
-          task: oneLine(task ?? "", 70),
-        });
+      const savedAt = handoffSavedAt(context.snapshot);
+      if (!checkpoint.task && !savedAt) continue;
+      const task = oneLine(session.run?.title ?? (await maskSecrets(checkpoint.task ?? "")), 70);
+      const waiting = isWaiting(inspected, live);
+      found.push({ ...session, live, done: state === "done", superseded, waiting, savedAt, task });
     } catch (error) {
       await system.log(error);
     }
@@ -66,48 +48,19 @@ export async function listResumable(system: System, hosts: Host[], project: stri
   return found;
 }
 
-/** The latest work that waits to be resumed, else the latest that is over, else the latest handoff. */
+/** Of the unfinished work: the latest that waits to be resumed, else the latest that is over, else the latest handoff. */
 export function pickDefault(candidates: Resumable[]): Resumable | undefined {
+  const unfinished = candidates.filter(({ done, superseded }) => !done && !superseded);
   return (
-    candidates.find(({ waiting }) => waiting) ??
-    candidates.find(({ live }) => !live) ??
-    candidates.find(({ savedAt }) => savedAt)
+    unfinished.find(({ waiting }) => waiting) ??
+    unfinished.find(({ live }) => !live) ??
+    unfinished.find(({ savedAt }) => savedAt)
   );
 }
 
-/** A session that is known to run keeps its handoff to itself, unless the user asked for that handoff. */
-function isWaiting({ session, snapshot }: AgentContext, live: boolean): boolean {
-  const { lastSave, requested } = snapshot.memory;
-  if (session.resumed) return false;
-  if (live) return !!lastSave && (requested || !session.pid);
-  return !!lastSave || !session.ended || session.ended.reason === "clear";
-}
-
-/** A self-contained prompt that goes on with a session's work, here or on another machine. */
-export async function continuationOf(earlier: AgentContext): Promise<Continuation> {
-  const { session } = earlier;
-  await checkForNewHandoff(earlier);
-  const record = await workRecord(earlier, await takeCheckpointIfPossible(earlier));
-  const { edited } = record.checkpoint;
-  const workflow = record.workflowPosition && record.checkpoint.workflow;
-  const wholeText = await writeWholeRecord(
-    earlier,
-    resumedRecordPath(earlier),
-    renderRecord(RESUME_OPENING, record),
-  );
-  const files = [...(workflow ? [workflow.path] : []), ...edited.map(({ path }) => path).reverse()];
-  return {
-    session: session.id,
-    savedAt: record.handoff?.at ? new Date(record.handoff.at).toISOString() : null,
-    nextAction: record.nextAction ?? null,
-    filesToRead: [...new Set(files)].slice(0, MAX_FILES),
-    prompt: asResumePrompt(
-      safeName(session.id),
-      renderRecord(RESUME_OPENING, record, {
-        room: MAX_PROMPT,
-        wholeText,
-        recall: "context-guardian's recall skill or tool",
-      }),
-    ),
-  };
+function isWaiting({ context: { session, snapshot }, state }: InspectedSession, live: boolean): boolean {
+  const hasHandoff = handoffSavedAt(snapshot) !== undefined;
+  // A session that is known to run keeps its handoff to itself, unless the user asked for that handoff.
+  if (live) return hasHandoff && (isHandoffRequested(snapshot) || !session.pid);
+  return hasHandoff || state !== "ended" || !session.ended || session.ended.reason === "clear";
 }

@@ -16,12 +16,16 @@ const JUST_CLEARED = 10_000;
 export async function sessionsOf(system: System, project?: string): Promise<ListedSession[]> {
   if (project === undefined) return readSessions(system, await system.list(sessionsDir(system)));
   // A session may have moved here from another worktree since it was indexed.
-  return (await sessionsOfRepository(system, project)).filter((session) => worksIn(session, project));
+  return (await sessionsOfRepository(system, { project })).filter((session) => worksIn(session, project));
 }
 
-/** The sessions of all the worktrees of `project`'s repository, including worktrees that have been removed. */
-export async function sessionsOfRepository(system: System, project: string): Promise<ListedSession[]> {
-  const [own, repository] = [digestOf(project), digestOf(await findRepository(system, project))];
+/** The sessions of all the worktrees of a project's repository, including worktrees that have been removed. */
+export async function sessionsOfRepository(
+  system: System,
+  place: Pick<Session, "project" | "repository">,
+): Promise<ListedSession[]> {
+  const own = digestOf(place.project);
+  const repository = digestOf(place.repository ?? (await findRepository(system, place.project)));
   const entries = (await readIndex(system)).filter(
     (entry) => entry.repository === repository || entry.project === own,
   );
@@ -34,8 +38,7 @@ export async function sessionsStartingWith(system: System, prefix: string): Prom
   const names = (await system.list(sessionsDir(system))).filter(
     (name) => name.startsWith(prefix) || name.startsWith("id-"),
   );
-  const sessions = await readSessions(system, names);
-  return sessions.filter(({ id }) => id.startsWith(prefix) || safeName(id).startsWith(prefix));
+  return (await readSessions(system, names)).filter(({ id }) => id.startsWith(prefix));
 }
 
 /**
@@ -54,7 +57,7 @@ export function candidateSessions(
       .sort((one, other) => Number(!one.open) - Number(!other.open) || other.writtenAt - one.writtenAt)
       .slice(0, MAX_CANDIDATES);
   const ofProcess = best(session.pid ? others.filter(({ pid }) => pid === session.pid) : []);
-  const ofProject = best(others.filter((entry) => entry.project === project));
+  const ofProject = best(others.filter((entry) => entry.project === project || entry.worktree === project));
   return readSessions(system, namesOf([...new Set([...ofProcess, ...ofProject])]));
 }
 

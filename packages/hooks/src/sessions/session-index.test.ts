@@ -106,8 +106,5 @@ test("a repository's sessions include those of a worktree that has been removed"
   const nested = storeOld(place, { days: 0.1, project: join(place.project, ".claude/worktrees/gone") });
   rmSync(worktree, { recursive: true });
 
-  expect(idsOf(await sessionsOfRepository(nodeSystem(place.env), place.project))).toEqual([
-    inWorktree.id,
-    nested,
-  ]);
+  expect(idsOf(await sessionsOfRepository(nodeSystem(place.env), place))).toEqual([inWorktree.id, nested]);
 });

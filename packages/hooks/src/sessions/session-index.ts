@@ -17,6 +17,8 @@ export interface IndexEntry {
   /** Digests of the worktree's and the repository's paths. Empty for a session that cannot be read. */
   project: string;
   repository: string;
+  /** The digest of another worktree that the agent has moved into. */
+  worktree?: string;
   /** The host's process. */
   pid?: number;
   writtenAt: number;
@@ -68,6 +70,7 @@ export async function indexEntryOf(system: System, name: string, known?: IndexEn
     project: digestOf(session.project),
     // Earlier releases did not store the repository, and it cannot be found once the worktree is removed.
     repository: known?.repository || digestOf(await repositoryOf(system, session)),
+    worktree: session.worktree && digestOf(session.worktree),
     pid: session.pid,
     writtenAt,
     open: (await isOpen(system, session)) || undefined,

@@ -1,4 +1,4 @@
-import type { Limit } from "@context-guardian/core/internal";
+import type { Limit, ResetCause } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
@@ -27,6 +27,8 @@ export interface Session {
   /** Where the host was started. */
   cwd: string;
   transcript: string;
+  /** The transcripts that rotations have left behind, on a host that starts a new file for each. */
+  rotatedTranscripts?: string[];
   /** Each subagent's, where the host gives no rule for their paths. */
   agentTranscripts?: Record<string, string>;
   /** Where handoffs must be in the project: how the path of each one begins. */
@@ -36,6 +38,8 @@ export interface Session {
   ended?: { at: number; reason: string };
   /** Its work has been taken up elsewhere, so it is no longer offered. */
   resumed?: boolean;
+  /** The reset by which it followed an earlier session. */
+  continuedAfter?: ResetCause;
   muted?: boolean;
   /** Set from a fork until its parent's work has been carried over. */
   forkedAt?: number;
@@ -70,11 +74,13 @@ const schema: z.ZodMiniType<Session> = z.object({
   worktree: maybeString,
   cwd: string,
   transcript: string,
+  rotatedTranscripts: z.optional(z.array(string)),
   agentTranscripts: z.optional(z.record(string, string)),
   handoffStem: maybeString,
   pid: maybeNumber,
   ended: z.optional(z.object({ at: number, reason: string })),
   resumed: maybeFlag,
+  continuedAfter: z.optional(z.enum(["compaction", "clear", "rotation"])),
   muted: maybeFlag,
   forkedAt: maybeNumber,
   processStart: maybeString,

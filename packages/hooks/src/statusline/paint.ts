@@ -78,6 +78,11 @@ export function lineOf(segments: Segment[], byImportance: Segment[], { colour, w
     .join(paint(SEPARATOR, "dim", colour));
 }
 
+export function padCells(text: string, width: number): string {
+  return text + " ".repeat(Math.max(0, width - cellsIn(text)));
+}
+
+/** Shortens a text to at most `width` cells, ending it with an ellipsis. */
 export function cut(text: string, width: number): string {
   if (cellsIn(text) <= width) return text;
   let start = text;

@@ -15,6 +15,8 @@ export interface StatuslinePayload {
   used?: number;
   /** `used` as a rounded percent of the compaction window. */
   percent?: number;
+  /** The session's cost so far, in US dollars. */
+  cost?: number;
 }
 
 const maybe = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
@@ -26,6 +28,7 @@ const schema = z.object({
   cwd: maybeText,
   version: maybeText,
   model: maybe(z.object({ id: maybeText, display_name: maybeText })),
+  cost: maybe(z.object({ total_cost_usd: count })),
   workspace: maybe(z.object({ project_dir: maybeText, current_dir: maybeText })),
   context_window: maybe(
     z.object({
@@ -55,5 +58,6 @@ export function parseStatuslinePayload(value: unknown): StatuslinePayload {
     window: positive(context?.context_window_size),
     used: positive(used),
     percent: context?.used_percentage,
+    cost: positive(data.cost?.total_cost_usd),
   };
 }

@@ -2,6 +2,7 @@ import { oneLine, SEGMENT_NAMES } from "@context-guardian/core/internal";
 import { claudeCode } from "../hosts/claude-code/host.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
+import { recordCost } from "../sessions/cost.ts";
 import { isUnstored, openContext, unstoredContext } from "../sessions/open-context.ts";
 import { cacheFile, refreshIfStale } from "./cache.ts";
 import { readGauge } from "./gauge.ts";
@@ -21,6 +22,8 @@ export async function render(system: System, payload: unknown, chosen?: string):
     chosen === undefined ? (context.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);
   const logged = (error: unknown) => system.log(error).then(() => undefined);
   const gauge = await readGauge(context, shown).catch(logged);
+  if (shown.cost && !isUnstored(context))
+    await recordCost(system, context.session.id, shown.cost).catch(logged);
   const cache = isUnstored(context)
     ? undefined
     : await cacheFile(system, context.session.id).read().catch(logged);

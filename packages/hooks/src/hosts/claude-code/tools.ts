@@ -19,11 +19,17 @@ export function callOf(tool: string, input: unknown): Call {
   if (path && WRITERS.includes(tool)) return { tool, edits: [path] };
   if (path && tool === "Read") return { tool, reads: [path] };
   if (tool === "Bash" || tool === "PowerShell") return { tool, command: fields?.command };
+  if (tool === "AskUserQuestion") return { tool, input: questionsIn(input), asksUser: true };
   if (tool !== "Agent" && tool !== "Task") return { tool, input: argumentsLine(input) };
   return {
     tool,
     agent: { type: fields?.subagent_type ?? "general-purpose", description: fields?.description ?? "" },
   };
+}
+
+function questionsIn(input: unknown): string | undefined {
+  const asked = z.object({ questions: z.array(z.object({ question: z.string() })) }).safeParse(input).data;
+  return asked?.questions.map(({ question }) => question).join(" ");
 }
 
 export interface ToolUse {

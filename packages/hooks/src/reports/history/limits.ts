@@ -2,35 +2,33 @@ import { bestLimit, type Limit } from "@context-guardian/core/internal";
 import type { AgentContext } from "../../sessions/context.ts";
 import type { KnownLimit } from "../../sessions/session.ts";
 import type { Fill } from "../status.ts";
-import type { PastContext } from "./timeline.ts";
+import type { RecordedContext } from "./timeline.ts";
 
-/** An automatic compaction this far below a prediction shows that the prediction was wrong. */
+/** An automatic compaction below this share of a predicted limit shows that the prediction was wrong. */
 const EARLY = 0.97;
 
 /**
- * The limit that held for a past context. `latest` is the measure of the transcript's end; the model may have
- * been another back then, and where the host compacted is better evidence than any rule.
+ * The limit that held for a past context. `latest` measures the end of the conversation, but the model may have
+ * been another back then, and the count at which the host compacted is better evidence than any rule.
  */
 export async function limitOf(
   context: AgentContext,
   latest: Fill,
-  pastContext: PastContext,
-  all: PastContext[],
+  past: RecordedContext,
+  all: RecordedContext[],
 ): Promise<Limit> {
-  const { model = "", turns } = pastContext;
+  const { model = "", steps } = past;
   const byName = latest.model?.startsWith(model) ? undefined : await limitByName(context, model);
   const limit = byName && byName.source !== "assumed" ? byName : latest.limit;
   if (limit.source === "host" || limit.source === "config" || limit.source === "statusline") return limit;
 
-  const witness = [pastContext, ...all].find(
-    (each) => each.model === pastContext.model && each.compaction?.automatic,
-  );
-  const compactedAt = witness?.compaction?.tokens;
+  const compacted = [past, ...all].find((each) => each.model === past.model && each.ending?.automatic);
+  const compactedAt = compacted?.ending?.tokens;
   const learned: Limit[] = compactedAt
     ? [{ tokens: compactedAt, atLimit: "compacts", source: "learned" }]
     : [];
   const [best = limit] = learned.filter(({ tokens }) => tokens < limit.tokens * EARLY);
-  const passed = turns.reduce((most, { used }) => Math.max(most, used), 0);
+  const passed = steps.reduce((most, { used }) => Math.max(most, used), 0);
   const revised = await limitByName(context, model, {
     ...limit,
     source: "revised",

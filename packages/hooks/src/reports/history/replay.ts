@@ -6,11 +6,12 @@ import {
   marksOf,
   type NoteKind,
   step,
+  tokensIn,
 } from "@context-guardian/core/internal";
 import type { AgentContext } from "../../sessions/context.ts";
 import { fillOf } from "../status.ts";
 import { limitOf } from "./limits.ts";
-import { type PastContext, readTimeline, type ToolShare } from "./timeline.ts";
+import type { RecordedContext } from "./timeline.ts";
 
 export interface Step {
   at: number;
@@ -21,37 +22,23 @@ export interface Step {
   notes: NoteKind[];
 }
 
-export interface Climb extends Omit<PastContext, "turns"> {
+export interface PastContext extends Omit<RecordedContext, "steps"> {
   steps: Step[];
   limit: Limit;
   marks: Marks;
-  /** The transcript holds none of our notes for this context, so they come from the replay. */
+  /** The conversation holds none of our notes for this context, so they come from the replay. */
   isReplayed: boolean;
 }
 
-export interface History {
-  climbs: Climb[];
-  tools: ToolShare[];
-}
-
-/** A whole transcript, replayed through the machine. Stores nothing. */
-export async function historyOf(context: AgentContext): Promise<History> {
-  const files = context.host.transcript;
-  if (!files) throw new Error(`${context.host.name} keeps no transcript file to replay.`);
-  const transcript = files.pathOf(context);
-  const read = (subagent: boolean) => {
-    const timeline = readTimeline(transcript, files.format(subagent));
-    return timeline.pastContexts.some(({ turns }) => turns.length) ? timeline : undefined;
-  };
-  // A file that is named by its path may be a subagent's.
-  const timeline = read(!!context.agent) ?? read(true);
-  if (!timeline) throw new Error(`${transcript}: it holds no response of the model`);
-  const { pastContexts, tools } = timeline;
-
+/** Puts one session's contexts through the machine, to learn each step's fill and what would have been said. */
+export async function replayContexts(
+  context: AgentContext,
+  recorded: RecordedContext[],
+): Promise<PastContext[]> {
   const latest = await fillOf(context);
   const policy = { ...context.policy, enabled: true };
   let snapshot = INITIAL_SNAPSHOT;
-  const tell = (event: GuardianEvent) => {
+  const send = (event: GuardianEvent) => {
     const stepped = step(snapshot, event, policy);
     snapshot = stepped.snapshot;
     return stepped.effects.flatMap((effect) =>
@@ -59,26 +46,25 @@ export async function historyOf(context: AgentContext): Promise<History> {
     );
   };
 
-  const climbs: Climb[] = [];
-  for (const pastContext of pastContexts) {
-    const { turns, ...rest } = pastContext;
-    const limit = await limitOf(context, latest, pastContext, pastContexts);
-    const isReplayed = !turns.some(({ notes }) => notes.length);
-    const steps = turns.map(({ at, used, output, since, next, notes }): Step => {
+  const replayed: PastContext[] = [];
+  for (const past of recorded) {
+    const limit = await limitOf(context, latest, past, recorded);
+    const isReplayed = !past.steps.some(({ notes }) => notes.length);
+    const steps = past.steps.map(({ at, used, output, tokensAfter, next, notes }): Step => {
       const reading = {
         used: used || null,
-        pending: output + since,
+        pending: output + tokensAfter,
         overhead: latest.reading.overhead,
         limit: limit.tokens,
         atLimit: limit.atLimit,
       };
-      const said = tell(
+      const said = send(
         next === "prompt" ? { type: next, at, reading, typed: true } : { type: next ?? "look", at, reading },
       );
-      return { at, tokens: snapshot.memory.tokens, isEstimate: !used, notes: isReplayed ? said : notes };
+      return { at, tokens: tokensIn(snapshot), isEstimate: !used, notes: isReplayed ? said : notes };
     });
-    climbs.push({ ...rest, steps, limit, marks: marksOf(policy, limit.tokens), isReplayed });
-    if (rest.compaction) tell({ type: "reset", at: rest.compaction.at, cause: "compaction" });
+    replayed.push({ ...past, steps, limit, marks: marksOf(policy, limit.tokens), isReplayed });
+    if (past.ending) send({ type: "reset", at: past.ending.at, cause: "compaction" });
   }
-  return { climbs, tools };
+  return replayed;
 }

@@ -1,0 +1,73 @@
+import { type Activity, handoffSavedAt, readJournal, tokensIn } from "@context-guardian/core/internal";
+import type { AgentContext, Host } from "../../sessions/context.ts";
+import { sessionsOfRepository } from "../../sessions/list.ts";
+import { forEachActivity } from "../../transcript/activities.ts";
+import { loadSessionContext } from "../find-context.ts";
+import { groupIntoTasks } from "../tasks/group.ts";
+import { type PastContext, replayContexts } from "./replay.ts";
+import { type RoomShare, RoomTally } from "./room.ts";
+import { type RecordedContext, Timeline } from "./timeline.ts";
+
+export interface History {
+  contexts: PastContext[];
+  room: RoomShare[];
+  /** How many of the task's sessions are left out, because their host no longer has the conversation. */
+  missingSessions: number;
+}
+
+/** Every session of the task that a main agent works on, oldest first. */
+export async function sessionsOfTask(context: AgentContext, hosts: Host[]): Promise<AgentContext[]> {
+  const { system, session } = context;
+  const tasks = await groupIntoTasks(system, await sessionsOfRepository(system, session));
+  const { sessions = [session] } =
+    tasks.find((task) => task.sessions.some(({ id }) => id === session.id)) ?? {};
+  return Promise.all(sessions.map((each) => loadSessionContext(system, hosts, each)));
+}
+
+/** What happened in these sessions, one after the other. Stores nothing. */
+export async function historyOf(sessions: AgentContext[]): Promise<History> {
+  const room = new RoomTally();
+  const contexts: PastContext[] = [];
+  let missingSessions = 0;
+  for (const [index, context] of sessions.entries()) {
+    const recorded = await readContexts(context, room);
+    if (!hasSteps(recorded) && tokensIn(context.snapshot) > 0) missingSessions++;
+    await addUnacknowledgedSaves(context, recorded);
+    const [last, next] = [recorded.at(-1), sessions[index + 1]?.session];
+    if (last && next)
+      last.ending = { cause: next.continuedAfter ?? "resume", at: last.steps.at(-1)?.at ?? 0 };
+    contexts.push(...(await replayContexts(context, recorded)));
+  }
+  if (hasSteps(contexts)) return { contexts, room: room.shares(), missingSessions };
+  const { id, transcript } = sessions.at(-1)?.session ?? {};
+  throw new Error(`${transcript || `Session ${id}`}: it holds no response of the model`);
+}
+
+async function readContexts(context: AgentContext, room: RoomTally): Promise<RecordedContext[]> {
+  const { host, session, agent } = context;
+  const timeline = new Timeline(room);
+  const add = (activity: Activity) => timeline.add(activity);
+  const rotatedOut = agent ? [] : (session.rotatedTranscripts ?? []);
+  for (const transcript of new Set([...rotatedOut, session.transcript]))
+    await host.activitiesSince({ ...context, session: { ...session, transcript } }, undefined, add);
+  // A file that is named by its path may be a subagent's.
+  if (!hasSteps(timeline.contexts) && host.transcript)
+    forEachActivity(host.transcript.pathOf(context), host.transcript.format(true), add);
+  return timeline.contexts;
+}
+
+/** The agent is told of a save only if we asked for it and another step follows. The journal knows of them all. */
+async function addUnacknowledgedSaves(context: AgentContext, recorded: RecordedContext[]): Promise<void> {
+  const entries = await readJournal(context.store, context.key).catch(() => []);
+  const saves = entries.flatMap(({ kind, at }) => (kind === "handoff" ? at : []));
+  const times = [...new Set([...saves, handoffSavedAt(context.snapshot) ?? 0])];
+  for (const { steps, ending } of recorded) {
+    if (steps.some(({ notes }) => notes.includes("saved"))) continue;
+    for (const time of times.filter((at) => at <= (ending?.at ?? Infinity)))
+      steps.findLast(({ at }) => at <= time)?.notes.push("saved");
+  }
+}
+
+function hasSteps(contexts: Array<{ steps: unknown[] }>): boolean {
+  return contexts.some(({ steps }) => steps.length > 0);
+}

@@ -1,0 +1,82 @@
+import {
+  type Checkpoint,
+  hasUnusedHandoff,
+  openTodos,
+  reportOf,
+  type Snapshot,
+  tail,
+} from "@context-guardian/core/internal";
+import type { System } from "../../runtime/system.ts";
+import { isLive, isRunning, type ListedSession } from "../../sessions/liveness.ts";
+import type { RunTask, TaskOutcome } from "../../sessions/task.ts";
+
+/**
+ * `stopped` is a task that `run` gave up on. `ended` is a session that was closed with nothing to show whether
+ * its work was finished.
+ */
+export type TaskState = "running" | "blocked" | "done" | "stopped" | "died" | "ended";
+
+export interface Standing {
+  state: TaskState;
+  /** A blocked task's question, or why it stopped. It may not be masked yet. */
+  reason?: string;
+}
+
+const STOPPED: Record<Exclude<TaskOutcome, "done" | "blocked">, string> = {
+  failed: "It failed.",
+  noProgress: "It made no progress.",
+  maxContexts: "It reached --max-contexts.",
+  maxCost: "It reached --max-cost.",
+  interrupted: "It was interrupted.",
+};
+
+/** How a task stands, judged by its current session. */
+export function standingOf(
+  system: System,
+  session: ListedSession,
+  checkpoint: Checkpoint,
+  snapshot: Snapshot,
+): Standing {
+  const underRun = session.run && standingUnderRun(system, session, session.run, checkpoint);
+  if (underRun) return underRun;
+
+  const reply = finalReplyIn(checkpoint);
+  const report = reportOf(reply ?? "");
+  if (report?.report === "blocked") return { state: "blocked", reason: report.why };
+  if (report?.report === "done") return { state: "done" };
+  if (isLive(system, session)) {
+    const question = checkpoint.open.findLast(({ asksUser }) => asksUser)?.input ?? questionIn(reply ?? "");
+    return question ? { state: "blocked", reason: question } : { state: "running" };
+  }
+  // Without the host's process, a session that is idle between two turns cannot be said to have died.
+  if (!session.ended) return { state: session.pid || reply === undefined ? "died" : "ended" };
+  const hasFinishedTodos = checkpoint.todos.length > 0 && !openTodos(checkpoint).length;
+  const isDone = reply !== undefined && hasFinishedTodos && !hasUnusedHandoff(snapshot);
+  return { state: isDone && session.ended.reason !== "clear" ? "done" : "ended" };
+}
+
+/** Only `run` knows whether a task passed its check. Undefined once the user has gone on with the session by hand. */
+function standingUnderRun(
+  system: System,
+  session: ListedSession,
+  { ending, runner }: RunTask,
+  { lastReply, calledAt = 0 }: Checkpoint,
+): Standing | undefined {
+  if (!ending) return { state: isRunning(system, runner) || isLive(system, session) ? "running" : "died" };
+  const { outcome, reason, at } = ending;
+  if (Math.max(lastReply?.at ?? 0, calledAt) > at) return undefined;
+  if (outcome === "done") return { state: "done" };
+  if (outcome === "blocked") return { state: "blocked", reason: reason ?? undefined };
+  return { state: "stopped", reason: reason ?? STOPPED[outcome] };
+}
+
+/** What the agent said as it ended its turn. Undefined in the middle of a turn. */
+function finalReplyIn({ lastReply, calledAt = 0 }: Checkpoint): string | undefined {
+  return lastReply && lastReply.at > calledAt ? lastReply.text : undefined;
+}
+
+/** The last line of a reply, if it asks something. */
+function questionIn(reply: string): string | undefined {
+  const line = reply.trim().split("\n").at(-1) ?? "";
+  return /[?？؟][*_)"']*$/.test(tail(line, 10)) ? line : undefined;
+}

@@ -1,0 +1,25 @@
+import * as z from "zod/mini";
+import { join } from "../runtime/path.ts";
+import type { System } from "../runtime/system.ts";
+import { jsonFile } from "../stores/file.ts";
+import { sessionDir } from "../stores/paths.ts";
+import type { Session } from "./session.ts";
+
+/** Apart from `session.json`, since any change to that file makes the next tool step start Node. */
+function costFile(system: System, id: string) {
+  const schema = () => z.object({ version: z.literal(1), dollars: z.number() });
+  return jsonFile(system, join(sessionDir(system, id), "cost.json"), schema);
+}
+
+/** Stores what the host says that a session has cost so far, in US dollars. A host may forget, so it never falls. */
+export async function recordCost(system: System, id: string, dollars: number): Promise<void> {
+  const file = costFile(system, id);
+  if (dollars > ((await file.read())?.dollars ?? 0))
+    await file.change(() => ({ version: 1 as const, dollars }));
+}
+
+/** In US dollars. Undefined if neither `run` nor the host has told. */
+export async function costOf(system: System, { id, run }: Session): Promise<number | undefined> {
+  const told = (await costFile(system, id).read())?.dollars;
+  return told === undefined ? run?.cost : Math.max(told, run?.cost ?? 0);
+}
