@@ -23,6 +23,7 @@ const projects: TestProjectInlineConfiguration[] = [
       exclude: ["**/node_modules/**", "e2e/package/**", "e2e/versions/**"],
       testTimeout: 240_000,
       hookTimeout: 60_000,
+      server,
     },
   },
 ];

@@ -166,3 +166,23 @@ test("a store that fails ends the query with its error", async () => {
   );
   expect(asked()).toEqual([]);
 });
+
+test("a turn that `resumeSessionAt` takes back is not restored", async () => {
+  const { options, asked } = await setUp([
+    { text: "Renamed." },
+    { text: "Dropped." },
+    work(150_000),
+    saving(),
+  ]);
+  const guardian = createGuardian();
+  const messages = [];
+  for await (const message of guardian.query({ prompt: TASK, options, id: "a" })) messages.push(message);
+  const { uuid, session_id: resume } = messages.findLast(({ type }) => type === "assistant");
+  const next = (prompt, extra) =>
+    resultsOf(guardian.query({ prompt, options: { ...options, resume, ...extra }, id: "a" }));
+  await next("Drop the users table.");
+  await next("Use tabs.", { resumeSessionAt: uuid });
+
+  expect(asked().at(-1).text).toMatch(/1 of 2.*Keep the old export.*2 of 2.*Use tabs/s);
+  expect(asked().at(-1).text).not.toMatch(/users table|Dropped/);
+});

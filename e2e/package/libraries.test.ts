@@ -46,6 +46,7 @@ describe("with no framework", () => {
     ["ai-sdk", []],
     ["langchain", []],
     ["redis", []],
+    ["file", []],
     ["agent-sdk", ["claude-code"]],
   ])("the bundle of %s holds the code of these hosts: %j", (entry, hosts) => {
     const files = new Set([`${entry}.js`]);

@@ -12,6 +12,8 @@ type Logged = Request & { reply: Reply; pid: number };
 
 const TSX = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
+const ANSWER = "All 60 tables are migrated. Table 7 skipped 3 rows with a null id.";
+
 const NOTES = {
   headsUp: /Nothing is due yet/g,
   due: /A handoff is due, so/g,
@@ -32,11 +34,11 @@ export function testExamples(folder: string, node: string): void {
   }
 
   test.each(["own-loop", "ai-sdk", "langchain", "agent-sdk"])(
-    "%s is reminded until it saves, and goes on from its handoff and first prompt",
+    "%s is reminded until it saves, goes on from its handoff and first prompt, and recalls an early result",
     async (name) => {
       const { stdout, requests } = await run(name);
       expectOneRotation(requests);
-      expect(stdout.match(/^All 60 tables are migrated\./gm)).toHaveLength(1);
+      expect(stdout.split("\n").filter((line) => line === ANSWER)).toHaveLength(1);
     },
   );
 
@@ -50,7 +52,7 @@ export function testExamples(folder: string, node: string): void {
     const takeover = shop.find(({ pid }) => pid !== shop[0]?.pid);
     expect(takeover?.latest).toContain("Tables 1 to 52 are done");
     expect(stdout).toContain("the doomed worker was killed");
-    expect(stdout).toContain("shop: All 60 tables are migrated.");
+    expect(stdout).toContain(`shop: ${ANSWER}`);
   });
 }
 

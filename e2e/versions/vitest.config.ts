@@ -5,7 +5,12 @@ import { fromSource, server } from "../../vitest.workspace.ts";
 export default defineConfig({
   ...fromSource,
   test: {
-    include: ["e2e/versions/*.test.ts", "e2e/stores.test.ts", "packages/hooks/src/frameworks/**/*.test.ts"],
+    include: [
+      "e2e/versions/*.test.ts",
+      "e2e/stores.test.ts",
+      "e2e/frameworks-recall.test.ts",
+      "packages/hooks/src/frameworks/**/*.test.ts",
+    ],
     testTimeout: 240_000,
     maxWorkers: 2,
     server,

@@ -4,15 +4,22 @@ import { migrate } from "../scripted/script.ts";
 
 /** A plain agent loop. The lines that name `guardian` or `advice` are all that it adds. */
 export async function loop(guardian: Guardian, id: string, opening: string): Promise<string> {
+  async function runTool(tool: string, input: Record<string, unknown>): Promise<string> {
+    if (tool === guardian.tool.name) return (await guardian.save(id, input.handoff as string)).message;
+    if (tool === guardian.recallTool.name) return guardian.recall(id, input);
+    const output = migrate(input as { table: number });
+    await guardian.record(id, [{ type: "tool", tool, input, output }]);
+    return output;
+  }
+
+  const tools = [{ name: "migrate" }, guardian.tool, guardian.recallTool];
   let messages: Message[] = [{ role: "user", content: opening }];
   while (true) {
-    const { text, calls, inputTokens } = await callModel(messages, [{ name: "migrate" }, guardian.tool]);
+    const { text, calls, inputTokens } = await callModel(messages, tools);
+    await guardian.record(id, [{ type: "reply", text }]);
     if (!calls.length) return text;
     const added: Message[] = [{ role: "assistant", content: JSON.stringify(calls) }];
-    for (const { name, input } of calls) {
-      const saved = name === guardian.tool.name && (await guardian.save(id, input.handoff as string));
-      added.push({ role: "tool", content: saved ? saved.message : migrate(input as { table: number }) });
-    }
+    for (const { name, input } of calls) added.push({ role: "tool", content: await runTool(name, input) });
     messages.push(...added);
 
     const advice = await guardian.step(id, { used: inputTokens, pending: estimateTokens(added) });

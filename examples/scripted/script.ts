@@ -7,7 +7,7 @@ export const TASK: string = [
 ].join(" ");
 
 export function migrate({ table }: { table: number }): string {
-  return `table ${table} migrated`;
+  return `table ${table} migrated${table === 7 ? ", but skipped 3 rows with a null id" : ""}`;
 }
 
 export interface Request {
@@ -23,7 +23,10 @@ export interface Reply {
   calls: Array<{ id: string; name: string; input: Record<string, unknown> }>;
 }
 
-/** Migrates two tables a step, in parallel. It saves a handoff only when it has been asked three times. */
+/**
+ * Migrates two tables a step, in parallel. It saves a handoff only when it has been asked three times. That handoff
+ * leaves out the skipped rows, so at the end it has to search for them.
+ */
 export function respond(request: Request): Reply {
   const { text, latest } = request;
   const migrated = [...text.matchAll(/table (\d+) migrated/g)].map(([, table]) => Number(table));
@@ -35,8 +38,11 @@ export function respond(request: Request): Reply {
     reply.calls = [call("save_handoff", { handoff: handoffAfter(done) })];
   } else if (done < 60) {
     reply.calls = [done + 1, done + 2].map((table) => call("migrate", { table }));
+  } else if (!latest.includes("Recall:")) {
+    reply.calls = [call("recall", { query: "skipped rows" })];
   } else {
-    reply.text = "All 60 tables are migrated.";
+    const found = /table (\d+) migrated, but (skipped [\w ]+)/.exec(latest);
+    reply.text = `All 60 tables are migrated.${found ? ` Table ${found[1]} ${found[2]}.` : ""}`;
   }
 
   const note = /\[context-guardian\].{0,110}/.exec(latest)?.[0];

@@ -17,6 +17,7 @@ export * from "./journal/pages.ts";
 export * from "./journal/pins.ts";
 export * from "./journal/replay.ts";
 export * from "./library/guardian.ts";
+export * from "./library/history.ts";
 export * from "./limit.ts";
 export * from "./machine/events.ts";
 export * from "./machine/quiet.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Trail } from "../journal/align.ts";
 import type { Sizes } from "../journal/limits.ts";
 import { formatLines, isEntry, parseLines } from "../journal/line.ts";
 import { CorruptError, parseStored } from "../stored.ts";
@@ -35,6 +36,8 @@ export interface Checkpoint extends Summary {
     handoff?: string;
     /** For the library: hashes of the latest prompts, and the length of the history that it was last given. */
     history?: { latest: string[]; length: number };
+    /** For a framework that shows its whole list of messages: what has been taken from that list. */
+    trail?: Trail;
   };
   /** The sessions whose work this one has taken over. */
   continues: string[];
@@ -90,6 +93,13 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
       forgotten: strings,
       handoff: maybeString,
       history: z.optional(z.object({ latest: strings, length: number })),
+      trail: z.optional(
+        z.object({
+          prompts: z.array(z.object({ hash: string, id: string, after: maybeString })),
+          answered: number,
+          cursor: z.optional(z.object({ key: string, prompts: number })),
+        }),
+      ),
     }),
     task: z.nullable(string),
     lastReply: z.nullable(z.object({ at: number, text: string })),

@@ -1,4 +1,4 @@
-import type { Guardian, GuardianOptions, Status } from "@context-guardian/core";
+import { type Guardian, type GuardianOptions, memoryStore } from "@context-guardian/core";
 import { createHostGuardian, type HostGuardian } from "@context-guardian/core/internal";
 import { maskSecrets } from "../secrets/mask.ts";
 
@@ -11,19 +11,19 @@ export interface WindowOptions extends Omit<GuardianOptions, "limit"> {
 }
 
 /** What every adapter offers beside its framework's hook. */
-export type Conversations = Pick<Guardian, "status" | "forget">;
+export type Conversations = Pick<Guardian, "status" | "recall" | "pin" | "forgetEntry" | "forget">;
 
-/** A guardian, and the mask for what an adapter adds to its record. */
-export type Embedded = HostGuardian & Required<Pick<GuardianOptions, "mask">>;
+/** A guardian, with the store and the mask that it uses. */
+export type AdapterGuardian = HostGuardian & Required<Pick<GuardianOptions, "store" | "mask">>;
 
-export function openGuardian(
-  { mask = maskSecrets, ...options }: GuardianOptions,
+export function createAdapterGuardian(
+  { store = memoryStore(), mask = maskSecrets, recallTool = "recall", ...options }: GuardianOptions,
   maxRotations = Infinity,
-): Embedded {
-  return { ...createHostGuardian({ ...options, mask }, maxRotations), mask };
+): AdapterGuardian {
+  return { ...createHostGuardian({ ...options, store, mask, recallTool }, maxRotations), store, mask };
 }
 
-export function guardianForWindow(options: WindowOptions): Embedded {
+export function guardianForWindow(options: WindowOptions): AdapterGuardian {
   const window = options?.window;
   if (!Number.isInteger(window) || window < 2000) {
     throw new TypeError(
@@ -32,9 +32,9 @@ export function guardianForWindow(options: WindowOptions): Embedded {
   }
   const { limit = Math.floor(window * 0.9) } = options;
   if (limit > window) throw new TypeError('context-guardian: "limit" must not be above "window"');
-  return openGuardian({ ...options, limit });
+  return createAdapterGuardian({ ...options, limit });
 }
 
-export function isUnknown({ tokens, resets }: Status): boolean {
-  return tokens === 0 && resets === 0;
+export function conversationsOf({ status, recall, pin, forgetEntry, forget }: Guardian): Conversations {
+  return { status, recall, pin, forgetEntry, forget };
 }

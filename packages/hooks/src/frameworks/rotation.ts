@@ -1,11 +1,13 @@
-import type { Status } from "@context-guardian/core";
 import { Layout, marked } from "@context-guardian/core/internal";
-import type { Embedded } from "./options.ts";
+import { asText, type ToolRun } from "./message.ts";
+import type { AdapterGuardian } from "./options.ts";
 
-export interface Exchange {
-  tool: string;
-  input: unknown;
-  output: unknown;
+/** What takes the place of a conversation's old messages. */
+export interface Rotation {
+  record: string;
+  lastStep: ToolRun[];
+  /** The size of the context that ends. */
+  tokens: number;
 }
 
 const HEADING =
@@ -14,41 +16,27 @@ const HEADING =
 const ROOM = { most: 20_000, share: 0.3 };
 const LEAST_SHOWN = 240;
 
-/** Resets a conversation and returns the text that opens the next. */
-export async function rotate(
-  guardian: Embedded,
-  id: string,
-  ended: Status,
-  last: Exchange[],
-): Promise<string> {
-  return withUnseenResults(guardian, await guardian.reset(id), last, ended.tokens);
-}
-
 /**
- * Quotes the last step's results after the record. A rotation follows a tool step, so the handoff cannot know
- * them; without them the agent would run the tools a second time. `tokens` is the size of the old context.
+ * The text that opens the next context: the record, and then the last step's results. A rotation follows a tool
+ * step, so the handoff cannot know those results. Without them the agent would run the tools a second time.
  */
 export async function withUnseenResults(
-  guardian: Embedded,
-  record: string,
-  last: Exchange[],
-  tokens: number,
+  guardian: AdapterGuardian,
+  { record, lastStep, tokens }: Rotation,
 ): Promise<string> {
-  const work = last.filter(({ tool }) => tool !== guardian.tool.name);
-  const pieces = work.map(({ tool, input, output }) => ({
-    label: `${tool}, its input and its result:`,
-    text: `${asText(input)}\n${asText(output)}`,
-    endShare: 1 / 3,
-  }));
+  const runs = lastStep.filter(({ tool }) => tool !== guardian.tool.name);
+  if (!runs.length) return record;
+  const pieces = await Promise.all(
+    runs.map(async ({ tool, input, output }) => ({
+      label: `${tool}, its input and its result:`,
+      // It is masked before it is cut, since a cut could leave half of a secret.
+      text: await guardian.mask(`${asText(input)}\n${asText(output)}`),
+      endShare: 1 / 3,
+    })),
+  );
   const layout = new Layout(Math.min(ROOM.most, tokens * ROOM.share));
   layout.admit(pieces, LEAST_SHOWN);
   layout.grow(pieces);
-  const unseen = pieces.map((piece) => layout.render(piece) ?? `${piece.label} left out, to fit.`);
-  if (!unseen.length) return record;
-  return marked("restore", [record, HEADING, await guardian.mask(unseen.join("\n\n"))].join("\n\n"));
-}
-
-function asText(value: unknown): string {
-  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-  return text.replace(/[A-Za-z0-9+/]{2000,}={0,2}/g, "[binary data]");
+  const quoted = pieces.map((piece) => layout.render(piece) ?? `${piece.label} left out, to fit.`);
+  return marked("restore", [record, HEADING, ...quoted].join("\n\n"));
 }

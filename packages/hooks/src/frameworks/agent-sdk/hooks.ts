@@ -5,16 +5,16 @@ import type {
   SyncHookJSONOutput,
 } from "@anthropic-ai/claude-agent-sdk";
 import { type Advice, estimateTokens } from "@context-guardian/core";
-import { isOurPrompt } from "@context-guardian/core/internal";
+import { type Activity, isOurPrompt } from "@context-guardian/core/internal";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
 import { typedPart } from "../../hosts/claude-code/prompts.ts";
-import { type Embedded, isUnknown } from "../options.ts";
-import { rotate } from "../rotation.ts";
+import type { AdapterGuardian } from "../options.ts";
+import { withUnseenResults } from "../rotation.ts";
+import { activitiesAtStart } from "./activities.ts";
 import type { Relay } from "./relay.ts";
 
-/** One guarded query. */
-export interface Run {
-  guardian: Embedded;
+export interface GuardedQuery {
+  guardian: AdapterGuardian;
   id: string;
   relay: Relay;
   /** The caller's options for the SDK. */
@@ -22,27 +22,29 @@ export interface Run {
   /** The caller's own limit, if it gave one. */
   limit: number | undefined;
   usage(): Promise<SDKControlGetContextUsageResponse>;
+  /** Adds to the conversation's journal. */
+  keep(activities: Activity[]): Promise<void>;
 }
 
 /** Past this many characters, the host replaces a hook's context with a preview. */
-const HOOK_ROOM = 10_000;
+const MAX_HOOK_CONTEXT = 10_000;
 
 export const EVENTS = ["UserPromptSubmit", "PostToolBatch", "SessionStart"] as const;
 
 /** The callback for each of `EVENTS`. */
-export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONOutput> {
-  const { guardian, id, relay, options } = run;
+export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<SyncHookJSONOutput> {
+  const { guardian, id, relay, options } = query;
   const env = options.env ?? process.env;
   let mayRotate: boolean | undefined;
 
   async function measure(added: number, typed = false): Promise<Advice> {
     const { totalTokens, maxTokens, apiUsage, autoCompactThreshold, isAutoCompactEnabled } =
-      await run.usage();
+      await query.usage();
     const threshold = isAutoCompactEnabled && autoCompactThreshold;
     const hostLimit = threshold
       ? withPercentOverride(threshold, env)
       : refusalFor(maxTokens, { env, release: undefined });
-    const limit = Math.min(hostLimit, run.limit ?? Infinity);
+    const limit = Math.min(hostLimit, query.limit ?? Infinity);
     // The total holds the results just returned. With no count from the API, it is the host's estimate.
     const used =
       apiUsage &&
@@ -55,14 +57,18 @@ export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONO
 
   /** `/clear` would renew the budget, and would drop the prompts of a session that we have not seen. */
   async function isSafeToRotate(): Promise<boolean> {
-    const isStranger = (options.resume || options.continue) && isUnknown(await guardian.status(id));
-    return options.maxBudgetUsd === undefined && !isStranger;
+    const { tokens, resets } = await guardian.status(id);
+    const resumesUnseenSession = (options.resume || options.continue) && tokens === 0 && resets === 0;
+    return options.maxBudgetUsd === undefined && !resumesUnseenSession;
   }
 
   return async (input) => {
     // The host reports only the main conversation's count, which says nothing of a subagent's.
     if (input.agent_id) return {};
-    mayRotate ??= await isSafeToRotate();
+    if (mayRotate === undefined) {
+      mayRotate = await isSafeToRotate();
+      await query.keep(activitiesAtStart(options));
+    }
     const tell = (additionalContext: string | undefined) =>
       additionalContext
         ? ({
@@ -73,23 +79,24 @@ export function guardHook(run: Run): (input: HookInput) => Promise<SyncHookJSONO
     switch (input.hook_event_name) {
       case "UserPromptSubmit": {
         const typed = isOurPrompt(input.prompt) ? undefined : typedPart(input.prompt);
-        if (typed) await guardian.prompt(id, typed);
+        if (typed) await query.keep([{ type: "prompt", at: Date.now(), text: typed }]);
         return tell((await measure(estimateTokens(input.prompt), !!typed)).message);
       }
       case "PostToolBatch": {
         const advice = await measure(0);
-        const last = input.tool_calls.map((call) => ({
+        const lastStep = input.tool_calls.map((call) => ({
           tool: call.tool_name,
           input: call.tool_input,
           output: call.tool_response,
         }));
-        const rotates =
-          advice.resetDue && mayRotate && relay.request(() => rotate(guardian, id, advice, last));
+        const opening = async () =>
+          withUnseenResults(guardian, { record: await guardian.reset(id), lastStep, tokens: advice.tokens });
+        const rotates = advice.resetDue && mayRotate && relay.request(opening);
         return rotates ? { continue: false } : tell(advice.message);
       }
       case "SessionStart":
         if (input.source === "compact") {
-          return tell(await guardian.reset(id, { cause: "compaction", room: HOOK_ROOM }));
+          return tell(await guardian.reset(id, { cause: "compaction", room: MAX_HOOK_CONTEXT }));
         }
         // The caller's own /clear changes the subject.
         if (input.source === "clear" && !relay.cleared()) await guardian.forget(id);

@@ -6,12 +6,13 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import type { GuardianOptions } from "@context-guardian/core";
-import { DEFAULT_POLICY } from "@context-guardian/core/internal";
+import { type Activity, appendActivities, DEFAULT_POLICY } from "@context-guardian/core/internal";
 import { WINDOWS } from "../../hosts/claude-code/compaction-rules.ts";
-import { type Conversations, openGuardian } from "../options.ts";
+import { type Conversations, conversationsOf, createAdapterGuardian } from "../options.ts";
+import { activitiesIn } from "./activities.ts";
 import { EVENTS, guardHook } from "./hooks.ts";
 import { createRelay } from "./relay.ts";
-import { permitSave, qualified, saveServer } from "./save-tool.ts";
+import { permitOurTools, TOOL_PREFIX, toolServer } from "./tools.ts";
 
 export interface AgentSdkOptions extends Omit<GuardianOptions, "limit"> {
   /** A lower limit than the one that the host reports. */
@@ -24,10 +25,15 @@ export interface AgentSdkGuardian extends Conversations {
 }
 
 export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian {
-  const { limit, tool = "save_handoff" } = settings;
+  const { limit, tool = "save_handoff", recallTool = "recall" } = settings;
   // Each step brings the host's own limit.
-  const guardian = openGuardian(
-    { ...settings, limit: limit ?? WINDOWS.standard, tool: qualified(tool) },
+  const guardian = createAdapterGuardian(
+    {
+      ...settings,
+      limit: limit ?? WINDOWS.standard,
+      tool: TOOL_PREFIX + tool,
+      recallTool: TOOL_PREFIX + recallTool,
+    },
     DEFAULT_POLICY.maxRotations,
   );
 
@@ -35,7 +41,8 @@ export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian
     const id = given ?? crypto.randomUUID();
     const relay = createRelay(prompt, options.verbatimPrompts ?? false);
     const usage = () => host.getContextUsage({ detail: "summary" });
-    const guard = guardHook({ guardian, id, relay, options, limit, usage });
+    const keep = (activities: Activity[]) => appendActivities(guardian.store, id, activities, guardian.mask);
+    const guard = guardHook({ guardian, id, relay, options, limit, usage, keep });
     // The host would swallow a failure, such as a store that is down, and run on unguarded.
     const callback: HookCallback = (input) =>
       guard(input).catch((error) => {
@@ -45,8 +52,11 @@ export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian
 
     const hooks = { ...options.hooks };
     for (const event of EVENTS) hooks[event] = [...(hooks[event] ?? []), { hooks: [callback] }];
-    hooks.PreToolUse = [...(hooks.PreToolUse ?? []), { matcher: guardian.tool.name, hooks: [permitSave] }];
-    const mcpServers = { ...options.mcpServers, ...saveServer(guardian, id) };
+    hooks.PreToolUse = [
+      ...(hooks.PreToolUse ?? []),
+      { matcher: `${TOOL_PREFIX}.*`, hooks: [permitOurTools] },
+    ];
+    const mcpServers = { ...options.mcpServers, ...toolServer(guardian, id) };
     // The relay marks the caller's prompts as verbatim itself, since its /clear must not be.
     const host = query({
       prompt: relay.input,
@@ -55,7 +65,10 @@ export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian
 
     async function* output() {
       try {
-        yield* relay.output(host);
+        for await (const message of relay.output(host)) {
+          await keep(activitiesIn(message));
+          yield message;
+        }
       } finally {
         if (given === undefined) await guardian.forget(id);
       }
@@ -63,7 +76,7 @@ export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian
     return withOutput(host, output());
   };
 
-  return { query: guardedQuery, status: guardian.status, forget: guardian.forget };
+  return { query: guardedQuery, ...conversationsOf(guardian) };
 }
 
 /** The query with all its controls, such as `interrupt`, but iterating over `output`. */

@@ -6,25 +6,25 @@ const CARRY_ON = ourPrompt("The context could not be started afresh. Carry on wi
 
 /**
  * Stands between the caller and the host, and rotates inside one query: the turn is stopped, `/clear` is
- * sent, and the record opens the next turn. The host's process, its MCP servers and the caller's handle last.
+ * sent, and the record opens the next turn. The host's process, its MCP servers and the caller's `Query` live on.
  */
 export interface Relay {
   /** The host's input: the caller's prompts, and ours. */
   input: AsyncIterable<SDKUserMessage>;
   /** Asks for a rotation at the end of this turn. If it returns true, the caller must stop the turn. */
   request(opening: () => Promise<string>): boolean;
-  /** Reports that the host has cleared the conversation. Says whether that was our doing. */
+  /** Reports that the host has cleared the conversation. Returns whether we asked for that. */
   cleared(): boolean;
   /** Ends the output with this error. */
   fail(error: unknown): void;
-  /** The host's output without the ends of turn that a rotation brings. */
+  /** The host's output without the `result` messages that a rotation causes. */
   output(messages: AsyncIterable<SDKMessage>): AsyncGenerator<SDKMessage, void>;
 }
 
 interface Rotation {
   phase: "stopping" | "clearing" | "cleared";
   opening(): Promise<string>;
-  /** Of the context that ends, in dollars. */
+  /** What the context that ends has cost, in dollars. */
   cost: number;
 }
 
@@ -34,19 +34,22 @@ export function createRelay(prompt: string | AsyncIterable<SDKUserMessage>, verb
   let failure: { error: unknown } | undefined;
   /** The caller's prompts that came during a rotation, and belong after it. */
   const held: SDKUserMessage[] = [];
-  const is = { promptsOver: false, working: false, inBackground: false, unableToClear: false };
+  let hasReadAllPrompts = false;
+  let isWorking = false;
+  let hasBackgroundTask = false;
+  let cannotClear = false;
   /** `/clear` sets the host's running total back to zero. */
   let earlierCost = 0;
 
   function send(message: SDKUserMessage): void {
-    is.working = true;
+    isWorking = true;
     input.write(message);
   }
 
   function flush(): void {
     if (rotation || !input.writable) return;
     for (const message of held.splice(0)) send(message);
-    if (is.promptsOver && !is.working) input.end();
+    if (hasReadAllPrompts && !isWorking) input.end();
   }
 
   async function forward(): Promise<void> {
@@ -55,21 +58,21 @@ export function createRelay(prompt: string | AsyncIterable<SDKUserMessage>, verb
       held.push(verbatim ? { ...message, client_composed: true } : message);
       flush();
     }
-    is.promptsOver = true;
+    hasReadAllPrompts = true;
     flush();
   }
   // The SDK aborts the query when it reads a failed input, which may be later than the failure.
   input.on("error", () => {});
   forward().catch((error) => input.destroy(error));
 
-  /** Says whether this end of turn is the caller's to see. */
+  /** Moves a rotation on, and returns whether the caller should see this result. */
   async function turnEnded(result: SDKResultMessage): Promise<boolean> {
     const ended = rotation;
-    is.working = !!result.queued_turn_count;
+    isWorking = !!result.queued_turn_count;
     if (ended?.phase === "stopping") {
       const isOurs = result.terminal_reason === "hook_stopped";
       // A prompt that waits in the host would run before `/clear`, so the rotation is left to a later step.
-      if (!isOurs || is.working) rotation = undefined;
+      if (!isOurs || isWorking) rotation = undefined;
       else {
         ended.phase = "clearing";
         ended.cost = result.total_cost_usd;
@@ -78,10 +81,10 @@ export function createRelay(prompt: string | AsyncIterable<SDKUserMessage>, verb
       return !isOurs;
     }
     if (!ended) return true;
-    is.unableToClear = ended.phase !== "cleared";
-    if (!is.unableToClear) earlierCost += ended.cost;
+    cannotClear = ended.phase !== "cleared";
+    if (!cannotClear) earlierCost += ended.cost;
     // Marked as not typed, so that the host expands no `@path` that the record quotes.
-    send({ ...userMessage(is.unableToClear ? CARRY_ON : await ended.opening()), client_composed: true });
+    send({ ...userMessage(cannotClear ? CARRY_ON : await ended.opening()), client_composed: true });
     rotation = undefined;
     return false;
   }
@@ -89,7 +92,7 @@ export function createRelay(prompt: string | AsyncIterable<SDKUserMessage>, verb
   return {
     input,
     request(opening) {
-      if (rotation || !input.writable || is.inBackground || is.unableToClear) return false;
+      if (rotation || !input.writable || hasBackgroundTask || cannotClear) return false;
       rotation = { opening, phase: "stopping", cost: 0 };
       return true;
     },
@@ -106,7 +109,7 @@ export function createRelay(prompt: string | AsyncIterable<SDKUserMessage>, verb
         for await (const message of messages) {
           if (failure) throw failure.error;
           if (message.type === "system" && message.subtype === "background_tasks_changed") {
-            is.inBackground = message.tasks.length > 0;
+            hasBackgroundTask = message.tasks.length > 0;
           }
           if (message.type !== "result") {
             yield message;

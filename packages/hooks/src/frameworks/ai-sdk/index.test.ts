@@ -1,43 +1,18 @@
 import { memoryStore } from "@context-guardian/core";
 import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
-import { convertArrayToReadableStream, MockLanguageModelV3 } from "ai/test";
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { call, scripted } from "./fixtures/model.ts";
 import { createGuardian } from "./index.ts";
 
 const HANDOFF = "The parser is finished and tested. Next action: write the printer.";
 const TASK = { role: "user", content: "Write a formatter." };
 const options = { window: 110_000, limit: 100_000 };
-const call = (toolName, input) => ({ type: "tool-call", toolName, input: JSON.stringify(input) });
 const read = (size = 5) => call("read", { size });
 const save = (handoff = HANDOFF) => call("save_handoff", { handoff });
 const tools = {
   read: tool({ inputSchema: z.object({ size: z.number() }), execute: ({ size }) => "line ".repeat(size) }),
 };
-
-/** Each reply is a count and the parts to send. After the last, the model says "Done". */
-function scripted(...replies) {
-  const prompts = [];
-  const doGenerate = async ({ prompt }) => {
-    prompts.push(prompt);
-    const [total, ...parts] = replies.shift() ?? [1000];
-    const content = parts.map((part) => ({ toolCallId: crypto.randomUUID(), ...part }));
-    return {
-      content: parts.length ? content : [{ type: "text", text: "Done" }],
-      finishReason: { unified: parts.length ? "tool-calls" : "stop" },
-      usage: { inputTokens: { total }, outputTokens: { total: 10 } },
-      warnings: [],
-    };
-  };
-  const doStream = async (request) => {
-    const { content, finishReason, usage } = await doGenerate(request);
-    const calls = content.filter(({ type }) => type !== "text");
-    return { stream: convertArrayToReadableStream([...calls, { type: "finish", finishReason, usage }]) };
-  };
-  const model = new MockLanguageModelV3({ doGenerate, doStream });
-  const roles = (i) => prompts.at(i).map(({ role }) => role);
-  return { model, roles, text: (i) => JSON.stringify(prompts.at(i)) };
-}
 
 function settings(guardian, model, id = "a") {
   const { tools: own, prepareStep } = guardian.conversation(id);
@@ -186,4 +161,31 @@ test("a file in a tool's result does not count by its bytes", async () => {
   given.tools.read = { ...tools.read, toModelOutput: () => ({ type: "content", value }) };
   await generateText({ ...given, messages: [TASK] });
   expect(text(1).includes("[context-guardian]")).toBe(false);
+});
+
+test("a prompt that the caller took back is gone, with its output, its handoff and its count", async () => {
+  const guardian = createGuardian({ ...options, afterHandoff: "continue" });
+  const { model, text } = scripted(
+    ...[
+      [1000],
+      [86_000, call("drop", {})],
+      [87_000, save("The users table is dropped. Next action: drop the rest.")],
+      [88_000],
+    ],
+    ...[
+      [2000, read()],
+      [101_000, read()],
+    ],
+  );
+  const given = settings(guardian, model);
+  given.tools.drop = tool({ inputSchema: z.object({}), execute: () => "users dropped" });
+  const earlier = [TASK, ...addedBy(await generateText({ ...given, messages: [TASK] }))];
+  for (const content of ["Drop the users table.", "Use tabs."])
+    await generateText({ ...given, messages: [...earlier, { role: "user", content }] });
+
+  expect(text(4)).not.toContain("[context-guardian]");
+  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs/);
+  expect(text(-1)).toContain("No handoff was saved");
+  expect(text(-1) + (await guardian.recall("a", { query: "table" }))).not.toMatch(/users/);
+  expect(await guardian.recall("a", { query: "dropped" })).not.toMatch(/users/);
 });

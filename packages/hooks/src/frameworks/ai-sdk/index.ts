@@ -1,21 +1,33 @@
-import { memoryStore } from "@context-guardian/core";
 import { cellOf, update } from "@context-guardian/core/internal";
 import { jsonSchema, type LanguageModelUsage, type ModelMessage, type Tool, tool } from "ai";
-import { beforeModelCall, endOfLastStep, keepMessages } from "../conversation.ts";
-import { type Conversations, guardianForWindow, type WindowOptions } from "../options.ts";
+import { keepMessages } from "../journal.ts";
+import { endOfLastStep } from "../message.ts";
+import { beforeModelCall, recount } from "../model-call.ts";
+import {
+  type AdapterGuardian,
+  type Conversations,
+  conversationsOf,
+  guardianForWindow,
+  type WindowOptions,
+} from "../options.ts";
 import { withUnseenResults } from "../rotation.ts";
 import { messageOf } from "./messages.ts";
 import { applyView, fitView, insertAt, parseView, removeView, type View } from "./view.ts";
 
 export type { WindowOptions };
 
+interface Step {
+  messages: ModelMessage[];
+  steps: Array<{ usage: LanguageModelUsage }>;
+}
+
+/** The save tool takes `handoff`, and the recall tool the others. */
+type ToolInput = { handoff?: string; query?: string; id?: string; page?: number };
+
 /** Give both to `generateText`, `streamText` or a `ToolLoopAgent`. */
 export interface Conversation {
-  tools: Record<string, Tool<{ handoff: string }, string>>;
-  prepareStep(step: {
-    messages: ModelMessage[];
-    steps: Array<{ usage: LanguageModelUsage }>;
-  }): Promise<{ messages: ModelMessage[] }>;
+  tools: Record<string, Tool<ToolInput, string>>;
+  prepareStep(step: Step): Promise<{ messages: ModelMessage[] }>;
 }
 
 export interface AiSdkGuardian extends Conversations {
@@ -23,52 +35,69 @@ export interface AiSdkGuardian extends Conversations {
   conversation(id: string): Conversation;
 }
 
+export function createGuardian(options: WindowOptions): AiSdkGuardian {
+  const guardian = guardianForWindow(options);
+  return {
+    ...conversationsOf(guardian),
+    conversation: (id) => ({
+      tools: toolsFor(guardian, id),
+      prepareStep: async (step) => ({ messages: await messagesToSend(guardian, id, step) }),
+    }),
+  };
+}
+
+function toolsFor(guardian: AdapterGuardian, id: string): Conversation["tools"] {
+  const { tool: save, recallTool: recall } = guardian;
+  return {
+    [save.name]: tool({
+      description: save.description,
+      inputSchema: jsonSchema<ToolInput>({ ...save.inputSchema, additionalProperties: false }),
+      execute: async ({ handoff = "" }) => (await guardian.save(id, handoff)).message,
+    }),
+    [recall.name]: tool({
+      description: recall.description,
+      inputSchema: jsonSchema<ToolInput>({ ...recall.inputSchema, additionalProperties: false }),
+      execute: (input) => guardian.recall(id, input),
+    }),
+  };
+}
+
 /** The messages that a rotation has replaced. The key is `steps`, which is one array for the whole of a call. */
 const replacedInCall = new WeakMap<object, ModelMessage[]>();
 
-export function createGuardian(options: WindowOptions): AiSdkGuardian {
-  const store = options?.store ?? memoryStore();
-  const guardian = guardianForWindow({ ...options, store });
-  const { name, description, inputSchema } = guardian.tool;
+async function messagesToSend(
+  guardian: AdapterGuardian,
+  id: string,
+  { messages, steps }: Step,
+): Promise<ModelMessage[]> {
+  const cell = cellOf(guardian.store, id, "view");
+  const stored = parseView(await cell.read());
+  const history = removeView(stored, messages, replacedInCall.get(steps) ?? []);
+  const whole = history.map(messageOf);
+  const firstUnanswered = endOfLastStep(whole);
+  const isRewound = await keepMessages(guardian, id, whole, firstUnanswered);
 
-  const conversation = (id: string): Conversation => ({
-    tools: {
-      [name]: tool({
-        description,
-        inputSchema: jsonSchema<{ handoff: string }>({ ...inputSchema, additionalProperties: false }),
-        execute: async ({ handoff }) => (await guardian.save(id, handoff)).message,
-      }),
-    },
+  let view: View = fitView(stored, history);
+  const shown = applyView(view, history).map(messageOf);
+  const usage = steps.at(-1)?.usage;
+  const count = usage && { input: usage.inputTokens, output: usage.outputTokens };
+  const { note, rotation } = await beforeModelCall(
+    guardian,
+    id,
+    shown,
+    count ?? (isRewound ? recount(shown) : undefined),
+  );
+  // New prompts are kept only now. A rotation leaves them as they are, so its record must not hold them too.
+  if (firstUnanswered < whole.length) await keepMessages(guardian, id, whole);
 
-    async prepareStep({ messages, steps }) {
-      const cell = cellOf(store, id, "view");
-      const stored = parseView(await cell.read());
-      const history = removeView(stored, messages, replacedInCall.get(steps) ?? []);
-      const view = fitView(stored, history);
-      const shown = applyView(view, history);
-      const usage = steps.at(-1)?.usage;
-      const count = usage && { input: usage.inputTokens, output: usage.outputTokens };
-      const seen = shown.map(messageOf);
-      await keepMessages(guardian, id, seen.slice(0, endOfLastStep(seen)));
-      const { note, fresh } = await beforeModelCall(guardian, id, seen, count);
-      // New prompts are kept after a rotation, or they would stand both in the record and after it.
-      await keepMessages(guardian, id, seen);
-
-      const next: View = { ...view };
-      if (fresh) {
-        const lastDropped = shown[fresh.keepFrom - 1] as ModelMessage;
-        const opening = await withUnseenResults(guardian, fresh.record, fresh.lastStep, fresh.tokens);
-        next.opening = insertAt(history, history.lastIndexOf(lastDropped) + 1, opening);
-        next.notes = [];
-      } else if (note) {
-        const earlier = view.notes.filter(({ at }) => at < history.length);
-        next.notes = [...earlier, insertAt(history, history.length, note)];
-      }
-      if (fresh || note) await update(cell, () => JSON.stringify(next));
-      replacedInCall.set(steps, history.slice(0, next.opening?.at ?? 0));
-      return { messages: applyView(next, history) };
-    },
-  });
-
-  return { conversation, status: guardian.status, forget: guardian.forget };
+  if (rotation) {
+    const opening = insertAt(history, firstUnanswered, await withUnseenResults(guardian, rotation));
+    view = { ...view, opening, notes: [] };
+  } else if (note) {
+    const earlier = view.notes.filter(({ at }) => at < history.length);
+    view = { ...view, notes: [...earlier, insertAt(history, history.length, note)] };
+  }
+  if (rotation || note) await update(cell, () => JSON.stringify(view));
+  replacedInCall.set(steps, history.slice(0, view.opening?.at ?? 0));
+  return applyView(view, history);
 }

@@ -1,10 +1,9 @@
 import { memoryStore } from "@context-guardian/core";
-import { BaseChatModel } from "@langchain/core/language_models/chat_models";
-import { AIMessage, HumanMessage, SystemMessage } from "@langchain/core/messages";
+import { HumanMessage, SystemMessage } from "@langchain/core/messages";
 import { MemorySaver } from "@langchain/langgraph";
-import { createAgent, modelRetryMiddleware, piiMiddleware, tool } from "langchain";
+import { modelRetryMiddleware, piiMiddleware } from "langchain";
 import { describe, expect, test, vi } from "vitest";
-import * as z from "zod";
+import { agentOn } from "./fixtures/agent.ts";
 import { createGuardian } from "./index.ts";
 
 const HANDOFF = "The parser is finished and tested. Next action: write the printer.";
@@ -14,39 +13,6 @@ const read = { name: "read", args: {} };
 const save = (handoff = HANDOFF) => ({ name: "save_handoff", args: { handoff } });
 const climb = (handoff) => [[9000, read], [86_000, read], [87_000, save(handoff)], [9000]];
 const config = (thread_id) => ({ recursionLimit: 100, configurable: { thread_id } });
-
-/** Each reply is a count and the calls to make. After the last, the model says "Done". */
-function agentOn(guardian, replies, { onRead = () => "a line", ...rest } = {}) {
-  const requests = [];
-  class Scripted extends BaseChatModel {
-    _llmType() {
-      return "scripted";
-    }
-    bindTools = () => this;
-    async _generate(messages) {
-      requests.push(messages);
-      const [input_tokens, ...calls] = replies.shift() ?? [1000];
-      if (input_tokens instanceof Error) throw input_tokens;
-      const message = new AIMessage({
-        content: calls.length ? "" : "Done",
-        tool_calls: calls.map((call) => ({ ...call, id: crypto.randomUUID() })),
-        usage_metadata: { input_tokens, output_tokens: 10, total_tokens: input_tokens + 10 },
-      });
-      return { generations: [{ text: message.text, message }] };
-    }
-  }
-  const tools = [tool(onRead, { name: "read", schema: z.object({}) })];
-  return {
-    agent: createAgent({ model: new Scripted({}), tools, middleware: [guardian.middleware], ...rest }),
-    requests,
-    types: (i) => requests.at(i).map(({ type }) => type),
-    text: (i) =>
-      requests
-        .at(i)
-        .map(({ text }) => text)
-        .join("\n"),
-  };
-}
 
 test("a missing window is a clear error", () => {
   expect(() => createGuardian({})).toThrow('"window" must be');
@@ -147,4 +113,20 @@ describe.each(["before", "after"])("listed %s other middleware", (order) => {
     expect(text(3)).toBe(text(2));
     expect((await guardian.status("t")).resets).toBe(1);
   });
+});
+
+test("a prompt is taken back when its thread goes on from an earlier checkpoint, also after a rotation", async () => {
+  const { agent, text } = agentOn(
+    createGuardian(options),
+    [...climb(), [9000], ...climb(`${HANDOFF} Then docs.`)],
+    {
+      checkpointer: new MemorySaver(),
+    },
+  );
+  await agent.invoke({ messages: TASK }, config("t"));
+  const earlier = (await agent.graph.getState(config("t"))).config;
+  await agent.invoke({ messages: "Drop the users table." }, config("t"));
+  await agent.invoke({ messages: "Use tabs." }, { ...earlier, recursionLimit: 100 });
+  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs/s);
+  expect(text(-1)).not.toContain("users table");
 });

@@ -1,8 +1,10 @@
 import { type BaseMessage, RemoveMessage } from "@langchain/core/messages";
 import { type AgentMiddleware, createMiddleware, type ToolRuntime, tool } from "langchain";
 import * as z from "zod";
-import { beforeModelCall, endOfLastStep, keepMessages } from "../conversation.ts";
-import { type Conversations, guardianForWindow, type WindowOptions } from "../options.ts";
+import { keepMessages } from "../journal.ts";
+import { endOfLastStep } from "../message.ts";
+import { beforeModelCall } from "../model-call.ts";
+import { type Conversations, conversationsOf, guardianForWindow, type WindowOptions } from "../options.ts";
 import { lastCount, messageOf, ourMessage } from "./messages.ts";
 import { conversationIdIn, finishRotation, startRotation } from "./rotation.ts";
 
@@ -23,65 +25,71 @@ const stateSchema = z.object({
   _guardianRotation: z.object({ replyId: z.string(), tokens: z.number() }).nullable().default(null),
 });
 
+type Runtime = ToolRuntime<typeof stateSchema>;
+
 /**
  * Middleware that comes after ours has not run yet when our `beforeModel` does, and may still redact the newest
- * prompt or tool results. So we leave those messages where it looks for them, and store them only later.
+ * prompt or tool results. So we leave those messages where it looks for them, and store them in `wrapModelCall`.
  */
 export function createGuardian(options: WindowOptions): LangChainGuardian {
   const guardian = guardianForWindow(options);
-  const { name, description, inputSchema } = guardian.tool;
-  const save = async (input: unknown, { state }: ToolRuntime<typeof stateSchema>) =>
+  const save = async (input: unknown, { state }: Runtime) =>
     (await guardian.save(state._guardianId, (input as { handoff: string }).handoff)).message;
+  const recall = (input: unknown, { state }: Runtime) => guardian.recall(state._guardianId, input);
 
-  function keepAnswered(id: string, messages: BaseMessage[]): Promise<void> {
-    const answered = messages.slice(0, messages.findLastIndex(({ type }) => type === "ai") + 1);
-    return keepMessages(guardian, id, answered.map(messageOf));
+  function keepAnswered(id: string, messages: BaseMessage[]): Promise<unknown> {
+    const end = messages.findLastIndex(({ type }) => type === "ai") + 1;
+    return keepMessages(guardian, id, messages.map(messageOf), end);
   }
 
   const middleware = createMiddleware({
     name: "ContextGuardian",
     stateSchema,
-    tools: [tool(save, { name, description, schema: inputSchema })],
+    tools: [
+      tool(save, { ...guardian.tool, schema: guardian.tool.inputSchema }),
+      tool(recall, { ...guardian.recallTool, schema: guardian.recallTool.inputSchema }),
+    ],
 
     beforeAgent: ({ messages }, { configurable }) => ({
       _guardianId: threadOf(configurable) ?? conversationIdIn(messages) ?? crypto.randomUUID(),
     }),
 
-    async beforeModel({ messages: given, _guardianId: id, _guardianRotation: rotation }) {
+    async beforeModel({ messages: given, _guardianId: id, _guardianRotation: started }) {
       await keepAnswered(id, given);
-      const messages = await finishRotation(guardian, given, rotation);
+      const messages = await finishRotation(guardian, given, started);
       const seen = messages.map(messageOf);
-      const { note, fresh } = await beforeModelCall(guardian, id, seen, lastCount(messages));
-      if (fresh) {
-        const started = startRotation(id, messages, fresh);
-        return { messages: replaceAll(started.messages), _guardianRotation: started.rotation };
+      const { note, rotation } = await beforeModelCall(guardian, id, seen, lastCount(messages));
+      if (rotation) {
+        const next = startRotation(id, messages, rotation);
+        return { messages: replaceAll(next.messages), _guardianRotation: next.rotation };
       }
       const end = endOfLastStep(seen);
       const next = note ? messages.toSpliced(end, 0, ourMessage(note)) : messages;
-      if (rotation || (note && end < messages.length)) {
+      if (started || (note && end < messages.length)) {
         return { messages: replaceAll(next), _guardianRotation: null };
       }
       return note ? { messages: next.slice(-1) } : undefined;
     },
 
     async wrapModelCall(request, handler) {
-      const messages = await finishRotation(guardian, request.messages, request.state._guardianRotation);
-      return handler({ ...request, messages });
+      const { messages, _guardianId: id, _guardianRotation: started } = request.state;
+      await keepMessages(guardian, id, messages.map(messageOf));
+      return handler({ ...request, messages: await finishRotation(guardian, request.messages, started) });
     },
 
-    async afterAgent({ messages, _guardianId: id, _guardianRotation: rotation }, { configurable }) {
+    async afterAgent({ messages, _guardianId: id, _guardianRotation: started }, { configurable }) {
       // Nothing could name this conversation again, and its messages still hold all that was said.
       if (!threadOf(configurable) && !conversationIdIn(messages)) return void (await guardian.forget(id));
       await keepAnswered(id, messages);
-      if (!rotation) return undefined;
+      if (!started) return undefined;
       return {
-        messages: replaceAll(await finishRotation(guardian, messages, rotation)),
+        messages: replaceAll(await finishRotation(guardian, messages, started)),
         _guardianRotation: null,
       };
     },
   });
 
-  return { middleware, status: guardian.status, forget: guardian.forget };
+  return { middleware, ...conversationsOf(guardian) };
 }
 
 function replaceAll(messages: BaseMessage[]): BaseMessage[] {

@@ -1,5 +1,6 @@
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
-import { type Count, type Message, weighable } from "../conversation.ts";
+import { fileAsImage, type Message } from "../message.ts";
+import type { Count } from "../model-call.ts";
 
 const ROLES: Record<string, Message["role"]> = { system: "system", ai: "assistant", tool: "tool" };
 
@@ -10,10 +11,14 @@ export function messageOf(message: BaseMessage): Message {
   const { content } = message;
   return {
     role: ROLES[message.type] ?? "user",
+    id: message.id,
     prompt: isTyped ? message.text : undefined,
-    content: [typeof content === "string" ? content : content.map(weighable), calls],
+    reply: message.type === "ai" ? message.text : undefined,
+    content: [typeof content === "string" ? content : content.map(fileAsImage), calls],
     calls: calls.map(({ id = "", name, args }) => ({ id, tool: name, input: args })),
-    results: ToolMessage.isInstance(message) ? [{ id: message.tool_call_id, output: content }] : [],
+    results: ToolMessage.isInstance(message)
+      ? [{ id: message.tool_call_id, output: content, failed: message.status === "error" }]
+      : [],
   };
 }
 

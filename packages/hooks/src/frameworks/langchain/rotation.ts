@@ -1,15 +1,15 @@
 // A rotation takes two stages, so that other middleware can redact the last step's results before we quote them.
 import type { BaseMessage } from "@langchain/core/messages";
-import { type Directions, exchangesOf } from "../conversation.ts";
-import type { Embedded } from "../options.ts";
-import { withUnseenResults } from "../rotation.ts";
+import { toolRunsIn } from "../message.ts";
+import type { AdapterGuardian } from "../options.ts";
+import { type Rotation, withUnseenResults } from "../rotation.ts";
 import { messageOf, ourMessage } from "./messages.ts";
 
 /** How the id of a fresh context's first message begins. The conversation's id follows. */
 const OPENING = "context-guardian:";
 
 /** A rotation between its stages. `replyId` names the model's last message, and `tokens` is the old context's size. */
-export interface Rotation {
+export interface StartedRotation {
   replyId: string;
   tokens: number;
 }
@@ -18,8 +18,8 @@ export interface Rotation {
 export function startRotation(
   id: string,
   messages: BaseMessage[],
-  { record, tokens }: NonNullable<Directions["fresh"]>,
-): { messages: BaseMessage[]; rotation: Rotation } {
+  { record, tokens }: Rotation,
+): { messages: BaseMessage[]; rotation: StartedRotation } {
   const reply = messages.findLastIndex(({ type }) => type === "ai");
   const system = messages.slice(0, reply).filter(({ type }) => type === "system");
   return {
@@ -30,17 +30,17 @@ export function startRotation(
 
 /** Moves that reply's calls and results into the record's message. */
 export async function finishRotation(
-  guardian: Embedded,
+  guardian: AdapterGuardian,
   messages: BaseMessage[],
-  rotation: Rotation | null | undefined,
+  rotation: StartedRotation | null | undefined,
 ): Promise<BaseMessage[]> {
   const reply = rotation ? messages.findIndex(({ id }) => id === rotation.replyId) : -1;
   const opening = messages[reply - 1];
   if (!rotation || !opening?.id?.startsWith(OPENING)) return messages;
   const next = messages.findIndex(({ type }, i) => i > reply && type !== "tool");
   const end = next < 0 ? messages.length : next;
-  const lastStep = exchangesOf(messages.slice(reply, end).map(messageOf)) ?? [];
-  const text = await withUnseenResults(guardian, opening.text, lastStep, rotation.tokens);
+  const lastStep = toolRunsIn(messages.slice(reply, end).map(messageOf)) ?? [];
+  const text = await withUnseenResults(guardian, { record: opening.text, lastStep, tokens: rotation.tokens });
   return messages.toSpliced(reply - 1, end - reply + 1, ourMessage(text, opening.id));
 }
 
