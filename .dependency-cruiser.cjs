@@ -10,7 +10,8 @@ module.exports = {
       "resolvable",
       "An import that is not found would escape the other rules.",
       {},
-      { couldNotResolve: true },
+      // opencode provides these two to the plugins of its terminal interface.
+      { couldNotResolve: true, pathNot: "^(@opentui/|solid-js$)" },
     ),
     forbid(
       "core-is-lowest",

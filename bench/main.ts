@@ -3,6 +3,7 @@ import { checkpoint } from "./checkpoint.ts";
 import { readClimbs } from "./climbs.ts";
 import type { Figure } from "./figure.ts";
 import { hook } from "./hook.ts";
+import { inProcess } from "./in-process.ts";
 import { library } from "./library.ts";
 import { mod } from "./mod.ts";
 import { probes } from "./probes.ts";
@@ -33,6 +34,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   library,
   hook,
   mod,
+  "in-process": inProcess,
   checkpoint,
   sessions,
   recall,

@@ -17,11 +17,16 @@ const YAML = join(
   "../browser/index.js",
 );
 
-/** A host that runs us as a command has a `main.ts`, which becomes `hook-HOST.cjs`. */
-const HOOK_ENTRIES = Object.fromEntries(
+/** A host's `main.ts`, which it runs as a command, becomes `hook-HOST.cjs`. A `plugin.ts` becomes `HOST.cjs`. */
+const HOST_ENTRIES = Object.fromEntries(
   fs
     .readdirSync(`${HOOKS}/hosts`)
-    .map((host) => [`hook-${host}`, `${HOOKS}/hosts/${host}/main.ts`] as const)
+    .flatMap(
+      (host): Array<[string, string]> => [
+        [`hook-${host}`, `${HOOKS}/hosts/${host}/main.ts`],
+        [host, `${HOOKS}/hosts/${host}/plugin.ts`],
+      ],
+    )
     .filter(([, path]) => fs.existsSync(path)),
 );
 
@@ -81,7 +86,7 @@ function bundle(entry: Record<string, string>, options: Options = {}): Options {
 const builds = [
   bundle(
     {
-      ...HOOK_ENTRIES,
+      ...HOST_ENTRIES,
       ...Object.fromEntries(ON_DEMAND.map(({ name, entry }) => [name, entry])),
       statusline: `${HOOKS}/statusline/main.ts`,
       "statusline-refresh": `${HOOKS}/statusline/refresh-main.ts`,
@@ -90,6 +95,15 @@ const builds = [
       "context-guardian": "src/entries/bin.ts",
     },
     { minify: true },
+  ),
+  // opencode's interface gives its own rendering modules only to a plugin that imports them, in unminified code.
+  bundle(
+    { "opencode-tui": `${HOOKS}/hosts/opencode/tui.ts` },
+    {
+      format: "esm",
+      noExternal: [/^(?!@opentui\/|solid-js$)/],
+      external: [/^@opentui\//, "solid-js"],
+    },
   ),
   // The host reads a mod's source, and needs its functions to stay top-level declarations.
   bundle(

@@ -1,7 +1,7 @@
-import { oneLine, plural } from "@context-guardian/core/internal";
+import { oneLine } from "@context-guardian/core/internal";
 import {
   type AgentContext,
-  type Forgotten,
+  describeForgotten,
   findContext,
   findProject,
   forget as forgetEntry,
@@ -16,8 +16,6 @@ import {
 import type { Command } from "commander";
 import { command, withSessionOptions } from "../options.ts";
 
-const MAX_LISTED = 20;
-
 export function forget(): Command {
   const examples = ["context-guardian checkpoint   # shows the ids", "context-guardian forget p3k9x2ab"];
   return withSessionOptions(
@@ -28,7 +26,7 @@ export function forget(): Command {
       const contexts = await contextsToSearch(choice);
       for (const id of ids) {
         const forgotten = await forgetEntry(contexts, id.toLowerCase());
-        if (forgotten) console.log(describe(id, forgotten));
+        if (forgotten) console.log(describeForgotten(id, forgotten));
         else {
           const name = JSON.stringify(oneLine(id, 40));
           console.error(
@@ -54,17 +52,4 @@ async function contextsToSearch(choice: SessionChoice): Promise<AgentContext[]> 
     contexts.push(context);
   }
   return contexts;
-}
-
-function describe(id: string, { kind, sessions, similar }: Forgotten): string {
-  const lines = [
-    `Forgot the ${kind} ${id}, and removed its text from ${plural(sessions, "stored session")}.`,
-    "The host's own transcript still has it, and so may the agent's current context.",
-  ];
-  const listed = similar.slice(0, MAX_LISTED).join(" ") + (similar.length > MAX_LISTED ? " …" : "");
-  if (similar.length)
-    lines.push(
-      `A word of it that may be a secret is also in these entries. To remove them too: context-guardian forget ${listed}`,
-    );
-  return lines.join("\n");
 }

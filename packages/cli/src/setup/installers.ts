@@ -3,8 +3,10 @@ import { claudeCode } from "./claude-code/installer.ts";
 import { codex } from "./codex/installer.ts";
 import { gemini } from "./gemini/installer.ts";
 import type { Installer } from "./installer.ts";
+import { opencode } from "./opencode/installer.ts";
+import { pi } from "./pi/installer.ts";
 
-const INSTALLERS: Installer[] = [claudeCode, codex, gemini];
+const INSTALLERS: Installer[] = [claudeCode, codex, gemini, opencode, pi];
 
 export function installerOption(): Option {
   return new Option("--host <host>", "the agent's host")

@@ -8,7 +8,7 @@ const BOM = "\uFEFF";
 const MAX_SETTINGS = 4 * 1024 * 1024;
 
 /** A host's settings exactly as they are saved, or null if there are none. Throws if they are not a JSON object. */
-export function readSettings(path: string): string | null {
+export function readSettings(path: string, { comments = false } = {}): string | null {
   const file = fs.statSync(path, { throwIfNoEntry: false });
   if (!file) return null;
   if (!file.isFile()) throw new Error(`${path}: not a regular file.`);
@@ -19,7 +19,7 @@ export function readSettings(path: string): string | null {
 
   const json = jsonOf(text);
   const errors: ParseError[] = [];
-  const root = parseTree(json, errors, { disallowComments: true });
+  const root = parseTree(json, errors, { disallowComments: !comments, allowTrailingComma: comments });
   const [error] = errors;
   if (error) {
     const line = json.slice(0, error.offset).split("\n").length;

@@ -50,3 +50,8 @@ export function contextCount({ memory }: Snapshot): number {
 export function hasWorked({ memory }: Snapshot): boolean {
   return memory.worked;
 }
+
+/** Whether a handoff has been asked for in this context, so that the next step may save it. */
+export function expectsHandoff({ memory }: Snapshot): boolean {
+  return memory.crossing !== null || memory.requested;
+}

@@ -9,6 +9,7 @@ import {
   type JournalPlace,
   oneLine,
   openCheckpoint,
+  plural,
   readLines,
   replay,
   scrubJson,
@@ -22,6 +23,8 @@ import { type Session, updateSession } from "../sessions/session.ts";
 import { stateStore, writeAtomically } from "../stores/file.ts";
 import { safeName, sessionDir, sessionsDir, stateDir } from "../stores/paths.ts";
 import { updateJournal } from "./checkpoint.ts";
+
+const MAX_LISTED = 20;
 
 export interface Forgotten {
   kind: string;
@@ -63,6 +66,19 @@ export async function forget(contexts: AgentContext[], id: string): Promise<Forg
   if (holders.some(({ session }) => session.run))
     await scrubFolder(system, join(stateDir(system), "reports"), forgetting);
   return { kind: forgetting.entry.kind, sessions: holders.length, similar: [...similar] };
+}
+
+export function describeForgotten(id: string, { kind, sessions, similar }: Forgotten): string {
+  const lines = [
+    `Forgot the ${kind} ${id}, and removed its text from ${plural(sessions, "stored session")}.`,
+    "The host's own transcript still has it, and so may the agent's current context.",
+  ];
+  const listed = similar.slice(0, MAX_LISTED).join(" ") + (similar.length > MAX_LISTED ? " …" : "");
+  if (similar.length)
+    lines.push(
+      `A word of it that may be a secret is also in these entries. To remove them too: context-guardian forget ${listed}`,
+    );
+  return lines.join("\n");
 }
 
 async function journalsOf(system: System, { id }: Session): Promise<JournalPlace[]> {

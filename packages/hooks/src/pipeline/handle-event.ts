@@ -1,3 +1,4 @@
+import { isAfterStart } from "@context-guardian/core/internal";
 import { recordAgentCost } from "../budget/costs.ts";
 import { isApproved } from "../handoff/approval.ts";
 import { chooseHandoffFolder } from "../handoff/project-folder.ts";
@@ -5,7 +6,7 @@ import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { beforeSkill, beforeTool } from "./before-tool.ts";
 import type { EventHost, Outcome, Parsed } from "./host.ts";
-import { beforeCompaction, handToSubagent, reset } from "./restore.ts";
+import { beforeCompaction, handToSubagent, reset, restoreAgain } from "./restore.ts";
 import { runSafely } from "./run-safely.ts";
 import { continueIfForked, endSession, startSession } from "./session-events.ts";
 import { onPrompt, onStep, onStopping, type Turn } from "./turn-events.ts";
@@ -46,7 +47,9 @@ async function outcomeOf<Payload>(
     case "compacting":
       return beforeCompaction(context, await measure(), event.automatic);
     case "compacted":
-      return reset(context, "compaction", room);
+      return event.at === undefined || isAfterStart(context.snapshot, event.at)
+        ? reset(context, "compaction", room)
+        : restoreAgain(context, room);
     case "toolStarting":
       return (await isApproved(context, event.call))
         ? { approved: true }

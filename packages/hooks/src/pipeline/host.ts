@@ -12,7 +12,8 @@ export type HostEvent =
   | { type: "sessionEnded"; reason?: string }
   /** The host is about to summarise the conversation. */
   | { type: "compacting"; automatic: boolean }
-  | { type: "compacted" }
+  /** With `at`, a compaction that has been reported before, or is older than this context, gets its record again. */
+  | { type: "compacted"; at?: number }
   | { type: "toolStarting"; call: Call }
   /** The host would ask the user before it runs this call. */
   | { type: "permissionNeeded"; call: Call }

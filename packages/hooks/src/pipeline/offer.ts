@@ -8,8 +8,9 @@ import { checkForNewHandoff } from "./send-event.ts";
 
 const MAX_AGE = 7 * 24 * 60 * 60_000;
 
-/** As much of an id as tells sessions apart. A version 7 UUID, as Codex has, opens with the time. */
+/** As much of an id as tells sessions apart. A version 7 UUID opens with the time, and so does opencode's id. */
 export function shortId(id: string): string {
+  if (id.startsWith("ses_")) return id.slice(0, 16);
   return id.slice(0, /^\w{8}-\w{4}-7/.test(id) ? 13 : 8);
 }
 

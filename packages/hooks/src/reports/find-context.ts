@@ -9,6 +9,14 @@ import { type Session, sessionFile } from "../sessions/session.ts";
 import { findProject } from "../stores/paths.ts";
 import { forEachRow } from "../transcript/lines.ts";
 
+/** Each host names the session to the commands that its agent runs. On opencode, our plugin does. */
+const SESSION_VARIABLES = [
+  "CLAUDE_CODE_SESSION_ID",
+  "CODEX_SESSION_ID",
+  "OPENCODE_SESSION_ID",
+  "PI_SESSION_ID",
+];
+
 /** How a command names the context that it is about. With nothing given, the current one is meant. */
 export interface SessionChoice {
   session?: string;
@@ -41,7 +49,7 @@ export async function findSession(
       (await sessionFile(system, subject.session).read()) ??
       findByIdPrefix(await sessionsStartingWith(system, subject.session), subject.session)
     );
-  const own = system.env.CLAUDE_CODE_SESSION_ID ?? system.env.CODEX_SESSION_ID;
+  const own = SESSION_VARIABLES.map((name) => system.env[name]).find(Boolean);
   const current = own && !subject.host ? await sessionFile(system, own).read() : undefined;
   if (current) return current;
 

@@ -80,7 +80,7 @@ async function allowedArguments(
   const target = unquote(args.trim());
   if (skill !== "resume" || !target) return [];
   if (/^(--)?list$/.test(target)) return ["--list"];
-  if (/^[0-9a-f]{4}[\w-]*$/.test(target)) return [`--session=${target}`];
+  if (/^(?:ses_)?[0-9a-f]{4}[\w-]*$/.test(target)) return [`--session=${target}`];
   const path = resolve(session.cwd, target);
   const real = await system.realPath(path);
   const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);

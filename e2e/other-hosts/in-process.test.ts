@@ -1,0 +1,110 @@
+import { describe, expect, test } from "vitest";
+import { bash, handoff, heard, play, read, save, work, write } from "../rig/agent.ts";
+import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { cli } from "../rig/process.ts";
+import { IN_PROCESS_HOSTS } from "./in-process.ts";
+import { CLIMB, climb, gitStatus, install, TASK } from "./journey.ts";
+
+const recall = (query) => ({ tokens: 21_000, tools: [{ name: "recall", input: { query } }] });
+const recordIn = ({ text }) => text.split("This is a record").slice(1).join("\nA SECOND RECORD");
+
+describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
+  test("two climbs: reminded until it saves, restored at once, and able to recall", async () => {
+    const box = sandbox();
+    const moves = [
+      { tokens: 9000, tools: [bash("echo coupon $((7000 + 341)) expired"), write("cart.js", "total")] },
+      ...climb(limit, "CLIMB-ONE"),
+      work(limit + 100),
+      work(20_000),
+      { text: "The first part is done.", tokens: 21_000 },
+      // The host is started again here.
+      work(Math.round(limit * 0.86)),
+      { tokens: Math.round(limit * 0.87), tools: [read("missing.js")] },
+      work(Math.round(limit * 0.96)),
+      work(limit + 100),
+      recall("coupon expired"),
+      { text: "Done.", tokens: 22_000 },
+    ];
+    const model = await connect(box, play(moves));
+    await install(box, name);
+    const first = await run(box, TASK);
+    expect(first).toMatchObject({ status: 0, stderr: expect.stringContaining("handoff saved") });
+    expect((await run(box, 'Now add "gift" cards.', { args: ["--continue"] })).status).toBe(0);
+
+    const requests = model.requests.filter(({ kind }) => kind === "main");
+    const [one, two] = [
+      ["-", "-", ...CLIMB, "restore", "-"],
+      ["-", "due", "again", "emergency", "restore", "other"],
+    ];
+    expect(requests.map(heard)).toEqual([...one, ...two]);
+    for (const text of [TASK, "Handoff CLIMB-ONE", "cart.js"]) expect(recordIn(requests[8])).toContain(text);
+    expect(requests[8].text.includes("Please save")).toBe(false);
+    // It stays, in the same place, for as long as its context lasts.
+    for (const later of requests.slice(9, 14)) expect(later.text.startsWith(requests[8].text)).toBe(true);
+    const record = recordIn(requests[14]);
+    expect(record).not.toContain("A SECOND RECORD");
+    for (const text of [TASK, 'Now add "gift" cards.']) expect(record.split(text)).toHaveLength(2);
+    expect(record).not.toContain('"Now add');
+    expect(requests[15].latest).toContain("coupon 7341 expired");
+
+    const summaries = model.requests.filter(({ kind }) => kind === "summary");
+    expect(summaries.length).toBeGreaterThanOrEqual(2);
+    for (const { text } of summaries) {
+      expect(text.includes("[context-guardian] After this summary")).toBe(true);
+      expect(heard({ latest: text })).toBe("-");
+    }
+
+    const report = async (...args) => (await cli(box, [...args, "--host", name])).stdout;
+    const status = JSON.parse(await report("status", "--json"));
+    expect(status).toMatchObject({ state: "normal", used: 22_000, limit, window: 200_000 });
+    expect(await report("checkpoint")).toContain(TASK);
+    expect(gitStatus(box)).toBe("?? cart.js\n");
+    expect(loggedErrors(box)).toBe("");
+  });
+
+  test("a headless task rotates through three contexts", async () => {
+    const box = sandbox();
+    box.env.CONTEXT_GUARDIAN_AFTER_HANDOFF = "rotate";
+    const due = Math.round(limit * 0.86);
+    const context = (mark) => [
+      { tokens: 20_000, tools: [bash(`echo found-${mark}-$((6 * 7))`)] },
+      work(due),
+      save(due + 500, handoff(mark)),
+    ];
+    const moves = [
+      ...context("ONE"),
+      ...context("TWO"),
+      recall("found-ONE"),
+      { text: "STATUS: done", tokens: 22_000 },
+    ];
+    const { requests } = await connect(box, play(moves));
+    await install(box, name);
+    expect(await run(box, TASK)).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("STATUS: done"),
+    });
+
+    expect(requests.map(heard)).toEqual([
+      "-",
+      "-",
+      "due",
+      "other+restore",
+      "-",
+      "due",
+      "other+restore",
+      "other",
+    ]);
+    for (const [index, mark] of [
+      [3, "ONE"],
+      [6, "TWO"],
+      [7, "TWO"],
+    ]) {
+      const { text } = requests[index];
+      expect(text.split(TASK)).toHaveLength(2);
+      expect(text).toContain(handoff(mark).trim());
+      expect(text.includes('"command":"echo')).toBe(false);
+    }
+    expect(requests[7].latest).toContain("found-ONE-42");
+    expect(loggedErrors(box)).toBe("");
+  });
+});

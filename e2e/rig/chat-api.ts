@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import type { Protocol, Request, ToolCall } from "./scripted-model.ts";
+
+interface Message {
+  role: string;
+  content?: string | Array<{ text?: string }> | null;
+  tool_calls?: Array<{ function: { arguments: string } }>;
+}
+interface Body {
+  messages?: Message[];
+  tools?: Array<{ function: { name: string } }>;
+}
+
+/**
+ * OpenAI's chat completions API, as opencode and pi use it.
+ * @param pathKey What the host's file tools call their path.
+ */
+export function chatApi(pathKey: string): Protocol<Body> {
+  return async ({ incoming: { headers }, body, response }, ask) => {
+    if (!body?.messages) return response.writeHead(404).end();
+    const agentId = headers["x-parent-session-id"] && `${headers["x-session-affinity"]}`;
+    const texts = body.messages.map(textOf);
+    const request: Request = {
+      kind: !body.tools?.length ? "summary" : agentId ? "subagent" : "main",
+      agentId,
+      text: texts.join("\n"),
+      latest: texts.slice(body.messages.findLastIndex(({ role }) => role === "assistant") + 1).join("\n"),
+      tools: (body.tools ?? []).map((tool) => tool.function.name),
+      receivedAt: performance.now(),
+    };
+    const { tokens = 1000, text, tools = [], error } = await ask(request);
+    if (error) return response.writeHead(error.status).end(JSON.stringify({ error }));
+
+    const calls = tools.map((tool, index) => ({ index, ...callOf(tool, pathKey) }));
+    const delta = { role: "assistant", content: text, tool_calls: calls.length ? calls : undefined };
+    const chunks = [
+      { choices: [{ index: 0, delta }] },
+      { choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }] },
+      { choices: [], usage: { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 } },
+    ];
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    const events = [...chunks.map((chunk) => JSON.stringify(chunk)), "[DONE]"];
+    return response.end(events.map((event) => `data: ${event}\n\n`).join(""));
+  };
+}
+
+function textOf({ content, tool_calls = [] }: Message): string {
+  const said = typeof content === "string" ? [content] : (content ?? []).map(({ text }) => text ?? "");
+  return [...said, ...tool_calls.map((call) => call.function.arguments)].join("\n");
+}
+
+/** The moves of `agent.ts` in these hosts' tools, which have the same names in lower case. */
+function callOf({ name, input }: ToolCall, pathKey: string): object {
+  const { file_path, ...rest } = input as Record<string, unknown>;
+  const call = { name: name.toLowerCase(), arguments: JSON.stringify({ [pathKey]: file_path, ...rest }) };
+  return { id: `call_${randomUUID()}`, type: "function", function: call };
+}

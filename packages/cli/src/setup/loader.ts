@@ -1,0 +1,45 @@
+import { dirname } from "node:path";
+import fs from "fs-extra";
+import { checkVersion } from "./checks/version.ts";
+import { fail } from "./finding.ts";
+import type { Finding, Step } from "./installer.ts";
+import { CLI_BUNDLE, removeIfEmpty } from "./plugin-copy.ts";
+import { runProgram } from "./shell.ts";
+
+// opencode and pi load every script in one folder of theirs. Ours only points at the copy of the plugin.
+
+const HEADER = "// Written by `context-guardian install`.";
+
+function loaderText(bundle: string): string {
+  return `${HEADER}
+import { createRequire } from "node:module";
+export default createRequire(import.meta.url)(${JSON.stringify(bundle)}).default;
+`;
+}
+
+function isOurs(loader: string): boolean {
+  return fs.existsSync(loader) && fs.readFileSync(loader, "utf8").startsWith(HEADER);
+}
+
+export function writeLoader(loader: string, bundle: string, host: string): Step {
+  if (fs.existsSync(loader) && !isOurs(loader))
+    throw new Error(`${loader} was not written by this command. Move it away first.`);
+  return {
+    says: `write ${loader}, which loads it into ${host}`,
+    run: () => fs.outputFile(loader, loaderText(bundle)),
+  };
+}
+
+export function removeLoader(loader: string): Step[] {
+  const run = async () => {
+    await fs.remove(loader);
+    await removeIfEmpty(dirname(loader));
+  };
+  return isOurs(loader) ? [{ says: `delete ${loader}`, run }] : [];
+}
+
+export function checkLoader(loader: string, pluginDir: string, reinstall: string): Finding {
+  const cli = `${pluginDir}/${CLI_BUNDLE}`;
+  if (!isOurs(loader) || !fs.existsSync(cli)) return fail("Plugin", "not installed", reinstall);
+  return checkVersion(runProgram(process.execPath, [cli, "--version"]).trim(), pluginDir, reinstall);
+}

@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import { attempt, fail, ok, warn } from "../finding.ts";
+import type { Finding, Installer } from "../installer.ts";
+import { checkLoader, removeLoader, writeLoader } from "../loader.ts";
+import { runProgram, versionOf } from "../shell.ts";
+import { loaderPath, pluginDir } from "./places.ts";
+import { addToTui, listsUs, removeFromTui, tuiSettingsPath } from "./tui-settings.ts";
+
+export const opencode: Installer = {
+  name: "opencode",
+  title: "opencode",
+  pluginDir,
+  planInstall: async () => [
+    writeLoader(loaderPath(), resolve(pluginDir(), "dist/opencode.cjs"), `opencode ${versionOf("opencode")}`),
+    ...addToTui(),
+  ],
+  planUninstall: async () => [...removeLoader(loaderPath()), ...removeFromTui()],
+  diagnose,
+};
+
+async function diagnose(cli: string): Promise<Finding[]> {
+  const reinstall = `Run: ${cli} install --host opencode`;
+  const findings = [
+    ...(await attempt("opencode", "Install opencode, and put `opencode` on PATH.", () =>
+      ok("opencode", versionOf("opencode")),
+    )),
+    ...(await attempt("Plugin", reinstall, () => checkLoader(loaderPath(), pluginDir(), reinstall))),
+  ];
+  if (findings.some(({ verdict }) => verdict === "fail")) return findings;
+  return [
+    ...findings,
+    ...(await attempt("Plugin load", "Mend what opencode reports.", () => checkLoaded(reinstall))),
+    ...(await attempt("Fill display", "Correct that file.", () => checkDisplay(reinstall))),
+  ];
+}
+
+/** Starts opencode with the user's own settings, to which a running plugin adds its commands. No model is called. */
+function checkLoaded(reinstall: string): Finding {
+  if (runProgram("opencode", ["debug", "config"]).includes("(context-guardian)"))
+    return ok("Plugin load", "opencode loads it");
+  return fail(
+    "Plugin load",
+    "opencode does not load it",
+    process.env.OPENCODE_PURE ? "Unset OPENCODE_PURE." : reinstall,
+  );
+}
+
+function checkDisplay(reinstall: string): Finding {
+  const path = tuiSettingsPath();
+  return listsUs(path)
+    ? ok("Fill display", `listed in ${path}`)
+    : warn("Fill display", `not listed in ${path}`, reinstall);
+}

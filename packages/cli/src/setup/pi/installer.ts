@@ -1,0 +1,46 @@
+import { resolve } from "node:path";
+import { nodeSystem } from "@context-guardian/hooks/internal";
+import { attempt, fail, ok } from "../finding.ts";
+import type { Finding, Installer } from "../installer.ts";
+import { checkLoader, removeLoader, writeLoader } from "../loader.ts";
+import { runProgram, versionOf } from "../shell.ts";
+
+function inAgentDir(path: string): string {
+  const { env, home } = nodeSystem();
+  return resolve(
+    (env.PI_CODING_AGENT_DIR || "~/.pi/agent").replace(/^~(?=$|[\\/])/, () => home),
+    path,
+  );
+}
+
+const pluginDir = () => inAgentDir("context-guardian/plugin");
+const loader = () => inAgentDir("extensions/context-guardian.js");
+
+export const pi: Installer = {
+  name: "pi",
+  title: "pi",
+  pluginDir,
+  planInstall: async () => [
+    writeLoader(loader(), resolve(pluginDir(), "dist/pi.cjs"), `pi ${versionOf("pi")}`),
+  ],
+  planUninstall: async () => removeLoader(loader()),
+  diagnose,
+};
+
+async function diagnose(cli: string): Promise<Finding[]> {
+  const reinstall = `Run: ${cli} install --host pi`;
+  const findings = [
+    ...(await attempt("pi", "Install pi, and put `pi` on PATH.", () => ok("pi", versionOf("pi")))),
+    ...(await attempt("Plugin", reinstall, () => checkLoader(loader(), pluginDir(), reinstall))),
+  ];
+  if (findings.some(({ verdict }) => verdict === "fail")) return findings;
+  return [...findings, ...(await attempt("Plugin load", reinstall, checkLoaded))];
+}
+
+/** Starts pi with the user's own settings and asks for its commands. No model is called. */
+function checkLoaded(): Finding {
+  const args = ["--mode", "rpc", "--no-session", "--offline"];
+  const answer = runProgram("pi", args, { input: '{"type":"get_commands"}\n' });
+  if (answer.includes(JSON.stringify(loader()))) return ok("Plugin load", "pi loads it");
+  return fail("Plugin load", "pi does not load it", "Run `pi config`, and enable context-guardian.");
+}

@@ -1,0 +1,57 @@
+import { spawnSync } from "node:child_process";
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { oneLine } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import type { Message } from "./api.ts";
+import type { History } from "./history.ts";
+
+const DEADLINE = 60_000;
+
+const rowsSchema = z.array(z.object({ kind: z.string(), id: z.string(), data: z.string() }));
+
+/**
+ * Reads a session from outside opencode. Node 20 has no SQLite, so opencode runs the query. Its `export` command
+ * will not do: that starts a whole instance, and leaves a lock on which the next start waits for a minute.
+ * Undefined if opencode is not on PATH, or no longer has the session.
+ */
+export function historyInDatabase(id: string, env: NodeJS.ProcessEnv): History | undefined {
+  if (!/^\w+$/.test(id)) return undefined;
+  const output = query(
+    `select 'session' as kind, id, json_object('time', json_object('created', time_created), 'revert', json(revert)) as data, 0 as rank, 0 as at, '' as part from session where id = '${id}'
+     union all select 'message', id, data, 1, time_created, '' from message where session_id = '${id}'
+     union all select 'part', message_id, data, 2, 0, id from part where session_id = '${id}'
+     order by rank, at, id, part`.replace(/\s+/g, " "),
+    env,
+  );
+  let session: History["session"] | undefined;
+  const messages = new Map<string, Message>();
+  for (const row of rowsSchema.parse(JSON.parse(output ?? "[]"))) {
+    const data = JSON.parse(row.data);
+    if (row.kind === "session") session = { ...data, id };
+    else if (row.kind === "message")
+      messages.set(row.id, { info: { ...data, id: row.id, sessionID: id }, parts: [] });
+    else messages.get(row.id)?.parts.push(data);
+  }
+  return session && { session, messages: [...messages.values()] };
+}
+
+/** The output goes to a file, since opencode exits before a pipe has taken all of it. */
+function query(sql: string, env: NodeJS.ProcessEnv): string | undefined {
+  const folder = mkdtempSync(join(tmpdir(), "context-guardian-"));
+  const file = openSync(join(folder, "rows.json"), "w");
+  try {
+    const { error, status, stderr } = spawnSync("opencode", ["db", sql, "--format", "json"], {
+      env,
+      stdio: ["ignore", file, "pipe"],
+      timeout: DEADLINE,
+    });
+    if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") return undefined;
+    if (status !== 0) throw new Error(`\`opencode db\` failed: ${oneLine(`${error ?? stderr}`, 300)}`);
+    return readFileSync(join(folder, "rows.json"), "utf8");
+  } finally {
+    closeSync(file);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,33 @@
+import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
+import { type Client, dataOf } from "./api.ts";
+import { historyInDatabase } from "./database.ts";
+import { type History, type HistorySource, readHistory } from "./history.ts";
+
+/** Enough for most checkpoints, so that their cost does not grow with the session. */
+const RECENT_MESSAGES = 100;
+
+/** A subagent is a session of its own to opencode. @param client Given inside opencode's process. */
+export function opencodeHost(client?: Client): InProcessHost {
+  return inProcessHost({
+    name: "opencode",
+    launcher: "opencode --prompt",
+    activitiesSince({ system, session, agent }, cursor, visit) {
+      // Starting opencode takes a second, and a session that has ended was read as it ended.
+      const isUpToDate = cursor && session.ended;
+      const source: HistorySource = async (id, since) =>
+        client ? historyFrom(client, id, since) : isUpToDate ? undefined : historyInDatabase(id, system.env);
+      return readHistory(source, agent ?? session.id, cursor, visit);
+    },
+  });
+}
+
+async function historyFrom(client: Client, id: string, since: number): Promise<History | undefined> {
+  const { data: session } = await client.session.get({ path: { id } });
+  // The user has deleted it.
+  if (!session) return undefined;
+  const fetch = (limit?: number) => dataOf(client.session.messages({ path: { id }, query: { limit } }));
+  const recent = since && !session.revert ? await fetch(RECENT_MESSAGES) : [];
+  // The second is looked at, since the first may be a response that is still under way.
+  const isEnough = (recent[1]?.info.time.created ?? Infinity) <= since;
+  return { session, messages: isEnough ? recent : await fetch() };
+}

@@ -1,0 +1,137 @@
+import {
+  type Activity,
+  type Call,
+  estimateTokens,
+  isOurPrompt,
+  oneLine,
+  type Todo,
+} from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import type { MessageFormat } from "../../in-process/conversation.ts";
+import { maybeText } from "../../transcript/fields.ts";
+import type { Message, Part } from "./api.ts";
+
+const toolInput = z.object({
+  command: maybeText,
+  filePath: maybeText,
+  description: maybeText,
+  subagent_type: maybeText,
+});
+const todoList = z.object({ todos: z.array(z.object({ content: z.string(), status: z.string() })) });
+const questionList = z.object({ questions: z.array(z.object({ question: z.string() })) });
+
+const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
+const REASON_FOR_REFUSAL = /^The user rejected permission[^:]* with the following feedback: (.+)/s;
+
+export const opencodeFormat: MessageFormat<Message> = {
+  roleOf: ({ info }) => info.role,
+  timeOf: ({ info }) => info.time.created,
+  activitiesOf,
+  compactionTime: (messages) => messages.slice(0, 2).find(isSummary)?.info.time.created,
+  noteAfter: ({ info: { id, sessionID, time } }, text) => ({
+    info: { id: `${id}-note`, sessionID, time, role: "user" },
+    parts: [{ type: "text", text, synthetic: true }],
+  }),
+};
+
+export function isSummary({ info }: Message): boolean {
+  return info.summary === true && !info.error;
+}
+
+export function activitiesOf(message: Message): Activity[] {
+  const { role, time, tokens, modelID = "", error, summary } = message.info;
+  const [at, id] = [time.created, `${role}@${time.created}`];
+  if (role === "user") return fromUser(message.parts, at, id);
+  if (summary === true) return [];
+
+  const input = tokens ? tokens.input + tokens.cache.read + tokens.cache.write : 0;
+  const output = tokens ? (tokens.total || input + tokens.output) - input : 0;
+  const text = textOf(message.parts);
+  // The message is made before we are asked about its request, so what we said comes before its end only.
+  const activities: Activity[] = [
+    { type: "response", at: time.completed ?? at, id, used: input, output, model: modelID },
+  ];
+  if (text) activities.push({ type: "reply", at, id, text });
+  for (const part of message.parts)
+    if (part.type === "tool") activities.push(...fromTool(part, time.completed ?? at));
+  return error?.name === "MessageAbortedError" ? [...activities, { type: "interrupt", at }] : activities;
+}
+
+function fromUser(parts: Part[], at: number, id: string): Activity[] {
+  const whole = textOf(parts);
+  if (isOurPrompt(whole)) return [{ type: "note", at, text: whole }];
+  const text = unquoted(textOf(parts.filter(({ synthetic }) => !synthetic)));
+  const attachments = parts.flatMap(
+    ({ type, source, filename }) => (type === "file" && (source?.path || filename)) || [],
+  );
+  return text || attachments.length ? [{ type: "prompt", at, id, text, attachments }] : [];
+}
+
+/** `opencode run` puts quotes round an argument that has a space, and escapes those inside it. */
+function unquoted(text: string): string {
+  const inner = text.slice(1, -1);
+  const isQuoted =
+    text.startsWith('"') && text.endsWith('"') && inner.includes(" ") && !/(?<!\\)"/.test(inner);
+  return isQuoted ? inner.replaceAll('\\"', '"') : text;
+}
+
+function fromTool({ tool = "", callID: id = "", state }: Part, at: number): Activity[] {
+  if (!state) return [];
+  const { input, output = "", error, metadata } = state;
+  const call: Activity = { type: "call", at, id, tokens: estimateTokens(input), call: callOf(tool, state) };
+  const result = { type: "result", at, id, tokens: estimateTokens(error ?? output) } as const;
+  if (state.status !== "completed") {
+    const failed: Activity = {
+      ...result,
+      error: error ?? "It was interrupted.",
+      refused: REFUSED.test(error ?? ""),
+    };
+    const reason = REASON_FOR_REFUSAL.exec(error ?? "")?.[1];
+    return [call, failed, ...(reason ? [answer(`On refusing a call of ${tool}: ${reason}`, at, id)] : [])];
+  }
+  if (metadata?.exit) return [call, { ...result, error: output, exitCode: metadata.exit }];
+  if (tool === "todowrite") return [call, result, { type: "todos", at, todos: todosIn(input) }];
+  if (tool === "question") {
+    const { questions = [] } = questionList.safeParse(input).data ?? {};
+    const lines = questions.map(
+      ({ question }, i) => `${question} ${metadata?.answers?.[i]?.join(", ") || "(no answer)"}`,
+    );
+    return [call, result, answer(lines.join("\n"), at, id)];
+  }
+  const report = tool === "task" ? /<task_result>\n(.*)\n<\/task_result>/s.exec(output)?.[1] : undefined;
+  return [call, { ...result, output: report ?? output }];
+}
+
+function answer(text: string, at: number, id: string): Activity {
+  return { type: "prompt", at, id, text, dialog: true };
+}
+
+function callOf(tool: string, { input, metadata }: NonNullable<Part["state"]>): Call {
+  const {
+    command,
+    filePath,
+    description = "",
+    subagent_type = "general",
+  } = toolInput.safeParse(input).data ?? {};
+  if (filePath && (tool === "write" || tool === "edit")) return { tool, edits: [filePath] };
+  if (tool === "apply_patch")
+    return { tool, edits: metadata?.files?.flatMap((file) => file.filePath ?? []) ?? [] };
+  if (filePath && tool === "read") return { tool, reads: [filePath] };
+  if (tool === "bash") return { tool, command };
+  if (tool === "task") return { tool, agent: { type: subagent_type, description } };
+  return { tool, input: oneLine(JSON.stringify(input) ?? "") };
+}
+
+function todosIn(input: unknown): Todo[] {
+  return (todoList.safeParse(input).data?.todos ?? [])
+    .filter(({ status }) => status !== "cancelled")
+    .map(({ content, status }, i) => ({
+      id: `todo-${i}`,
+      text: content,
+      status: status === "completed" || status === "in_progress" ? status : "pending",
+    }));
+}
+
+function textOf(parts: Part[]): string {
+  return parts.flatMap(({ type, text }) => (type === "text" && text ? text : [])).join("\n");
+}

@@ -1,0 +1,202 @@
+import { marked, printable, RECALL_TOOL, TAG } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
+import { COMMANDS, recallFor } from "../../in-process/commands.ts";
+import { type Conversation, failureReporter, type Plugin } from "../../in-process/guard.ts";
+import { nodeSystem } from "../../runtime/node/system.ts";
+import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
+import { opencodeHost } from "./host.ts";
+import { limitOf } from "./limit.ts";
+import { isSummary, opencodeFormat } from "./messages.ts";
+import { IN_TERMINAL, type Instance, sessionsIn } from "./sessions.ts";
+
+type OfSession = { sessionID: string };
+
+const TRANSFORM = "experimental.chat.messages.transform";
+const COMPACTING = "experimental.session.compacting";
+/** opencode's own requests, for which it may not call the transform. */
+const HIDDEN_AGENTS = ["title", "summary", "compaction"];
+const LAST_MESSAGES = 4;
+
+export default { id: "context-guardian", server };
+
+async function server(instance: Instance): Promise<object> {
+  const { client } = instance;
+  const system = nodeSystem();
+  const plugin: Plugin<Message> = {
+    system,
+    host: opencodeHost(client),
+    format: opencodeFormat,
+    tellUser: userOf(client),
+  };
+  const report = failureReporter(plugin);
+  const sessions = sessionsIn(instance, plugin);
+  const sizes = new Map<string, ModelSizes | undefined>();
+  const modelOfSession = new Map<string, Message["info"]["model"]>();
+  /** Sessions whose next transform is on the summariser's input, or whose compaction we were told of. */
+  const [summarising, advised, transformed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const running = new Set<Promise<unknown>>();
+  const ownCommands = new Set<string>();
+  let config: Config = {};
+
+  /** opencode fails the request if a hook throws. */
+  const safely =
+    <Args extends unknown[]>(hook: (...args: Args) => Promise<unknown>) =>
+    async (...args: Args) => {
+      const result = hook(...args).catch(report);
+      running.add(result);
+      await result;
+      running.delete(result);
+    };
+
+  async function conversationOf(id: string, messages: Message[]): Promise<Conversation<Message>> {
+    const chosen = messages.findLast(({ info }) => info.model)?.info.model ?? modelOfSession.get(id);
+    modelOfSession.set(id, chosen);
+    const model = `${chosen?.providerID}/${chosen?.modelID}`;
+    if (!sizes.has(model)) {
+      const { providers } = await dataOf(client.config.providers());
+      sizes.set(
+        model,
+        providers.find((each) => each.id === chosen?.providerID)?.models[chosen?.modelID ?? ""]?.limit,
+      );
+    }
+    return {
+      messages,
+      model,
+      limit: limitOf(sizes.get(model) ?? { context: 0, output: 0 }, config, system.env),
+    };
+  }
+
+  const lastMessages = (id: string) =>
+    dataOf(client.session.messages({ path: { id }, query: { limit: LAST_MESSAGES } }));
+  const missing = (hook: string) => report(`this opencode no longer calls the hook ${hook}`);
+
+  async function afterCompaction(id: string): Promise<void> {
+    if (!advised.delete(id)) await missing(COMPACTING);
+    const conversation = await conversationOf(id, await lastMessages(id));
+    const summary = conversation.messages.findLast(isSummary);
+    if (summary) await (await sessions.guardOf(id)).afterCompaction(summary.info.time.created, conversation);
+  }
+
+  async function afterTurn(id: string): Promise<void> {
+    const guard = await sessions.known(id);
+    if (!guard) return;
+    const messages = await lastMessages(id);
+    // After /compact, the counts before the summary are no longer true.
+    if (messages.slice(-1).some(isSummary)) return;
+    const text = await guard.endTurn(await conversationOf(id, messages));
+    // No hook can hold a turn. A new one can follow it, unless `opencode run` or a parent agent has moved on.
+    if (!text || !IN_TERMINAL || sessions.rootOf(id) !== id) return;
+    const body = {
+      agent: messages.at(-1)?.info.agent,
+      model: modelOfSession.get(id),
+      parts: [ourPart(text)],
+    };
+    await client.session.promptAsync({ path: { id }, body });
+  }
+
+  return {
+    config: safely(async (loaded: Config) => {
+      config = loaded;
+      config.command ??= {};
+      for (const [name, { description }] of Object.entries(COMMANDS)) {
+        // A command of the user's own keeps its name.
+        const free = name in config.command ? `guardian-${name}` : name;
+        config.command[free] = { description: `${description} (context-guardian)`, template: "$ARGUMENTS" };
+        ownCommands.add(free);
+      }
+    }),
+
+    "chat.message": safely(({ sessionID }: OfSession) => sessions.guardOf(sessionID)),
+
+    [TRANSFORM]: safely(async (_: unknown, { messages }: { messages: Message[] }) => {
+      const id = messages[0]?.info.sessionID;
+      if (!id) return;
+      transformed.add(id);
+      const guard = await sessions.guardOf(id);
+      const wanted = summarising.delete(id)
+        ? await guard.forSummariser(messages)
+        : await guard.beforeRequest(await conversationOf(id, messages));
+      // opencode goes on with the same array.
+      if (wanted) messages.splice(0, messages.length, ...wanted);
+    }),
+
+    "chat.params": safely(async ({ sessionID, agent }: OfSession & { agent: string }) => {
+      if (agent === "compaction") summarising.delete(sessionID);
+      if (!HIDDEN_AGENTS.includes(agent) && !transformed.has(sessionID)) await missing(TRANSFORM);
+    }),
+
+    [COMPACTING]: safely(async ({ sessionID }: OfSession, { context }: { context: string[] }) => {
+      summarising.add(sessionID);
+      advised.add(sessionID);
+      const advice = await (await sessions.guardOf(sessionID)).beforeCompaction(true);
+      if (advice) context.push(advice);
+    }),
+
+    event: safely(
+      async ({
+        event: { type, properties },
+      }: {
+        event: { type: string; properties: OfSession & { status?: { type: string } } };
+      }) => {
+        if (type === "session.status")
+          sessions.setBusy(properties.sessionID, properties.status?.type !== "idle");
+        else if (type === "session.compacted") await afterCompaction(properties.sessionID);
+        else if (type === "session.idle") await afterTurn(properties.sessionID);
+      },
+    ),
+
+    // A command always sends a prompt, so what is meant for the user goes by way of the agent.
+    "command.execute.before": safely(
+      async (call: OfSession & { command: string; arguments: string }, { parts }: { parts: Part[] }) => {
+        const command = ownCommands.has(call.command) && COMMANDS[call.command.replace("guardian-", "")];
+        if (!command) return;
+        const say = (text: string) =>
+          marked(
+            "notice",
+            `${TAG} The user ran /${call.command}. Tell them its result, and do nothing else:\n${text}`,
+          );
+        parts.splice(0, parts.length, ourPart(say("It failed.")));
+        const guard = await sessions.guardOf(call.sessionID);
+        const text = await guard.withContext((context) => command.run(context, call.arguments));
+        if (text) parts[0] = ourPart(command.asksAgent ? text : say(text));
+      },
+    ),
+
+    "shell.env": safely(
+      async ({ sessionID }: Partial<OfSession>, { env }: { env: Record<string, string> }) => {
+        if (sessionID) env.OPENCODE_SESSION_ID = sessions.rootOf(sessionID);
+      },
+    ),
+
+    tool: {
+      [RECALL_TOOL.name]: {
+        description: RECALL_TOOL.description,
+        // With JSON Schema in place of zod, opencode would make every argument required.
+        args: { query: z.optional(z.string()), id: z.optional(z.string()), page: z.optional(z.number()) },
+        execute: async (input: unknown, { sessionID }: OfSession) =>
+          recallFor(await sessions.guardOf(sessionID).catch(report), input),
+      },
+    },
+
+    async dispose() {
+      // opencode does not wait for `event`.
+      await Promise.all(running);
+      await sessions.endAll().catch(report);
+    },
+  };
+}
+
+function ourPart(text: string): Part {
+  return { type: "text", text, synthetic: true };
+}
+
+function userOf(client: Client): Plugin<Message>["tellUser"] {
+  return (line, variant) => {
+    const message = printable(line);
+    if (!IN_TERMINAL) console.error(message);
+    // This also reaches a terminal that is attached to `opencode serve`.
+    client.tui
+      .showToast({ body: { message, variant, duration: variant === "error" ? 20_000 : 6000 } })
+      .catch(() => {});
+  };
+}

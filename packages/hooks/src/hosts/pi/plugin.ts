@@ -1,0 +1,144 @@
+import { expectsHandoff, printable, RECALL_TOOL } from "@context-guardian/core/internal";
+import { COMMANDS, recallFor } from "../../in-process/commands.ts";
+import { fillLine } from "../../in-process/fill.ts";
+import { createGuard, failureReporter, type Guard } from "../../in-process/guard.ts";
+import { limitFrom, type ModelLimit } from "../../in-process/host.ts";
+import type { StartSource } from "../../pipeline/host.ts";
+import { nodeSystem } from "../../runtime/node/system.ts";
+import type { Message, Pi, PiContext } from "./api.ts";
+import { piHost } from "./host.ts";
+import { CUSTOM_TYPE, piFormat } from "./messages.ts";
+import { ROTATION_SUMMARY, sessionIdIn } from "./rows.ts";
+
+const DEFAULT_RESERVE = 16_384;
+
+/** pi calls this anew for each session. */
+export default function contextGuardian(pi: Pi): void {
+  const system = nodeSystem();
+  let guard: Guard<Message> | undefined;
+  let stopWatchingSteps: (() => void) | undefined;
+
+  const modelOf = (context: PiContext) => modelLimit(pi, context);
+
+  /** Shows the fill. pi copies its whole session for each `turn_end` handler, so we have one only near a rotation. */
+  const refresh = (context: PiContext) =>
+    guard?.withContext(async (agent) => {
+      const { text, tone } = fillLine(agent);
+      if (context.hasUI) context.ui.setStatus(CUSTOM_TYPE, context.ui.theme.fg(tone, text));
+      if (agent.policy.afterHandoff === "rotate" && expectsHandoff(agent.snapshot))
+        stopWatchingSteps ??= watchSteps();
+      else {
+        stopWatchingSteps?.();
+        stopWatchingSteps = undefined;
+      }
+    });
+
+  const watchSteps = () =>
+    pi.on("turn_end", async ({ outcome, toolResults, entries, context: { contextMessages } }, context) => {
+      if (outcome !== "completed" || !toolResults.length) return;
+      if (!(await guard?.afterStep({ ...modelOf(context), messages: contextMessages }))) return;
+      return {
+        entries: [...entries, { type: "compaction", summary: ROTATION_SUMMARY, firstKeptEntryId: null }],
+      };
+    });
+
+  pi.on("session_start", async ({ reason }, context) => {
+    const { sessionManager, cwd } = context;
+    const plugin = { system, host: piHost(sessionManager), format: piFormat, tellUser: userOf(context) };
+    if (typeof pi.getSettings !== "function") return failureReporter(plugin)("this pi is too old");
+    const [session, transcript = ""] = [sessionManager.getSessionId(), sessionManager.getSessionFile()];
+    guard = createGuard(plugin, { session, transcript, cwd, pid: process.pid });
+    const parent = sessionManager.getHeader()?.parentSession;
+    await guard.start(sourceOf(reason, context), parent && sessionIdIn(parent));
+    await refresh(context);
+  });
+
+  // With `context`, pi would move its later system messages to the front, and the provider's cache would be lost.
+  pi.on("context_with_system", async ({ messages }, context) => {
+    const request = await guard?.beforeRequest({ ...modelOf(context), messages });
+    await refresh(context);
+    const isSystem = ({ role }: Message) => role === "system";
+    if (!request || (request[0] && isSystem(request[0]))) return request && { messages: request };
+    return { messages: [...messages.filter(isSystem), ...request.filter((message) => !isSystem(message))] };
+  });
+
+  pi.on("agent_before_settle", async ({ entries, context: { contextMessages } }, context) => {
+    const content = await guard?.endTurn({ ...modelOf(context), messages: contextMessages });
+    await refresh(context);
+    const request = { type: "custom_message", customType: CUSTOM_TYPE, content, display: false };
+    return content ? { entries: [...entries, request], continue: true } : undefined;
+  });
+
+  pi.on("session_before_compact", async ({ reason, preparation }) => {
+    const advice = await guard?.beforeCompaction(reason !== "manual");
+    // An extension cannot add to the summariser's instructions, so the advice ends each part that it reads.
+    for (const part of ["messagesToSummarize", "turnPrefixMessages"] as const) {
+      const messages = await guard?.forSummariser(preparation[part]);
+      const last = messages?.at(-1);
+      if (messages && last)
+        preparation[part] = advice ? [...messages, piFormat.noteAfter(last, advice)] : messages;
+    }
+  });
+
+  pi.on("session_compact", async ({ compactionEntry }, context) => {
+    await guard?.afterCompaction(Date.parse(compactionEntry.timestamp), modelOf(context));
+    await refresh(context);
+  });
+
+  pi.on("session_shutdown", async ({ reason }) => {
+    if (reason !== "reload") await guard?.end(reason === "new" ? "clear" : reason);
+  });
+
+  pi.registerTool({
+    name: RECALL_TOOL.name,
+    label: "Recall",
+    description: RECALL_TOOL.description,
+    parameters: RECALL_TOOL.inputSchema,
+    execute: async (_, input) => ({
+      content: [{ type: "text", text: await recallFor(guard, input) }],
+      details: {},
+    }),
+  });
+
+  for (const [name, { description, asksAgent, run }] of Object.entries(COMMANDS)) {
+    pi.registerCommand(name, {
+      description: `${description} (context-guardian)`,
+      async handler(args, context) {
+        const content = await guard?.withContext((agent) => run(agent, args));
+        if (!content) return;
+        if (!asksAgent) return userOf(context)(content, "info");
+        pi.sendMessage({ customType: CUSTOM_TYPE, content, display: false }, { triggerTurn: true });
+        // A headless run ends with its command.
+        if (!context.hasUI) await context.waitForIdle();
+      },
+    });
+  }
+}
+
+function modelLimit(pi: Pi, { model }: PiContext): ModelLimit {
+  const name = `${model?.provider}/${model?.id}`;
+  const window = model?.contextWindow ?? 0;
+  const {
+    enabled = true,
+    reserveTokens = DEFAULT_RESERVE,
+    modelOverrides,
+  } = pi.getSettings().compaction ?? {};
+  return {
+    model: name,
+    limit: limitFrom(window, window - (modelOverrides?.[name]?.reserveTokens ?? reserveTokens), enabled),
+  };
+}
+
+/** `--continue` and `--fork` also give the reason "startup". */
+function sourceOf(reason: string, { sessionManager }: PiContext): StartSource {
+  if (reason === "new") return "clear";
+  if (sessionManager.getHeader()?.parentSession) return "fork";
+  const hasMessages = sessionManager
+    .getEntries()
+    .some((entry) => (entry as { type: string }).type === "message");
+  return reason === "startup" && !hasMessages ? "startup" : "resume";
+}
+
+function userOf({ hasUI, ui }: PiContext): (text: string, level: "info" | "error") => void {
+  return (text, level) => (hasUI ? ui.notify(printable(text), level) : console.error(printable(text)));
+}

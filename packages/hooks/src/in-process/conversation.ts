@@ -1,0 +1,78 @@
+import { type Activity, estimateTokens } from "@context-guardian/core/internal";
+import type { TurnEvent } from "../pipeline/host.ts";
+
+/** How a host's messages are read and made. */
+export interface MessageFormat<Message> {
+  roleOf(message: Message): string;
+  timeOf(message: Message): number;
+  activitiesOf(message: Message): Activity[];
+  /** When the compaction that opens these messages took place. */
+  compactionTime(messages: Message[]): number | undefined;
+  /** A message of ours in the user's role, to follow `previous`. */
+  noteAfter(previous: Message, text: string): Message;
+}
+
+/** What the latest response reported, and what has come since. */
+export interface LatestStep {
+  event: TurnEvent;
+  response?: Extract<Activity, { type: "response" }>;
+  /** Estimated tokens that the response's count leaves out, and the part of them that is new. */
+  tokensSince: number;
+  added: number;
+  failedWrites: string[];
+  /** Set if the agent's last message ended its turn in the ordinary way. */
+  finalReply?: string;
+}
+
+/** Behind a proxy that reports zeros no response has a count, and the whole conversation must not be searched. */
+const MAX_SEARCHED = 40;
+
+/** A name for a message that lasts through a restart and a fork, which its id does not on every host. */
+export function keyOf<Message>(format: MessageFormat<Message>, message: Message): string {
+  return `${format.roleOf(message)}@${format.timeOf(message)}`;
+}
+
+/** Reads backwards to the last count. The messages that a compaction kept have old counts. */
+export function latestStep<Message>(format: MessageFormat<Message>, messages: Message[]): LatestStep {
+  const start = format.compactionTime(messages) ?? 0;
+  const recent: Activity[] = [];
+  for (const message of messages.slice(-MAX_SEARCHED).reverse()) {
+    if (format.timeOf(message) < start) break;
+    const activities = format.activitiesOf(message);
+    recent.unshift(...activities);
+    if (activities.some(isCounted)) break;
+  }
+  const latest = recent.slice(recent.findLastIndex(({ type }) => type === "response") + 1);
+  const calls = latest.filter((activity) => activity.type === "call");
+  const prompt = latest.findLast((activity) => activity.type === "prompt" && !activity.dialog);
+  const hasFailed = (id: string) =>
+    latest.some((result) => result.type === "result" && result.id === id && result.error !== undefined);
+
+  let event: TurnEvent = { type: "prompt", text: "", typed: false };
+  if (prompt?.type === "prompt") event = { type: "prompt", text: prompt.text, typed: true };
+  else if (calls.length) event = { type: "step", calls: calls.map(({ call }) => call) };
+  const last = latest.findLast(({ type }) => type !== "turn");
+  return {
+    event,
+    response: recent.find(isCounted),
+    tokensSince: tokensOf(recent),
+    added: tokensOf(latest),
+    failedWrites: calls.flatMap(({ id, call }) => (hasFailed(id) ? (call.edits ?? []) : [])),
+    finalReply: last?.type === "reply" ? last.text : undefined,
+  };
+}
+
+function isCounted(activity: Activity): activity is Extract<Activity, { type: "response" }> {
+  return activity.type === "response" && activity.used > 0;
+}
+
+function tokensOf(activities: Activity[]): number {
+  let tokens = 0;
+  for (const activity of activities) {
+    if (activity.type === "result") tokens += activity.tokens;
+    else if (activity.type === "shell") tokens += estimateTokens(activity.output);
+    else if (activity.type === "note" || (activity.type === "prompt" && !activity.dialog))
+      tokens += estimateTokens(activity.text);
+  }
+  return tokens;
+}

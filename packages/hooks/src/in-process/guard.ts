@@ -1,0 +1,181 @@
+import { kindOfNote, TAG } from "@context-guardian/core/internal";
+import { eventFailed } from "../health/failures.ts";
+import { spareInUse } from "../health/spare-folder.ts";
+import { updateJournal } from "../journal/checkpoint.ts";
+import { handleEvent } from "../pipeline/handle-event.ts";
+import type { HostEvent, Outcome, StartSource } from "../pipeline/host.ts";
+import { join } from "../runtime/path.ts";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../sessions/context.ts";
+import { type Address, openContext } from "../sessions/open-context.ts";
+import { sessionFile } from "../sessions/session.ts";
+import { contextKey, sessionsDir } from "../stores/paths.ts";
+import { keyOf, latestStep, type MessageFormat } from "./conversation.ts";
+import type { InProcessHost, ModelLimit, Payload } from "./host.ts";
+import { type Note, notesFile } from "./notes.ts";
+import { currentContext, forSummariser, lacksRecord, placeNotes, withNotes } from "./request.ts";
+
+/** What a plugin gives the guard of each of its agents. */
+export interface Plugin<Message> {
+  system: System;
+  host: InProcessHost;
+  format: MessageFormat<Message>;
+  tellUser(line: string, level: "info" | "error"): void;
+}
+
+/** The host's messages as they stand, and the model that will get them. */
+export interface Conversation<Message> extends ModelLimit {
+  messages: Message[];
+}
+
+/** Guards one agent from inside its host. Calls run one at a time. None throws: a failure gives undefined. */
+export interface Guard<Message> {
+  start(source: StartSource, forkOf?: string): Promise<void>;
+  /** For a host that can drop the conversation itself, before the next request. True means that it should. */
+  afterStep(conversation: Conversation<Message>): Promise<boolean | undefined>;
+  /** Takes note of the latest prompt or step, and returns the messages to send. */
+  beforeRequest(conversation: Conversation<Message>): Promise<Message[] | undefined>;
+  /** Returns a prompt with which the turn should go on, if any. */
+  endTurn(conversation: Conversation<Message>): Promise<string | undefined>;
+  /** Returns the advice for the summariser. */
+  beforeCompaction(automatic: boolean): Promise<string | undefined>;
+  forSummariser(messages: Message[]): Promise<Message[] | undefined>;
+  afterCompaction(at: number, model: ModelLimit): Promise<void>;
+  end(reason: string): Promise<void>;
+  /** Runs a command or a tool of ours. */
+  withContext<Result>(run: (context: AgentContext) => Promise<Result>): Promise<Result | undefined>;
+}
+
+/** For a failure outside the pipeline, which reports its own. Each cause is logged and told to the user once. */
+export function failureReporter({
+  system,
+  tellUser,
+}: Omit<Plugin<unknown>, "format">): (error: unknown) => Promise<undefined> {
+  const told = new Set<string>();
+  return async (error) => {
+    const { text } = eventFailed(error);
+    if (told.has(text)) return;
+    told.add(text);
+    await system.log(error);
+    tellUser(`${TAG} ${text}`, "error");
+  };
+}
+
+export function createGuard<Message>(plugin: Plugin<Message>, address: Address): Guard<Message> {
+  const { system, format, tellUser } = plugin;
+  const notesOf = (session: string) =>
+    notesFile(system, join(sessionsDir(system), contextKey(session, address.agent)));
+  const file = notesOf(address.session);
+  const report = failureReporter(plugin);
+  let forkParent: string | undefined;
+  const host: InProcessHost = {
+    ...plugin.host,
+    findForkParent: async () => (forkParent ? sessionFile(system, forkParent).read() : undefined),
+  };
+  let queue: Promise<unknown> = Promise.resolve();
+  /** A host asks again when it retries a request. */
+  let lastObserved: string | undefined;
+
+  function queued<Args extends unknown[], Result>(run: (...args: Args) => Promise<Result>) {
+    return (...args: Args) => {
+      const result = queue.then(() => run(...args)).catch(report);
+      queue = result;
+      return result;
+    };
+  }
+
+  async function send(event: HostEvent, measured?: Payload["measured"]): Promise<Outcome> {
+    const outcome = (await handleEvent(system, host, { address, event, measured } satisfies Payload)) ?? {};
+    if (outcome.toUser) tellUser(outcome.toUser, "info");
+    return outcome;
+  }
+
+  async function open(): Promise<AgentContext> {
+    return openContext((await spareInUse(system, address.session)) ?? system, host, address);
+  }
+
+  /** Keeps a text for the next request. */
+  async function keep(text: string | undefined, resetAt?: number): Promise<void> {
+    if (!text) return;
+    const isRecord = kindOfNote(text) === "restore";
+    const note: Note = { text, at: Date.now(), resetAt: isRecord ? (resetAt ?? 0) : undefined };
+    await file.change(({ notes }) => ({ notes: [...notes, note] }));
+  }
+
+  async function restore(start: number, model: ModelLimit): Promise<void> {
+    const measured = { ...model, ...latestStep(format, []) };
+    await keep((await send({ type: "compacted", at: start }, measured)).toAgent, start);
+  }
+
+  /** Returns when the rotation took place, if the machine decided on one. */
+  async function observe({ messages, ...model }: Conversation<Message>): Promise<number | undefined> {
+    const notes = await file.read();
+    const context = currentContext(format, messages, notes);
+    if (lacksRecord(format, context, notes)) await restore(context.start, model);
+
+    const last = lastKey(messages);
+    if (last === lastObserved) return undefined;
+    lastObserved = last;
+    const step = latestStep(format, context.messages);
+    const { toAgent, freshContext } = await send(step.event, { ...model, ...step });
+    const now = Date.now();
+    await keep(freshContext ?? toAgent, freshContext ? now : context.start);
+    return freshContext ? now : undefined;
+  }
+
+  function lastKey(messages: Message[]): string {
+    const last = messages.at(-1);
+    return last ? keyOf(format, last) : "";
+  }
+
+  return {
+    start: queued(async (source, forkOf) => {
+      forkParent = forkOf;
+      // A fork has its parent's messages, those that were rotated out too.
+      const { rotations = [] } = forkOf ? await notesOf(forkOf).read() : {};
+      if (rotations.length) await file.change(() => ({ rotations }));
+      await keep((await send({ type: "sessionStarted", source })).toAgent);
+    }),
+
+    afterStep: queued(async (conversation) => (await observe(conversation)) !== undefined),
+
+    beforeRequest: queued(async (conversation) => {
+      const { messages } = conversation;
+      const after = lastKey(messages);
+      // A request must keep its record, and stay rotated, whatever else fails.
+      const at = await observe(conversation).catch(report);
+      if (at) await file.change(({ rotations }) => ({ rotations: [...rotations, { after, at }] }));
+      const stored = await file.read();
+      const context = currentContext(format, messages, stored);
+      if (stored.notes.some(({ place }) => !place))
+        await file.change(({ notes }) => ({ notes: placeNotes(notes, after, context.start) }));
+      return withNotes(format, context, await file.read());
+    }),
+
+    endTurn: queued(async ({ messages, ...model }) => {
+      const context = currentContext(format, messages, await file.read());
+      const step = latestStep(format, context.messages);
+      // The user can now take this turn back, and the host may then leave no trace of it.
+      const agent = await open();
+      if (agent.policy.enabled) await updateJournal(agent).catch(report);
+      if (step.finalReply === undefined) return undefined;
+      const outcome = await send({ type: "stopping", message: step.finalReply }, { ...model, ...step });
+      return outcome.holdsTurn ? outcome.toAgent : undefined;
+    }),
+
+    beforeCompaction: queued(
+      async (automatic) => (await send({ type: "compacting", automatic })).toSummariser,
+    ),
+
+    forSummariser: queued(async (messages) => forSummariser(format, messages, await file.read())),
+
+    afterCompaction: queued(async (at, model) => {
+      const hasRecord = (await file.read()).notes.some(({ resetAt = 0 }) => resetAt >= at);
+      if (!hasRecord) await restore(at, model);
+    }),
+
+    end: queued(async (reason) => void (await send({ type: "sessionEnded", reason }))),
+
+    withContext: (run) => queued(async () => run(await open()))(),
+  };
+}

@@ -1,0 +1,116 @@
+import type { Activity } from "@context-guardian/core/internal";
+import { withConfiguredLimit } from "../limits/configured.ts";
+import type { Measurement } from "../limits/measurement.ts";
+import type { EventHost, HostEvent, Outcome } from "../pipeline/host.ts";
+import type { AgentContext, Host } from "../sessions/context.ts";
+import { type Address, isUnstored } from "../sessions/open-context.ts";
+import type { KnownLimit } from "../sessions/session.ts";
+import { readTail } from "../transcript/tail.ts";
+import type { LatestStep } from "./conversation.ts";
+import { notesFile } from "./notes.ts";
+
+/** A model, and the count at which its host compacts. */
+export interface ModelLimit {
+  model: string;
+  limit: KnownLimit;
+}
+
+/** A plugin in the host's own process has its events as objects, so there is nothing to parse. */
+export interface Payload {
+  address: Address;
+  event: HostEvent;
+  measured?: ModelLimit & LatestStep;
+}
+
+export type InProcessHost = EventHost<Payload, Outcome>;
+
+/** For a session that has made no request yet. */
+const ASSUMED: KnownLimit = { tokens: 168_000, window: 200_000, atLimit: "compacts", source: "assumed" };
+/** The system prompt and tools, roughly. */
+const OVERHEAD = 5000;
+/** These hosts set no cap on a record, so this one is ours. It is lower for a small model: see `roomFor`. */
+const ROOM = { most: 50_000, least: 4000, perTokenOfLimit: 0.3 };
+
+/** A host that runs us as a plugin, and lets us edit each request. It need only say how its history is read. */
+export function inProcessHost(
+  host: Pick<Host, "name" | "activitiesSince" | "transcript"> & { launcher: string },
+): InProcessHost {
+  return {
+    name: host.name,
+    transcript: host.transcript,
+    abilities: {
+      room: ROOM.most,
+      writesTo: "stateFolder",
+      rotates: "atStep",
+      addsContextAtStart: true,
+      launcher: host.launcher,
+    },
+    parse(_, input) {
+      const payload = input as Payload;
+      return { address: payload.address, event: payload.event, payload, room: roomFor(payload) };
+    },
+    measure,
+    answer: (outcome) => outcome,
+    activitiesSince: async (context, cursor, visit) =>
+      host.activitiesSince(context, cursor, cursor ? visit : await withNotes(context, visit)),
+  };
+}
+
+/** The limit as a host works it out. A model with no known window is never compacted by its count. */
+export function limitFrom(window: number, tokens: number, compacts: boolean): KnownLimit {
+  if (!(window > 0)) return { ...ASSUMED, atLimit: compacts ? "compactsWhenRefused" : "refuses" };
+  if (!compacts) return { tokens: window, window, atLimit: "refuses", source: "host" };
+  return { tokens: Math.max(1, tokens), window, atLimit: "compacts", source: "host" };
+}
+
+function roomFor({ measured }: Payload): number | undefined {
+  const share = measured && Math.round(measured.limit.tokens * ROOM.perTokenOfLimit);
+  return share && Math.max(ROOM.least, Math.min(ROOM.most, share));
+}
+
+async function measure(context: AgentContext, payload?: Payload): Promise<Measurement> {
+  const { session, policy } = context;
+  const measured = payload?.measured;
+  const model = measured?.model ?? session.model;
+  const known = measured?.limit ?? session.limits[model ?? ""] ?? ASSUMED;
+  const limit = withConfiguredLimit(known, policy);
+  const count = measured ? countOf(measured) : lastCount(context);
+  return {
+    reading: { ...count, overhead: OVERHEAD, limit: limit.tokens, atLimit: limit.atLimit },
+    limit,
+    window: { tokens: known.window, source: known.source === "host" ? "host" : "assumed" },
+    model,
+    knownLimit: measured?.limit,
+    stepId: measured?.response?.id,
+    failedWrites: measured?.failedWrites,
+  };
+}
+
+function countOf({
+  response,
+  tokensSince,
+  added = 0,
+}: Pick<LatestStep, "response" | "tokensSince"> & { added?: number }) {
+  return { used: response?.used ?? null, pending: (response?.output ?? 0) + tokensSince, added };
+}
+
+/** For a command. The plugin stores the count at every step and at the end of each turn. */
+function lastCount(context: AgentContext) {
+  const files = isUnstored(context) && context.host.transcript;
+  if (files) return countOf(readTail(files.pathOf(context), files.format(false)));
+  const { used, tokens } = context.snapshot.memory;
+  return { used, pending: tokens - (used ?? 0), added: 0 };
+}
+
+/** The host's history lacks our notes. For `history`, each is put before the response that it led to. */
+async function withNotes(context: AgentContext, visit: (activity: Activity) => void): Promise<typeof visit> {
+  const waiting = isUnstored(context) ? [] : [...(await notesFile(context.system, context.dir).read()).notes];
+  return (activity) => {
+    if (activity.type === "response") {
+      for (; waiting[0] && waiting[0].at <= activity.at; waiting.shift()) {
+        visit({ type: "note", at: waiting[0].at, text: waiting[0].text });
+      }
+    }
+    visit(activity);
+  };
+}
