@@ -10,10 +10,11 @@ const LIMIT = 180_000;
 const STEPS = 2000;
 const ROUNDS = 15;
 const CONTEXTS = 10_000;
+const PROMPTS = 200;
 const RACE = 2000;
 
 export async function library(): Promise<Figure[]> {
-  return [await quietStep(), await memory(), await redisRace()];
+  return [await quietStep(), ...(await manyPrompts()), await memory(), await redisRace()];
 }
 
 async function quietStep(): Promise<Figure> {
@@ -36,6 +37,34 @@ async function quietStep(): Promise<Figure> {
     throw new Error("The two runs differ");
   const name = `${STEPS} quiet steps with the in-memory store`;
   return ratio(name, median(samples.guarded), ["bare xstate transitions", median(samples.bare)], 3);
+}
+
+/** A caller gives either each new prompt, or its whole history each time. */
+async function manyPrompts(): Promise<Figure[]> {
+  const time = async (count: number, givesHistory: boolean) => {
+    const guardian = createGuardian({ limit: LIMIT });
+    const history: string[] = [];
+    const start = performance.now();
+    for (let i = 0; i < count; i++) {
+      history.push(`Prompt ${i}: move the orders table to the new schema, and keep its indexes as they are.`);
+      await guardian.prompt("many", givesHistory ? history : (history[i] as string));
+    }
+    const milliseconds = performance.now() - start;
+    if (!(await guardian.reset("many")).includes(`Prompt ${count - 1}:`))
+      throw new Error("A prompt was lost");
+    return milliseconds;
+  };
+  const figures: Figure[] = [];
+  for (const givesHistory of [false, true]) {
+    const [few, many]: [number[], number[]] = [[], []];
+    for (let round = 0; round < 5; round++) {
+      few.push(await time(PROMPTS, givesHistory));
+      many.push(await time(10 * PROMPTS, givesHistory));
+    }
+    const name = `${10 * PROMPTS} prompts, ${givesHistory ? "each with the whole history" : "one at a time"}`;
+    figures.push(ratio(name, median(many), [`${PROMPTS} prompts`, median(few)], 15));
+  }
+  return figures;
 }
 
 /** Each context has been through a climb: prompted, reminded at several steps, and handed off. */

@@ -111,3 +111,20 @@ test("install leaves trust to the user, doctor tells whether it is given, and un
   expect(existsSync(join(box.project, ".context-guardian"))).toBe(false);
   expect((await doctor()).stdout).toMatch(/FAIL +Plugin +not installed/);
 });
+
+test("in a read-only sandbox the handoff is asked for once, in the reply, and restored from there", async () => {
+  const box = sandbox();
+  const inReply = { ...work(213_000), text: handoff("REPLIED") };
+  const model = await connectCodex(
+    box,
+    play([work(210_000), work(211_000), work(212_000), inReply, work(LIMIT)]),
+  );
+  await install(box, "codex");
+  await codex(box, TASK, { sandbox: "read-only" });
+
+  const requests = model.requests.filter(({ kind }) => kind === "main");
+  expect(requests.slice(0, 5).map(heard)).toEqual(["-", "due", "-", "-", "saved"]);
+  expect(requests[1].latest).toContain("Please save it in your reply");
+  expect(requests.at(-1).latest).toMatch(/written by the agent.*# Handoff REPLIED/s);
+  expect(existsSync(join(box.project, ".context-guardian"))).toBe(false);
+});

@@ -39,14 +39,15 @@ env_key = "SCRIPTED_KEY"
 export interface CodexOptions extends StartOptions {
   /** False runs Codex as it is for a user who has not yet trusted the hooks. */
   trusted?: boolean;
+  sandbox?: "workspace-write" | "read-only";
   args?: string[];
 }
 
 /** Runs one headless prompt on the real binary. */
 export function codex(box: Sandbox, prompt: string, options: CodexOptions = {}): Running {
-  const { trusted = true, args = [] } = options;
+  const { trusted = true, sandbox = "workspace-write", args = [] } = options;
   const trust = trusted ? ["--dangerously-bypass-hook-trust"] : [];
-  return start(box, "codex", ["exec", "--sandbox", "workspace-write", ...trust, ...args, prompt], options);
+  return start(box, "codex", ["exec", "--sandbox", sandbox, ...trust, ...args, prompt], options);
 }
 
 /** Records in the sandbox's config what a user's review under /hooks would. */

@@ -50,3 +50,9 @@ export function reportOf(message: string): { report: Report; why: string } | und
   }
   return undefined;
 }
+
+/** The handoff that an agent which cannot write files has put in a reply, from its heading on. */
+export function handoffInReply(reply: string): string | undefined {
+  const start = reply.search(/^(?:#{1,3} *\**handoff\b|\**handoff\**(?::|\s*$))/im);
+  return start < 0 || findFlaw(reply.slice(start)) ? undefined : reply.slice(start);
+}

@@ -9,8 +9,8 @@ import { MARKER_LENGTH, marked } from "./marker.ts";
 /** What the wording depends on, beyond the snapshot. */
 export interface MessageOptions {
   policy: Policy;
-  /** A file to write, or a tool to call. A shared file may hold something already. */
-  target: { path: string; shared?: boolean } | { tool: string };
+  /** A file to write, a tool to call, or else the agent's reply. A shared file may hold something already. */
+  target: { path: string; shared?: boolean; inPlanMode?: boolean } | { tool: string } | { reply: true };
   subagent?: boolean;
   /** Sentences to add to the full instructions, if they fit. */
   remarks?: { always?: string; emergency?: string };
@@ -39,8 +39,11 @@ export function continuationPrompt(more?: string): string {
 }
 
 export const CONTENTS =
-  "It should hold: what is in progress, what is left, decisions and dead ends, files to read first, and a continuation prompt with the next action.";
+  "It should hold: what is in progress, what is left, decisions and dead ends, files to read first, and a continuation prompt with the next action. Carry forward earlier decisions that still hold.";
 
+const IN_REPLY = 'in your reply, under the heading "# Handoff".';
+const IF_NO_FILE = `If you cannot write that file, put the handoff ${IN_REPLY}`;
+const PLAN_MODE = "This one write is allowed in plan mode. ";
 const READ_FIRST = "If that file exists, read it first. ";
 
 const FLAWS: Record<Flaw, string> = {
@@ -115,13 +118,17 @@ function reminder(
   const room = `This context is at ${fillOf(memory)} of its limit, with about ${left} tokens left before ${ending}.`;
   const why = flaw && refusalOf(flaw);
   // The path stands last on its line, so that no full stop can be taken for part of it.
-  const where = "tool" in target ? `with the ${target.tool} tool.` : `to ${target.path}`;
-  const readFirst = "path" in target && target.shared ? READ_FIRST : "";
+  const where =
+    "tool" in target ? `with the ${target.tool} tool.` : "path" in target ? `to ${target.path}` : IN_REPLY;
+  const file = "path" in target ? target : undefined;
+  const aboutFile = (file?.inPlanMode ? PLAN_MODE : "") + (file?.shared ? READ_FIRST : "");
+  // A subagent is told this with what it should do next.
+  const ifNoFile = file && !setting.subagent ? IF_NO_FILE : undefined;
   const instructions = (opening: string, remark = "") =>
     firstThatFits(MAX_FULL, [
       ...[[remarks.always, remark], [remark], []].map(
         (extra) =>
-          `${sentences(opening, why)} Please save it ${where}\n${readFirst}${sentences(CONTENTS, THEN[after], ...extra)}`,
+          `${sentences(opening, why)} Please save it ${where}\n${aboutFile}${sentences(CONTENTS, ifNoFile, THEN[after], ...extra)}`,
       ),
       `${opening} Please save it ${where}`,
     ]);
@@ -139,10 +146,10 @@ function reminder(
     case "lastCall":
       return instructions(`${room} A handoff is due before this turn ends.`);
     case "update":
-      return `${room} The work has moved on since your handoff, so an update is due. Please save it ${where}\n${readFirst}${THEN[after]}`;
+      return `${room} The work has moved on since your handoff, so an update is due. Please save it ${where}\n${aboutFile}${THEN[after]}`;
     case "again":
       return firstThatFits(MAX_SHORT, [
-        `${sentences(`Context at ${fillOf(memory)}. A handoff is still due.`, why)} Please save it ${where}`,
+        `${sentences(`Context at ${fillOf(memory)}. A handoff is still due.`, why)} Please save it ${where}${file?.inPlanMode ? `\n${PLAN_MODE.trim()}` : ""}`,
         `Handoff due${flaw ? ` (it ${FLAWS[flaw]})` : ""}: save it ${where}`,
       ]);
     case "saved":

@@ -13,6 +13,8 @@ export interface Measurement {
   stepId?: string;
   /** Files that the latest responses failed to write, where only the transcript tells. */
   failedWrites?: string[];
+  /** What the agent said in its latest responses, last first. It may have put its handoff there. */
+  replies?: string[];
   /** When the conversation was last compacted, if that was recent. The host may not have reported it. */
   compactedAt?: number;
   /** Set while the host must see the next steps even if the machine has nothing to say. */

@@ -23,13 +23,16 @@ export type HostEvent =
   | { type: "subagentEnded"; agentType?: string; report?: string };
 
 /** The events at which the context is measured, and a reminder may be given. */
-export type TurnEvent =
-  /** `typed` is false for notifications and for our own prompts. */
+export type TurnEvent = {
+  /** The host tells the agent to change no files, though it lets the handoff's write through. */
+  inPlanMode?: boolean;
+} /** `typed` is false for notifications and for our own prompts. */ & (
   | { type: "prompt"; text: string; typed: boolean }
   /** Tools have run. A host may report each tool of a step on its own. */
   | { type: "step"; calls: Call[] }
   /** The agent wants to end its turn, with this message. */
-  | { type: "stopping"; message: string };
+  | { type: "stopping"; message: string }
+);
 
 export interface SkillEvent {
   type: "skillStarting";
@@ -86,6 +89,8 @@ export interface EventHost<Payload, Answer = unknown> extends Host {
   findForkParent?(context: AgentContext): Promise<Session | "unknownYet" | undefined>;
   /** Runs one of our own skills, and returns the text for the model. */
   runSkill?(context: AgentContext, skill: SkillEvent): Promise<string | undefined>;
+  /** Whether the agent is known to have no way to write a file. Asked only once a handoff is due. */
+  cannotWrite?(context: AgentContext): boolean;
   /** A sentence to add to the emergency message. */
   emergencyRemark?(system: System): Promise<string | undefined>;
 }

@@ -10,7 +10,7 @@ export async function observe(
   context: AgentContext,
   event: TurnEvent,
   measurement: Measurement,
-  options: Omit<EventOptions, "writes">,
+  options: Omit<EventOptions, "writes" | "replies" | "inPlanMode">,
 ): Promise<EventResult> {
   const { knownLimit, model = "", failedWrites } = measurement;
   if (knownLimit) await rememberLimit(context, model, knownLimit);
@@ -20,7 +20,13 @@ export async function observe(
     commands: calls.flatMap(({ command }) => command ?? []),
     failed: failedWrites,
   };
-  return sendEvent(context, machineEventOf(event, measurement), { ...options, writes });
+  const replies = [...(event.type === "stopping" ? [event.message] : []), ...(measurement.replies ?? [])];
+  return sendEvent(context, machineEventOf(event, measurement), {
+    ...options,
+    writes,
+    replies,
+    inPlanMode: event.inPlanMode,
+  });
 }
 
 function machineEventOf(event: TurnEvent, { reading, stepId }: Measurement): GuardianEvent {

@@ -4,11 +4,13 @@ import {
   dispatch,
   type GuardianEvent,
   type HandoffFile,
+  handoffInReply,
   isDue,
   type MessageOptions,
   type Messages,
   messagesFor,
   oneLine,
+  type Policy,
 } from "@context-guardian/core/internal";
 import { clockLag, readHandoffFile } from "../handoff/file.ts";
 import { ownHandoffPath } from "../handoff/paths.ts";
@@ -23,6 +25,10 @@ export type EventResult = Dispatched & Messages;
 
 export interface EventOptions {
   writes?: Writes;
+  /** What the agent has just said, last first. */
+  replies?: string[];
+  inPlanMode?: boolean;
+  cannotWrite?(context: AgentContext): boolean;
   /** Carries out the `checkpoint` effect, which only a step, a prompt or an end of turn can have. */
   takeCheckpoint?(context: AgentContext): Promise<unknown>;
   /** A sentence for the emergency message, worked out only if that is sent. */
@@ -33,12 +39,15 @@ export interface EventOptions {
 export async function sendEvent(
   context: AgentContext,
   event: GuardianEvent,
-  { writes, takeCheckpoint, emergencyRemark }: EventOptions = {},
+  { writes, replies = [], inPlanMode, cannotWrite, takeCheckpoint, emergencyRemark }: EventOptions = {},
 ): Promise<EventResult> {
-  const { system, store, session, key, dir, policy } = context;
+  const { system, store, session, key, dir } = context;
+  // An agent that cannot write a file is asked once for each level, not at every step.
+  const isAskedOnce = isDue(context.snapshot.state) && cannotWrite?.(context);
+  const policy: Policy = isAskedOnce ? { ...context.policy, reminders: "once" } : context.policy;
   const observes = policy.enabled && "at" in event && event.type !== "reset";
   const shared: SharedHandoff = observes ? await watchSharedFile(context, writes) : {};
-  const handoff = observes ? await latestHandoff(context, shared) : undefined;
+  const handoff = observes ? orInReply(context, await latestHandoff(context, shared), replies) : undefined;
 
   const result = await dispatch(
     store,
@@ -52,7 +61,8 @@ export async function sendEvent(
   );
   context.snapshot = result.snapshot;
   const asks = event.type === "requested" || (isDue(result.snapshot.state) && result.effects.length > 0);
-  if (asks && !shared.path) await makeHandoffFolder(system, session).catch(system.log);
+  const inReply = asks && cannotWrite?.(context);
+  if (asks && !inReply && !shared.path) await makeHandoffFolder(system, session).catch(system.log);
   if (!result.effects.length && result.before.state === result.snapshot.state) return result;
 
   // Each handoff goes into the journal before the next one replaces it.
@@ -62,7 +72,9 @@ export async function sendEvent(
     Object.assign(session, await sessionFile(system, session.id).read());
   }
   const emergency = result.snapshot.state === "emergency" ? await emergencyRemark?.(system) : undefined;
-  return { ...result, ...messagesFor(result, messageOptionsOf(context, shared, emergency)) };
+  const options = messageOptionsOf(context, shared, emergency);
+  const target = inReply ? { reply: true as const } : { ...options.target, inPlanMode };
+  return { ...result, ...messagesFor(result, { ...options, target }) };
 }
 
 /** Records a handoff that has been written since the last step. It asks for nothing. */
@@ -83,6 +95,18 @@ function messageOptionsOf(context: AgentContext, shared: SharedHandoff, emergenc
       emergency,
     },
   };
+}
+
+/** While a handoff is due and its file has not been written, one in the agent's reply counts. */
+function orInReply(
+  { snapshot }: AgentContext,
+  file: HandoffFile | undefined,
+  replies: string[],
+): HandoffFile | undefined {
+  const { crossing, seen } = snapshot.memory;
+  if (!crossing || (file && seen[file.path ?? ""] !== digestOf(file.text) && !file.flaw)) return file;
+  const text = replies.map(handoffInReply).find(Boolean);
+  return text && seen[""] !== digestOf(text) ? { text, modifiedAt: Date.now() } : file;
 }
 
 async function latestHandoff(context: AgentContext, shared: SharedHandoff): Promise<HandoffFile | undefined> {

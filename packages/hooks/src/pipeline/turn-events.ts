@@ -24,7 +24,7 @@ import { continueAtFirstPrompt } from "./session-events.ts";
 /** What the events of a turn are handled with. */
 export interface Turn {
   context: AgentContext;
-  host: Pick<EventHost<never>, "emergencyRemark" | "findClearedSession">;
+  host: Pick<EventHost<never>, "emergencyRemark" | "cannotWrite" | "findClearedSession">;
   measure(): Promise<Measurement>;
   /** The most characters that the answer can hold, if not the host's usual number. */
   room: number | undefined;
@@ -83,7 +83,11 @@ function observeOnNode(
   event: TurnEvent,
   measurement: Measurement,
 ): Promise<EventResult> {
-  return observe(context, event, measurement, { takeCheckpoint, emergencyRemark: host.emergencyRemark });
+  return observe(context, event, measurement, {
+    takeCheckpoint,
+    emergencyRemark: host.emergencyRemark,
+    cannotWrite: host.cannotWrite,
+  });
 }
 
 function isRotation({ type }: Effect): boolean {

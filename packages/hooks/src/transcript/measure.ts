@@ -30,6 +30,7 @@ export function measureOf({ policy }: AgentContext, tail: Tail, findings: Findin
     limit,
     knownLimit: rest.model ? { ...standing, window: window.tokens } : undefined,
     failedWrites: tail.failedWrites,
+    replies: tail.replies,
     reading: {
       used,
       pending,

@@ -16,6 +16,8 @@ export interface Tail {
   tokensSince: number;
   /** Files that the last two responses failed to write. */
   failedWrites: string[];
+  /** What the agent said in those responses, last first. */
+  replies: string[];
   /** Present if no more than one counted response has followed it. */
   compaction?: Of<"compaction">;
 }
@@ -29,7 +31,7 @@ const MAX_UNCOUNTED = 12;
 
 /** Reads backwards, so its cost does not depend on the size of the file. */
 export function readTail(path: string, format: TranscriptFormat): Tail {
-  const tail: Tail = { calls: [], answered: new Set(), tokensSince: 0, failedWrites: [] };
+  const tail: Tail = { calls: [], answered: new Set(), tokensSince: 0, failedWrites: [], replies: [] };
   const read = format.backwards();
   const failed = new Set<string>();
   const uncounted = new Set<string>();
@@ -52,6 +54,9 @@ export function readTail(path: string, format: TranscriptFormat): Tail {
         case "prompt":
         case "note":
           held.tokens += estimateTokens(activity.text);
+          break;
+        case "reply":
+          tail.replies.push(activity.text);
           break;
         case "result":
           held.tokens += activity.tokens;

@@ -41,6 +41,11 @@ export function eventOf(payload: Payload): HostEvent | undefined {
 }
 
 export function turnEventOf(payload: Payload): TurnEvent | undefined {
+  const event = plainTurnEventOf(payload);
+  return event && { ...event, inPlanMode: payload.permission_mode === "plan" };
+}
+
+function plainTurnEventOf(payload: Payload): TurnEvent | undefined {
   const { prompt = "", last_assistant_message: message = "" } = payload;
   switch (payload.hook_event_name) {
     case "PostToolBatch":

@@ -95,6 +95,7 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
     tail,
     // A denied write fires no PostToolUse, so only the transcript tells of it.
     failedWrites: tail.failedWrites,
+    replies: tail.replies,
     compactedAt: tail.compaction?.at,
     // A batch, its single events and the mod all agree on the id of the first call.
     stepId: first && !payload?.tool_calls && tail.calls.includes(first) ? tail.calls[0] : first,

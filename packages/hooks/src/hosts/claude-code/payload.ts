@@ -13,6 +13,7 @@ export interface Payload extends Partial<ToolUse> {
   agent_id?: string;
   agent_type?: string;
   model?: string;
+  permission_mode?: string;
   context_window?: { context_window_size: number };
   tool_calls?: ToolUse[];
   /** PostToolUseFailure has this in place of a response. */
@@ -37,6 +38,7 @@ const schema: z.ZodMiniType<Payload> = z.object({
   agent_id: maybeText,
   agent_type: maybeText,
   model: maybeText,
+  permission_mode: maybeText,
   context_window: z.catch(z.optional(z.object({ context_window_size: z.number() })), undefined),
   tool_calls: z.optional(z.array(z.object({ tool_name: z.string(), ...toolFields }))),
   tool_name: maybeText,

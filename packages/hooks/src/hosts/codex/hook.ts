@@ -6,6 +6,7 @@ import { startSourceOf } from "../../pipeline/host.ts";
 import { findClearedSession } from "./clear.ts";
 import { codex } from "./host.ts";
 import { measure } from "./measure.ts";
+import { isReadOnly } from "./sandbox.ts";
 
 /** Our manifest lifts Codex's cap on an answer, so that a long handoff can come back whole. */
 const ROOM_WITH_MANIFEST = 30_000;
@@ -21,6 +22,7 @@ export const codexHook: EventHost<Payload, HookAnswer> = {
   measure,
   answer: (outcome, payload) => hookAnswer(outcome, payload.hook_event_name),
   findClearedSession,
+  cannotWrite: isReadOnly,
 };
 
 function eventOf(payload: Payload): HostEvent | undefined {

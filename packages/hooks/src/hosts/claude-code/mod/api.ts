@@ -45,6 +45,10 @@ export interface Engine {
   session: {
     id(): Promise<string>;
     model(): Promise<string>;
+    messages(options: {
+      last: number;
+      agentId?: string;
+    }): Promise<Array<{ role: string; text: string }> | { deny: string }>;
     usage(options?: { breakdown: "summary" }): Promise<{
       context: { tokens?: number; window: number; breakdown?: Breakdown };
     }>;

@@ -88,3 +88,14 @@ export async function takeHostLimit($: Engine, context: AgentContext): Promise<B
   }
   return breakdown;
 }
+
+/** Each block of a response, and each result, may be a message of its own. */
+const RECENT_MESSAGES = 12;
+
+/** What the agent has said lately, last first. */
+export async function latestReplies($: Engine, { agent }: AgentContext): Promise<string[]> {
+  const messages = await $.session.messages({ last: RECENT_MESSAGES, agentId: agent }).catch(() => []);
+  return Array.isArray(messages)
+    ? messages.flatMap(({ role, text }) => (role === "assistant" ? text : [])).reverse()
+    : [];
+}

@@ -9,7 +9,7 @@ import { addressOf, type Payload, parsePayload } from "../payload.ts";
 import { claudeMemRemark } from "../settings.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
 import { modHost } from "./host.ts";
-import { measureInHost, takeHostLimit } from "./measure.ts";
+import { latestReplies, measureInHost, takeHostLimit } from "./measure.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
 import { needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
@@ -63,6 +63,7 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     if (!context.agent) await beat($, context);
     const measurement = await measureInHost($, context, payload);
     if (!measurement) return undefined;
+    if (isDue(context.snapshot.state)) measurement.replies = await latestReplies($, context);
     const messages = await observe(context, turnEvent, measurement, {
       takeCheckpoint: () => checkpointThroughCli($, context),
       emergencyRemark: claudeMemRemark,

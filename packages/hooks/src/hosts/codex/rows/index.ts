@@ -66,9 +66,11 @@ function backwards(): RowReader {
   };
 }
 
-/** What a row adds to the context, and the patch that it reports. */
+/** What a row adds to the context, and the reply or patch that it reports. */
 function addedBy(row: Row, at: number): Activity[] {
-  if (row.type !== "response_item") return fromPatch(itemOf(row) ?? {}, at);
+  const event = itemOf(row);
+  if (event?.type === "AgentMessage") return messageReader().fromItem(event, row, at);
+  if (row.type !== "response_item") return fromPatch(event ?? {}, at);
   const item = responseItem.safeParse(row.payload).data;
   if (!item) return [];
   if (item.call_id && item.type.endsWith("_output"))

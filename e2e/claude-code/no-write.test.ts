@@ -1,0 +1,38 @@
+import { describe, expect, test } from "vitest";
+import { handoff, heard, play, save, work } from "../rig/agent.ts";
+import { claude, connectModel } from "../rig/claude.ts";
+import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { optionsFor } from "../rig/set-ups.ts";
+
+const mainRequests = (model) => model.requests.filter(({ kind }) => kind === "main");
+
+describe.each(["the mod", "command hooks alone"])("with %s", (setUp) => {
+  test("an agent with no Write tool puts its handoff in a reply, and that is restored", async () => {
+    const box = sandbox();
+    const inReply = { ...work(146_000), text: `I have no Write tool.\n\n${handoff("REPLIED")}` };
+    const model = await connectModel(box, play([work(145_000), inReply, work(147_000), work(168_000)]));
+    await claude(
+      box,
+      "Add a discount.",
+      optionsFor(box, setUp, { args: ["--disallowedTools", "Write,Edit"] }),
+    );
+
+    const requests = mainRequests(model);
+    expect(requests.slice(0, 4).map(heard)).toEqual(["-", "due", "saved", "-"]);
+    expect(requests[1].latest).toMatch(/Carry forward earlier decisions.*put the handoff in your reply/);
+    expect(requests.at(-1).text).toMatch(
+      /## Handoff, written by the agent\n\nSaved .*\n```\n# Handoff REPLIED/,
+    );
+    expect(loggedErrors(box)).toBe("");
+  });
+});
+
+test("in plan mode the request says that this one write is allowed, and it is", async () => {
+  const box = sandbox();
+  const model = await connectModel(box, play([work(145_000), save(146_000, handoff("PLANNED"))]));
+  await claude(box, "Plan a discount.", { args: ["--permission-mode", "plan"] });
+
+  const requests = mainRequests(model);
+  expect(requests.map(heard)).toEqual(["-", "due", "saved"]);
+  expect(requests[1].latest).toContain("This one write is allowed in plan mode.");
+});
