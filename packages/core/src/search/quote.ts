@@ -75,19 +75,19 @@ export function renderQuotation(quotation: Quotation, now: number): string {
     similar.length > 0 && `${similar.length} similar earlier (${similar.slice(0, 2).join(" ")})`,
   ];
   const lines = [
-    command && `${kind === "report" ? "Task:" : tool ? `${tool}:` : "$"} ${command}`,
+    // The call of a tool that is no shell starts with the tool's name.
+    command && `${kind === "report" ? "Task:" : tool ? "Tool:" : "$"} ${command}`,
     text.replace(/^\n+/, "").trimEnd(),
     ...attachments.map((place) => `Attached: ${place}`),
   ];
   return `${labels.filter(Boolean).join(", ")}\n${fenced(escapeForPrompt(lines.filter(Boolean).join("\n")))}`;
 }
 
-/** Quotes the characters from `start` to `end` of an entry's text, under the start of its command. */
+/** Quotes the first `length` characters of an entry's text, under the start of its command. */
 export function excerpt(
   entry: SearchedEntry,
   position: number,
-  start: number,
-  end: number,
+  length: number,
   commandCharacters: number,
 ): Quotation {
   const { command, text } = entry;
@@ -95,8 +95,8 @@ export function excerpt(
   return {
     ...entry,
     position,
-    text: text.slice(start, end),
+    text: text.slice(0, length),
     ...(isCut && { command: `${head(command, commandCharacters)}…` }),
-    partial: isCut || end - start < text.length,
+    partial: isCut || length < text.length,
   };
 }

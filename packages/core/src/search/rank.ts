@@ -2,7 +2,7 @@ import MiniSearch from "minisearch";
 import type { EntryKind, JournalEntry } from "../journal/entry.ts";
 import { type Passage, passagesOf, textOf } from "./passages.ts";
 import type { Query } from "./query.ts";
-import { termsOf, wordsOf } from "./terms.ts";
+import { indexedWordsOf, termsOf } from "./terms.ts";
 
 export interface Match extends Passage {
   score: number;
@@ -43,7 +43,7 @@ function commandOf({ entry: { command = "", attachments = [] }, start }: Passage
 function scoreByTerms(passages: Passage[], { terms, pairs }: Query): Match[] {
   const index = new MiniSearch({
     fields: ["text", "command"],
-    tokenize: wordsOf,
+    tokenize: indexedWordsOf,
     processTerm: termsAmong(terms),
   });
   index.addAll(

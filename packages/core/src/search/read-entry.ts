@@ -43,7 +43,7 @@ export function readEntry(
   const free = ANSWER_CHARACTERS - OWN_WORDS - renderQuotation(shown, now).length;
   const share = Math.floor(free / Math.max(1, nearby.length - 1)) - NEIGHBOUR_LABEL;
   const results = nearby.map((each, offset) =>
-    each === entry ? shown : excerpt(each, first + offset + 1, 0, endOfPart(each.text, 0, share), 80),
+    each === entry ? shown : excerpt(each, first + offset + 1, endOfPart(each.text, 0, share), 80),
   );
 
   const options = `--id ${id}${reach > 0 ? ` --around ${reach}` : ""}`;

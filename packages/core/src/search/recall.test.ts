@@ -39,6 +39,7 @@ describe("a search", () => {
     ["resume.go:406", "panic at cmd/cli/resume.go:406:12"],
     ["406", "panic at cmd/cli/resume.go:406:12"],
     ["b937884", "[main b937884a1c] Fix the call sites"],
+    ["fatal", '{"log":"It said:\\nfatal error"}'],
     ["retries", "We are retrying twice."],
     ["migrating", "The migration is done."],
     ["cafe", "Rename the Café page."],
@@ -81,6 +82,13 @@ describe("a search", () => {
     const long = lines(900, (index) => (index === 500 ? "the quota is 4711" : `step ${index} went well`));
     expect(ask([ran("make", long)], "quota").text).toContain("the quota is 4711");
     expect(ask([ran(long, "done")], "quota").text).toContain("the quota is 4711");
+  });
+
+  test("quotes an entry once, with its passages in order", () => {
+    const long = `quota one\n${lines(200, (index) => `step ${index} went well`)}\nquota quota two`;
+    const { ids, text } = ask([ran("make", long)], "quota");
+    expect(ids).toEqual(["e1"]);
+    expect(text).toMatch(/quota one.*\n\[…\]\n.*quota two/s);
   });
 
   test("finds a short answer by the question before it", () => {

@@ -1,6 +1,6 @@
-import { head } from "../text.ts";
 import { type DistinctMatch, withoutDuplicates } from "./duplicates.ts";
 import { RECALL_OPENING } from "./own-output.ts";
+import { textOf } from "./passages.ts";
 import { parseQuery, type Query } from "./query.ts";
 import {
   ANSWER_CHARACTERS,
@@ -17,6 +17,10 @@ const OPENING = `${RECALL_OPENING} best match first; a higher # is later. ${PAST
 /** More than an answer can hold. */
 const CANDIDATES = 40;
 const COMMAND_CHARACTERS = 160;
+const GAP = "\n[…]\n";
+
+/** Of one entry, best first. */
+type Passages = [DistinctMatch, ...DistinctMatch[]];
 
 /** The best passages for a query, as many as fit in an answer. */
 export function search(entries: SearchedEntry[], words: string, now: number): RecallAnswer {
@@ -28,38 +32,55 @@ export function search(entries: SearchedEntry[], words: string, now: number): Re
     return { text, results: [], page: 1, pages: 1 };
   }
 
-  const render = (chosen: DistinctMatch[]) =>
-    [OPENING, ...chosen.map((match) => renderQuotation(quote(match, query), now))].join("\n\n");
-  let chosen: DistinctMatch[] = [];
+  // The passages of one entry share a label, in the place of the best of them.
+  const blocks = new Map<SearchedEntry, { passages: Passages; quotation: Quotation; text: string }>();
+  let free = ANSWER_CHARACTERS - OPENING.length;
   for (const match of matches) {
-    const more = withMatch(chosen, match);
-    if (render(more).length < ANSWER_CHARACTERS) chosen = more;
+    const before = blocks.get(match.entry);
+    const passages: Passages = before ? [...before.passages, match] : [match];
+    const quotation = quote(passages, query);
+    const text = `\n\n${renderQuotation(quotation, now)}`;
+    const cost = text.length - (before?.text.length ?? 0);
+    if (cost >= free) continue;
+    free -= cost;
+    blocks.set(match.entry, { passages, quotation, text });
   }
-  return { text: render(chosen), results: chosen.map((match) => quote(match, query)), page: 1, pages: 1 };
+  const chosen = [...blocks.values()];
+  return {
+    text: OPENING + chosen.map(({ text }) => text).join(""),
+    results: chosen.map(({ quotation }) => quotation),
+    page: 1,
+    pages: 1,
+  };
 }
 
-/** A passage that goes on from a chosen one joins it, and needs no label of its own. */
-function withMatch(chosen: DistinctMatch[], match: DistinctMatch): DistinctMatch[] {
-  const next = chosen.find(
-    ({ entry, start, end }) => entry === match.entry && (end === match.start || start === match.end),
-  );
-  if (!next) return [...chosen, match];
-  const joined = { ...next, start: Math.min(next.start, match.start), end: Math.max(next.end, match.end) };
-  return chosen.with(chosen.indexOf(next), joined);
+function quote(passages: Passages, query: Query): Quotation {
+  const [{ entry, position, similar }] = passages;
+  const inOrder = passages.toSorted((one, other) => one.start - other.start);
+  const text = inOrder
+    .map(
+      (passage, index) =>
+        (index > 0 && inOrder[index - 1]?.end !== passage.start ? GAP : "") + textOf(passage),
+    )
+    .join("");
+  const whole = excerpt(entry, position, entry.text.length, COMMAND_CHARACTERS);
+  const line =
+    inOrder[0]?.start === 0 && matchingLine(entry.command ?? "", `${whole.command}\n${text}`, query);
+  return {
+    ...whole,
+    ...(line && { command: `${whole.command}\n…${line}…` }),
+    text,
+    partial: whole.partial || text !== entry.text,
+    similar,
+  };
 }
 
-function quote(
-  { entry, position, start, end, similar }: DistinctMatch,
-  { phrases, words }: Query,
-): Quotation {
-  const { command = "" } = entry;
-  const quotation = { ...excerpt(entry, position, start, end, COMMAND_CHARACTERS), similar };
-  if (start > 0 || command.length <= COMMAND_CHARACTERS) return quotation;
-  // What matched may be far down a long command, such as a script or a commit message. Then that line is shown too.
-  const patterns = [...phrases, ...words];
-  const held = (line: string) => patterns.filter((pattern) => pattern.test(line)).length;
-  const lines = command.slice(COMMAND_CHARACTERS).match(/.{1,200}\S{0,60}/g) ?? [];
-  const line = lines.reduce((best, each) => (held(each) > held(best) ? each : best), "");
-  const isNeeded = held(line) > held(`${quotation.command}\n${quotation.text}`);
-  return isNeeded ? { ...quotation, command: `${quotation.command}\n…${head(line, 260)}…` } : quotation;
+/** What matched may be far down a long command, such as a script or a commit message, and not be `shown`. */
+function matchingLine(command: string, shown: string, { phrases, words }: Query): string | undefined {
+  const held = (text: string) => [...phrases, ...words].filter((pattern) => pattern.test(text)).length;
+  let [best, most] = [undefined as string | undefined, held(shown)];
+  for (const line of command.slice(COMMAND_CHARACTERS).match(/.{1,200}\S{0,60}/gu) ?? []) {
+    if (held(line) > most) [best, most] = [line, held(line)];
+  }
+  return best;
 }

@@ -16,6 +16,11 @@ export function wordsOf(text: string): string[] {
   return text.match(WORD) ?? [];
 }
 
+/** Tools often print JSON, where the `n` of a line break sticks to the next word. That word is added without it. */
+export function indexedWordsOf(text: string): string[] {
+  return text.includes("\\n") ? wordsOf(text).concat(text.match(/(?<=\\[nt])\w+/g) ?? []) : wordsOf(text);
+}
+
 /** The terms by which a word is found: `GetSessionLogs` by itself, and by `get`, `session` and `log`. */
 export function termsOf(word: string): string[] {
   if (IS_UNSPACED.test(word)) return [...word, ...pairsOf(word)];
