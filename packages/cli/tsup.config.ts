@@ -91,6 +91,7 @@ const builds = [
       statusline: `${HOOKS}/statusline/main.ts`,
       "statusline-refresh": `${HOOKS}/statusline/refresh-main.ts`,
       cli: "src/entries/cli.ts",
+      recall: "src/entries/recall.ts",
       "recall-server": "src/entries/recall-server.ts",
       "context-guardian": "src/entries/bin.ts",
     },

@@ -8,11 +8,13 @@ const HOOK_OPTIONS = {
   manifest: { type: "boolean" },
 } as const;
 
-/** Hooks and the statusline run all the time, so each has a bundle of its own, smaller than the CLI's. */
+/** Hooks, the statusline and searches must start quickly, so each has a bundle of its own, smaller than the CLI's. */
 function ownBundle([command, ...args]: string[]): string | undefined {
   try {
     if (command === "statusline" && parseArgs({ args, options: STATUSLINE_OPTIONS }))
       return `${__dirname}/statusline.cjs`;
+    // `--transcript` promises to store nothing, so it must not leave a code cache either.
+    if (command === "recall" && !args.some((arg) => arg.startsWith("--transcript"))) return `${__dirname}/recall.cjs`;
     if (command !== "hook") return undefined;
     const { host } = parseArgs({ args, options: HOOK_OPTIONS }).values;
     return [`${__dirname}/hook-${encodeURIComponent(host)}.cjs`].find(existsSync);

@@ -67,11 +67,14 @@ function scoreByTerms(passages: Passage[], { terms, pairs }: Query): Match[] {
 function termsAmong(wanted: string[]): (word: string) => string[] {
   const isWanted = (term: string) =>
     wanted.some((each) => (each.length >= PREFIX_FROM ? term.startsWith(each) : term === each));
+  // Stemming is slow, and keeps the start of a word. Most words can be ruled out by that alone.
+  const starts = wanted.map((term) => term.slice(0, Math.max(1, Math.min(4, term.length - 1))));
+  const mayMatch = new RegExp(`${starts.join("|")}|[^A-Za-z\\d]`, "i");
   const known = new Map<string, string[]>();
   return (word) => {
     let terms = known.get(word);
     if (!terms) {
-      terms = termsOf(word).filter(isWanted);
+      terms = mayMatch.test(word) ? termsOf(word).filter(isWanted) : [];
       known.set(word, terms);
     }
     return terms;
