@@ -9,7 +9,7 @@ export interface Passage {
   end: number;
 }
 
-const PASSAGE_CHARACTERS = 600;
+const PASSAGE_CHARACTERS = 500;
 
 /** Splits an entry where its paragraphs, lines or sentences end, and never inside one of the `phrases`. */
 export function passagesOf(entry: JournalEntry, position: number, phrases: RegExp[]): Passage[] {

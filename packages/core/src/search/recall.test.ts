@@ -70,7 +70,7 @@ describe("a search", () => {
   });
 
   test("takes a phrase in quotes exactly, wherever the passages of a long entry end", () => {
-    for (let lead = 570; lead < 610; lead += 3) {
+    for (let lead = 470; lead < 510; lead += 3) {
       const long = `${"x ".repeat(lead / 2)}Connection was\nrefused ${"y ".repeat(400)}`;
       const { ids, text } = ask([said("refused was the connection"), said(long)], '"connection was refused"');
       expect(ids).toEqual(["e2"]);
