@@ -14,7 +14,8 @@ function ownBundle([command, ...args]: string[]): string | undefined {
     if (command === "statusline" && parseArgs({ args, options: STATUSLINE_OPTIONS }))
       return `${__dirname}/statusline.cjs`;
     // `--transcript` promises to store nothing, so it must not leave a code cache either.
-    if (command === "recall" && !args.some((arg) => arg.startsWith("--transcript"))) return `${__dirname}/recall.cjs`;
+    if (command === "recall" && !args.some((arg) => arg.startsWith("--transcript")))
+      return `${__dirname}/recall.cjs`;
     if (command !== "hook") return undefined;
     const { host } = parseArgs({ args, options: HOOK_OPTIONS }).values;
     return [`${__dirname}/hook-${encodeURIComponent(host)}.cjs`].find(existsSync);
