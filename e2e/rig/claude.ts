@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Script, type ScriptedModel, startModel } from "./messages-api.ts";
 import { PLUGIN, type Running, type StartOptions, start } from "./process.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -21,6 +21,8 @@ export interface ClaudeOptions extends StartOptions {
   /** The plugin folder to load, or null for none. */
   plugin?: string | null;
   args?: string[];
+  /** Another version of Claude Code than the one under test. */
+  version?: string;
 }
 
 /** Starts a scripted model and points everything that later runs in the sandbox at it. */
@@ -47,5 +49,6 @@ export function claudeArgs(options: ClaudeOptions): string[] {
 
 /** Runs one headless prompt on the real binary. */
 export function claude(box: Sandbox, prompt: string, options: ClaudeOptions = {}): Running {
-  return start(box, CLAUDE, ["-p", ...claudeArgs(options)], { ...options, stdin: prompt });
+  const binary = options.version ? join(claudeFolder(options.version), basename(CLAUDE)) : CLAUDE;
+  return start(box, binary, ["-p", ...claudeArgs(options)], { ...options, stdin: prompt });
 }

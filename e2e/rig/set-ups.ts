@@ -13,7 +13,7 @@ export function pluginWith(
   change: (config: { modules?: string[]; hooks: Record<string, unknown> }) => void,
 ): string {
   const plugin = join(box.root, "the plugin");
-  for (const part of [".claude-plugin/plugin.json", "agents", "dist", "skills"]) {
+  for (const part of [".claude-plugin/plugin.json", "agents", "dist", "hooks", "skills"]) {
     cpSync(join(PLUGIN, part), join(plugin, part), { recursive: true });
   }
   const config = JSON.parse(readFileSync(join(PLUGIN, "hooks/hooks.json"), "utf8"));

@@ -93,7 +93,6 @@ const builds = [
       cli: "src/entries/cli.ts",
       recall: "src/entries/recall.ts",
       "recall-server": "src/entries/recall-server.ts",
-      "context-guardian": "src/entries/bin.ts",
     },
     { minify: true },
   ),
@@ -106,6 +105,8 @@ const builds = [
       external: [/^@opentui\//, "solid-js"],
     },
   ),
+  // Old Nodes must be able to parse the entry, so that it can tell the user that they are too old.
+  bundle({ "context-guardian": "src/entries/bin.ts" }, { minify: true, target: "node12" }),
   // The host reads a mod's source, and needs its functions to stay top-level declarations.
   bundle(
     { mod: `${HOOKS}/hosts/claude-code/mod/register.ts` },
@@ -113,7 +114,7 @@ const builds = [
       format: "esm",
       platform: "neutral",
       target: "es2023",
-      inject: [`${HOOKS}/hosts/claude-code/mod/console.ts`],
+      inject: [`$HOOKS/hosts/claude-code/mod/console.ts`],
     },
   ),
 ];
@@ -123,7 +124,7 @@ let unfinished = builds.length;
 /** The CLI's package carries the whole plugin, so that `install` has something to copy. */
 async function finish(): Promise<void> {
   if (--unfinished > 0) return;
-  await fs.writeFile(`${OUT}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
+  await fs.writeFile(`$OUT/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
   for (const file of ["check.sh", "check.awk"])
     await fs.copy(`${HOOKS}/quiet-step/${file}`, `${OUT}/${file}`);
   const schema = z.toJSONSchema(configSchema(), { target: "draft-7" });

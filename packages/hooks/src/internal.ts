@@ -34,6 +34,7 @@ export * from "./reports/status.ts";
 export * from "./reports/tasks/overview.ts";
 export type { TaskState } from "./reports/tasks/state.ts";
 export * from "./runtime/errors.ts";
+export * from "./runtime/least-node.ts";
 export * from "./runtime/node/busy.ts";
 export * from "./runtime/node/code-cache.ts";
 export * from "./runtime/node/error-log.ts";

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { runCached, STATUSLINE_OPTIONS } from "@context-guardian/hooks/internal";
+import { isNodeTooOld, refuseOldNode } from "./old-node.ts";
 
 const HOOK_OPTIONS = {
   host: { type: "string", default: "claude-code" },
@@ -25,6 +26,11 @@ function ownBundle([command, ...args]: string[]): string | undefined {
   }
 }
 
-const bundle = ownBundle(process.argv.slice(2));
-if (bundle) runCached(bundle, require);
-else require(`${__dirname}/cli.cjs`);
+function run(args: string[]): void {
+  const bundle = ownBundle(args);
+  if (bundle) runCached(bundle, require);
+  else require(`${__dirname}/cli.cjs`);
+}
+
+if (isNodeTooOld()) refuseOldNode(process.argv[2]);
+else run(process.argv.slice(2));

@@ -10,6 +10,8 @@ export interface Reading {
   overhead?: number;
   /** The count at which the host compacts or refuses. */
   limit: number;
+  /** The limit is only a guess, and the messages say so. Left out, it stays as it was. */
+  limitAssumed?: boolean;
   /** Default `compacts`. */
   atLimit?: "compacts" | "compactsWhenRefused" | "refuses";
   /** Whether something will start a fresh context if the agent ends its turn. Default false. */

@@ -68,6 +68,7 @@ function measure(context: Context, reading: Reading, step: string | undefined): 
     peak: Math.max(context.peak, percentOf({ tokens, limit })),
     firstCount: firstCountOf(context, used),
     lastStep: step ?? null,
+    limitAssumed: reading.limitAssumed ?? context.limitAssumed,
     refuses: reading.atLimit === "refuses",
     canRotate: reading.canRotate ?? false,
     hostCompacts: reading.hostCompacts ?? false,

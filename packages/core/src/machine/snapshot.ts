@@ -67,6 +67,7 @@ export interface Memory extends Climb {
   lastSave: Save | null;
   /** Zero until the first reading. */
   limit: number;
+  limitAssumed?: boolean;
   refuses: boolean;
   canRotate: boolean;
   hostCompacts?: boolean;
@@ -163,6 +164,7 @@ const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
       }),
     ),
     limit: number,
+    limitAssumed: z.optional(boolean),
     refuses: boolean,
     canRotate: boolean,
     hostCompacts: z.optional(boolean),

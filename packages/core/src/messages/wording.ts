@@ -113,9 +113,7 @@ function reminder(
 ): string {
   const { target, remarks = {} } = setting;
   const after = setting.subagent ? "subagent" : afterHandoffOf(memory, setting.policy);
-  const left = formatCount(Math.max(0, Math.round((memory.limit - memory.tokens) / 100) * 100));
-  const ending = memory.refuses ? "the host refuses further requests" : "it is reset";
-  const room = `This context is at ${fillOf(memory)} of its limit, with about ${left} tokens left before ${ending}.`;
+  const room = roomLeft(memory);
   const why = flaw && refusalOf(flaw);
   // The path stands last on its line, so that no full stop can be taken for part of it.
   const where =
@@ -140,7 +138,7 @@ function reminder(
       return instructions(`${room} A handoff is due, so that nothing is lost.`);
     case "emergency":
       return instructions(
-        `${room} Very little room is left: a handoff is due now, before other work.`,
+        `${room} Very little room ${memory.limitAssumed ? "may be" : "is"} left: a handoff is due now, before other work.`,
         remarks.emergency,
       );
     case "lastCall":
@@ -149,7 +147,7 @@ function reminder(
       return `${room} The work has moved on since your handoff, so an update is due. Please save it ${where}\n${aboutFile}${THEN[after]}`;
     case "again":
       return firstThatFits(MAX_SHORT, [
-        `${sentences(`Context at ${fillOf(memory)}. A handoff is still due.`, why)} Please save it ${where}${file?.inPlanMode ? `\n${PLAN_MODE.trim()}` : ""}`,
+        `${sentences(`Context at ${fillOf(memory)}${memory.limitAssumed ? " of an assumed limit" : ""}. A handoff is still due.`, why)} Please save it ${where}${file?.inPlanMode ? `\n${PLAN_MODE.trim()}` : ""}`,
         `Handoff due${flaw ? ` (it ${FLAWS[flaw]})` : ""}: save it ${where}`,
       ]);
     case "saved":
@@ -157,6 +155,14 @@ function reminder(
     case "carryOn":
       return `This host can no longer start a fresh context. Your handoff is saved. ${SAVED.continue}`;
   }
+}
+
+function roomLeft(memory: Memory): string {
+  const about = (tokens: number) => formatCount(Math.max(0, Math.round(tokens / 100) * 100));
+  if (memory.limitAssumed)
+    return `This context holds about ${about(memory.tokens)} tokens. Its limit is not known, and is assumed to be ${formatCount(memory.limit)}.`;
+  const ending = memory.refuses ? "the host refuses further requests" : "it is reset";
+  return `This context is at ${fillOf(memory)} of its limit, with about ${about(memory.limit - memory.tokens)} tokens left before ${ending}.`;
 }
 
 function noticeFor(effect: Effect, policy: Policy): string | undefined {
@@ -183,10 +189,10 @@ function changeLine({ state, memory }: Snapshot, { subagent }: MessageOptions): 
     normal: "there is room again",
     headsUp: "nearing the limit",
     windDown: "handoff due",
-    emergency: "handoff due, very little room left",
+    emergency: memory.limitAssumed ? "handoff due now" : "handoff due, very little room left",
     handedOff: "handoff saved",
   };
-  return `${subject} at ${fillOf(memory)} of ${formatCount(memory.limit)} tokens: ${news[state]}.`;
+  return `${subject} at ${fillOf(memory)} of ${memory.limitAssumed ? "an assumed " : ""}${formatCount(memory.limit)} tokens: ${news[state]}.`;
 }
 
 function sentences(...parts: Array<string | undefined>): string {

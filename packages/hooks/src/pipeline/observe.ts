@@ -1,4 +1,5 @@
 import { type GuardianEvent, reportOf } from "@context-guardian/core/internal";
+import { assumedWindowWarnings, isLimitAssumed } from "../limits/assumed.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { rememberLimit } from "../limits/remember.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -14,6 +15,7 @@ export async function observe(
 ): Promise<EventResult> {
   const { knownLimit, model = "", failedWrites } = measurement;
   if (knownLimit) await rememberLimit(context, model, knownLimit);
+  context.warnings.push(...assumedWindowWarnings(context, measurement));
   const calls = event.type === "step" ? event.calls : [];
   const writes = {
     attempted: calls.flatMap(({ edits }) => edits ?? []),
@@ -29,8 +31,10 @@ export async function observe(
   });
 }
 
-function machineEventOf(event: TurnEvent, { reading, stepId }: Measurement): GuardianEvent {
-  const seen = { at: Date.now(), reading: { hostCompacts: true, ...reading } };
+function machineEventOf(event: TurnEvent, measurement: Measurement): GuardianEvent {
+  const { reading, stepId } = measurement;
+  const limitAssumed = isLimitAssumed(measurement);
+  const seen = { at: Date.now(), reading: { hostCompacts: true, limitAssumed, ...reading } };
   switch (event.type) {
     case "step":
       return { type: "step", ...seen, id: stepId };

@@ -68,6 +68,8 @@ export interface Abilities {
   recall?: string;
   /** For a host without our skills: the command that opens a session with its argument as the first prompt. */
   launcher?: string;
+  /** Where the user can tell the host itself the size of a model's window. */
+  windowSetting?: string;
 }
 
 export interface TranscriptFiles {

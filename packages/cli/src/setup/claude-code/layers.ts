@@ -27,7 +27,7 @@ export async function readLayers(): Promise<{ layers: Layer[]; findings: Finding
     statusLine: maybe(z.object({ command: z.string() })),
     hooks: maybe(z.record(z.string(), z.array(z.object({ hooks: handlers })))),
   });
-  const [, ...stronger] = settingsFiles(nodeSystem(), process.cwd());
+  const [, ...stronger] = await settingsFiles(nodeSystem(), process.cwd());
   const layers: Layer[] = [];
   const findings: Finding[] = [];
   for (const file of new Set([settingsPath(), ...stronger])) {

@@ -2,8 +2,9 @@ import { join } from "node:path";
 import fs from "fs-extra";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
-import { quotePath, versionOf } from "../shell.ts";
+import { versionOf } from "../shell.ts";
 import { diagnose } from "./diagnose.ts";
+import { commandForMachine } from "./hook-command.ts";
 import { extensionDir, pluginDir } from "./places.ts";
 import { allowRecall, removeRecallPolicy } from "./recall-policy.ts";
 
@@ -28,16 +29,9 @@ async function writeExtension(): Promise<void> {
   const text = await fs.readFile(file, "utf8");
   await fs.writeJson(
     file,
-    JSON.parse(text, (key, value) => (key === "command" ? forThisMachine(value) : value)),
+    JSON.parse(text, (key, value) => (key === "command" ? commandForMachine(value, extensionDir()) : value)),
     { spaces: 2 },
   );
-}
-
-/** The host puts its folder into a command unquoted, and on Windows runs that in PowerShell, which has no `sh`. */
-function forThisMachine(command: string): string {
-  if (process.platform === "win32")
-    return command.replace(/^exec \/bin\/sh (.*)check\.sh/, "node $1context-guardian.cjs");
-  return command.replace(/"\$\{extensionPath\}([^"]*)"/g, (_, rest) => quotePath(extensionDir() + rest));
 }
 
 async function planUninstall(): Promise<Step[]> {

@@ -43,7 +43,7 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
     const threshold = isAutoCompactEnabled && autoCompactThreshold;
     const hostLimit = threshold
       ? withPercentOverride(threshold, env)
-      : refusalFor(maxTokens, { env, release: undefined });
+      : refusalFor(maxTokens, { env, version: undefined });
     const limit = Math.min(hostLimit, query.limit ?? Infinity);
     // The total holds the results just returned. With no count from the API, it is the host's estimate.
     const used =

@@ -9,6 +9,7 @@ export const ABILITIES: Abilities = {
   recall: "the skill context-guardian:recall",
   rotates: "external",
   addsContextAtStart: true,
+  windowSetting: "the variable CLAUDE_CODE_MAX_CONTEXT_TOKENS",
 };
 
 /** Claude Code's system prompt and tools, roughly, in tokens. */

@@ -10,6 +10,7 @@ import { measure } from "./measure.ts";
 import { addressOf, type Payload, parsePayload } from "./payload.ts";
 import { claudeMemRemark, isCompactionSwitchedOff } from "./settings.ts";
 import { runSkill } from "./skills.ts";
+import { hintAtStatusline } from "./statusline-hint.ts";
 
 /** Claude Code's command hook. */
 export const claudeHook: EventHost<Payload, HookAnswer> = {
@@ -50,4 +51,5 @@ async function prepareSession(context: AgentContext, source: StartSource): Promi
     ...(isResumed && { statusline: undefined }),
   });
   if (isResumed) await forgetHostLimits(context);
+  if (source === "startup") await hintAtStatusline(context);
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { digestOf } from "@context-guardian/core/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findContext } from "../../reports/find-context.ts";
@@ -137,6 +138,9 @@ describe("the limit", () => {
     [{}, { DISABLE_AUTO_COMPACT: "1" }, 177_000],
     [OPUS, { DISABLE_AUTO_COMPACT: "1" }, 977_000],
     [{ model: "claude-sonnet-4-6[1m]", window: 1_000_000 }, {}, 967_000],
+    [{ model: "team-default[1m]", window: 1_000_000 }, {}, 967_000],
+    [{ model: "claude-haiku-5-5", window: null }, {}, 367_000],
+    [{ model: "claude-fable-5-2", window: 1_000_000 }, {}, 367_000],
   ])("for %j with %j is %i", async (options, env, limit) => {
     expect(await limitAfter(machine(env).session(options))).toEqual([limit, "predicted"]);
   });
@@ -155,6 +159,61 @@ describe("the limit", () => {
     place.write(".claude/settings.local.json", { autoCompactEnabled: false });
     const session = place.session(OPUS);
     expect(await session.step(900_000)).toMatch(/the host refuses.*print the continuation prompt/s);
+  });
+
+  const saved = (key, autoCompactWindow) => ({ modelSettings: { [key]: { autoCompactWindow } } });
+  test.each([
+    [saved("claude-opus-5-6", 200_000), {}, 167_000],
+    [saved("us.anthropic.claude-opus-5-6-v1:0", 200_000), {}, 167_000],
+    [saved("claude-opus-5-6[1m]", 200_000), {}, 167_000],
+    [saved("opus", 200_000), {}, 167_000],
+    [saved("claude-opus-5", 200_000), {}, 367_000],
+    [saved("claude-opus-5-6", "200k"), {}, 367_000],
+    [{ ...saved("claude-opus-5-6", "auto"), autoCompactWindow: 300_000 }, {}, 367_000],
+    [saved("claude-opus-5-6", 200_000), { autoCompactWindow: 300_000 }, 267_000],
+  ])("with the user's settings %j and the project's %j is %i", async (user, project, limit) => {
+    const place = machine();
+    place.write(join(place.home, ".claude/settings.json"), user);
+    place.write(".claude/settings.json", project);
+    expect(await limitAfter(place.session(OPUS))).toEqual([limit, "predicted"]);
+  });
+
+  test("follows managed drop-in files, the last by name winning", async () => {
+    const place = machine();
+    const dropIns = { "20-b": 200_000, "10-a": 300_000, ".hidden": 150_000 };
+    for (const [name, autoCompactWindow] of Object.entries(dropIns))
+      place.write(join(place.root, `etc/claude-code/managed-settings.d/${name}.json`), { autoCompactWindow });
+    const session = place.session(OPUS);
+    for (const [name, operation] of Object.entries(session.system)) {
+      if (["stat", "read", "list"].includes(name))
+        session.system[name] = (path) => operation(path.replace(/^\/etc/, `${place.root}/etc`));
+    }
+    expect(await session.step(145_000)).toContain("A handoff is due");
+  });
+
+  test("under an alias is learned though the transcript has another name, and outlasts an update", async () => {
+    const place = machine();
+    const alias = { model: "my-claude-proxy", window: 1_000_000 };
+    const first = place.session(alias);
+    await first.step(20_000);
+    first.append(response(120_000, [], { model: "claude-sonnet-4-6" }, { version: "2.1.340" }));
+    await first.compact();
+    expect(await limitAfter(place.session(alias))).toEqual([120_010, "learned"]);
+  });
+
+  test("that 0.1 learned for an alias still holds", async () => {
+    const place = machine();
+    const key = digestOf(JSON.stringify(["team-default", "2.1.358", 1_000_000, 967_000]));
+    place.write(join(place.state, `limits/${key}.json`), { version: 1, tokens: 195_000 });
+    const session = place.session({ model: "team-default", window: 1_000_000 });
+    expect(await limitAfter(session)).toEqual([195_000, "learned"]);
+  });
+
+  test("of an unknown model that turns out large is the compaction window that the user set", async () => {
+    const place = machine({ CLAUDE_CODE_AUTO_COMPACT_WINDOW: "300000" });
+    const session = place.session({ model: "team-default", window: 1_000_000 });
+    expect(await limitAfter(session)).toEqual([167_000, "assumed"]);
+    expect(await limitAfter(session, 215_000)).toEqual([267_000, "revised"]);
   });
 
   test("follows the switch in /config", async () => {

@@ -7,6 +7,7 @@ import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { readTail, type Tail } from "../../transcript/tail.ts";
 import { canRotate, OVERHEAD } from "./abilities.ts";
 import { findLimit } from "./limit.ts";
+import { isKnownModel } from "./models.ts";
 import { type Payload, usesOf } from "./payload.ts";
 import { claudeFormat } from "./rows/index.ts";
 import { resultTokens } from "./tools.ts";
@@ -75,8 +76,7 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
     added += (response ? 0 : input) + result;
   }
 
-  // Only payloads tell `[1m]`, so the session's model is kept as long as the transcript agrees with it.
-  const remembered = !agent && session.model?.startsWith(response?.model ?? "") ? session.model : undefined;
+  const remembered = agent ? undefined : sessionModel(session.model, response?.model);
   const used = response?.used ?? null;
   // The statusline lags by a step or more, so its count is only a floor for the estimate.
   const atLeast = (mayUseShownCount(context, tail) && session.statusline?.used) || 0;
@@ -101,4 +101,12 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
     stepId: first && !payload?.tool_calls && tail.calls.includes(first) ? tail.calls[0] : first,
     reading: { used, pending, added, overhead, limit, atLimit, canRotate: canRotate(context) },
   };
+}
+
+/**
+ * The name that the host last gave for the model, unless the transcript shows that the model has changed. The
+ * transcript has the provider's name for it, which lacks `[1m]`, a Bedrock prefix, or a gateway's alias.
+ */
+function sessionModel(named: string | undefined, inTranscript = ""): string | undefined {
+  return named && (named.includes(inTranscript) || !isKnownModel(named)) ? named : undefined;
 }

@@ -36,7 +36,10 @@ export interface Engine {
     remove(path: string): Promise<void>;
   };
   process: {
-    run(argv: string[], options: { timeoutMs: number }): Promise<{ exitCode: number; stderr: string }>;
+    run(
+      argv: string[],
+      options: { timeoutMs: number },
+    ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
   };
   clock: {
     sleep(milliseconds: number): Promise<void>;
@@ -49,6 +52,7 @@ export interface Engine {
       last: number;
       agentId?: string;
     }): Promise<Array<{ role: string; text: string }> | { deny: string }>;
+    version(): Promise<{ version: string }>;
     usage(options?: { breakdown: "summary" }): Promise<{
       context: { tokens?: number; window: number; breakdown?: Breakdown };
     }>;

@@ -1,9 +1,10 @@
-import { couldMatter, estimateTokens } from "@context-guardian/core/internal";
+import { couldMatter, estimateTokens, type Limit } from "@context-guardian/core/internal";
 import type { Measurement } from "../../../limits/measurement.ts";
 import { rememberLimit } from "../../../limits/remember.ts";
+import type { System } from "../../../runtime/system.ts";
 import type { AgentContext } from "../../../sessions/context.ts";
 import { canRotate, OVERHEAD } from "../abilities.ts";
-import { refusalFor, withPercentOverride } from "../compaction-rules.ts";
+import { refusalFor, WINDOWS, windowOfModel, withPercentOverride } from "../compaction-rules.ts";
 import { findLimit, forgetHostLimits } from "../limit.ts";
 import { type Payload, usesOf } from "../payload.ts";
 import { resultTokens } from "../tools.ts";
@@ -11,6 +12,9 @@ import type { Agent, Breakdown, Engine } from "./api.ts";
 
 /** The cheap count leaves out the response's own output, and our estimate of the results may be short. */
 export const DOUBT = 10_000;
+
+/** The host's. A limit that the command hooks have learned is stored under it. */
+let version: string | undefined;
 
 /** The tokens that a payload's prompt, or its calls and their results, add to the context. */
 export function trafficOf(payload: Payload): number {
@@ -35,9 +39,10 @@ export async function measureInHost(
     $.session.usage(),
     payload.model ?? $.session.model(),
   ]);
+  version ??= (await $.session.version()).version;
   const window = payload.context_window?.context_window_size ?? usage.window;
   const measurementOf = async (used: number | null, pending: number): Promise<Measurement> => {
-    const found = await findLimit(context, { model, window, used });
+    const found = await findLimit(context, { model, window, version, used });
     const { tokens: limit, atLimit } = found.limit;
     const reading = {
       used,
@@ -74,19 +79,27 @@ function countOf({ tokenCount, usage = [] }: Agent): number | null {
 export async function takeHostLimit($: Engine, context: AgentContext): Promise<Breakdown | undefined> {
   const { window, breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
   if (!breakdown) return undefined;
-  const { model, autoCompactThreshold: threshold, autocompactSource: source } = breakdown;
-  const { env } = context.system;
-  if (!threshold) {
-    const tokens = refusalFor(window, { env, release: undefined });
-    await rememberLimit(context, model, { tokens, atLimit: "refuses", source: "host", window });
-  } else if (source === "auto" || (source === "unknown-model" && !env.CLAUDE_CODE_MAX_CONTEXT_TOKENS)) {
-    // The host reports a threshold for these models, and does not keep to it.
-    await forgetHostLimits(context);
-  } else {
-    const tokens = withPercentOverride(threshold, env);
-    await rememberLimit(context, model, { tokens, atLimit: "compacts", source: "host", window });
-  }
+  const limit = limitOf(breakdown, window, context.system.env);
+  if (limit) await rememberLimit(context, breakdown.model, { ...limit, source: "host", window });
+  else await forgetHostLimits(context);
   return breakdown;
+}
+
+/** Undefined where the host will not keep to the threshold that it reports, or has only assumed the window. */
+function limitOf(
+  breakdown: Breakdown,
+  window: number,
+  env: System["env"],
+): Omit<Limit, "source"> | undefined {
+  const { model, autoCompactThreshold: threshold, autocompactSource: source } = breakdown;
+  const isKnown = !!windowOfModel(model, env) || source === "model-default" || source === "experiment";
+  if (!threshold)
+    return isKnown ? { tokens: refusalFor(window, { env, version }), atLimit: "refuses" } : undefined;
+  if (source === "auto" || (source === "unknown-model" && !env.CLAUDE_CODE_MAX_CONTEXT_TOKENS))
+    return undefined;
+  const tokens = withPercentOverride(threshold, env);
+  // A threshold that the user has set may lie beyond the real window of an unknown model.
+  return isKnown || tokens < WINDOWS.standard ? { tokens, atLimit: "compacts" } : undefined;
 }
 
 /** Each block of a response, and each result, may be a message of its own. */

@@ -1,4 +1,12 @@
-import { fillOf, formatCount, isDue, type Messages, resumedBy } from "@context-guardian/core/internal";
+import {
+  fillOf,
+  formatCount,
+  isDue,
+  type Messages,
+  mergeMessages,
+  resumedBy,
+} from "@context-guardian/core/internal";
+import { warningsOf, warnOnce } from "../../../health/warnings.ts";
 import { observe } from "../../../pipeline/observe.ts";
 import type { AgentContext } from "../../../sessions/context.ts";
 import { loadContext, openContext } from "../../../sessions/open-context.ts";
@@ -10,6 +18,7 @@ import { claudeMemRemark } from "../settings.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
 import { modHost } from "./host.ts";
 import { latestReplies, measureInHost, takeHostLimit } from "./measure.ts";
+import { canRunHere, isKeptByHooks } from "./readiness.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
 import { needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
@@ -49,6 +58,7 @@ async function handleEvent(
 
 /** Undefined leaves the event to the command hook. */
 async function answer($: Engine, event: Payload): Promise<Messages | undefined> {
+  if (!(await canRunHere($))) return undefined;
   env ??= await readEnv($);
   const system = modSystem($, env);
   try {
@@ -58,18 +68,21 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     const turnEvent = turnEventOf(payload);
     // Taking over an earlier session needs Node.
     if (!turnEvent || resumedBy(payload.prompt ?? "")) return undefined;
+    if (!(await isKeptByHooks(system, payload.session_id))) return undefined;
     const context = await openContext(system, modHost, addressOf(system, payload));
     if (!context.policy.enabled) return {};
     if (!context.agent) await beat($, context);
     const measurement = await measureInHost($, context, payload);
     if (!measurement) return undefined;
     if (isDue(context.snapshot.state)) measurement.replies = await latestReplies($, context);
-    const messages = await observe(context, turnEvent, measurement, {
+    const observed = await observe(context, turnEvent, measurement, {
       takeCheckpoint: () => checkpointThroughCli($, context),
       emergencyRemark: claudeMemRemark,
     });
+    const toUser = await warnOnce(system, context.session.id, warningsOf(context));
+    const messages = mergeMessages(observed, { toUser });
     if (context.agent) return messages;
-    warn($, context);
+    showIfDue($, context);
     rememberContext(context);
     return messages;
   } catch (error) {
@@ -109,7 +122,7 @@ async function endTurn($: Engine, turn: TurnEnd, next: Next<TurnEnd, unknown>): 
 async function tick($: Engine): Promise<void> {
   await withMainContext($, async (context) => {
     await beat($, context);
-    warn($, context);
+    showIfDue($, context);
   });
   if (inTurn || warning) return;
   ticker?.cancel();
@@ -117,19 +130,26 @@ async function tick($: Engine): Promise<void> {
 }
 
 async function withMainContext($: Engine, work: (context: AgentContext) => Promise<void>): Promise<void> {
+  if (!(await canRunHere($))) return;
   env ??= await readEnv($);
   const system = modSystem($, env);
   try {
-    const session = await sessionFile(system, await $.session.id()).read();
-    if (session) await work(await loadContext(system, modHost, session));
+    const id = await $.session.id();
+    const session = (await isKeptByHooks(system, id)) && (await sessionFile(system, id).read());
+    if (!session) setStatusLine($, undefined);
+    else await work(await loadContext(system, modHost, session));
   } catch (error) {
     await system.log(error);
   }
 }
 
-function warn($: Engine, { snapshot: { state, memory }, policy }: AgentContext): void {
-  const count = `${formatCount(memory.tokens)} of ${formatCount(memory.limit)} tokens, ${fillOf(memory)}`;
-  const text = policy.enabled && isDue(state) ? `handoff due: ${count}` : undefined;
+function showIfDue($: Engine, { snapshot: { state, memory }, policy }: AgentContext): void {
+  const limit = `${memory.limitAssumed ? "an assumed " : ""}${formatCount(memory.limit)}`;
+  const count = `${formatCount(memory.tokens)} of ${limit} tokens, ${fillOf(memory)}`;
+  setStatusLine($, policy.enabled && isDue(state) ? `handoff due: ${count}` : undefined);
+}
+
+function setStatusLine($: Engine, text: string | undefined): void {
   if (text !== warning) $.ui.status(text);
   warning = text;
 }

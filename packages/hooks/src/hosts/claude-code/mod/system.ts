@@ -1,4 +1,5 @@
 import { TAG } from "@context-guardian/core/internal";
+import { partFailed } from "../../../health/failures.ts";
 import { errorLine, errorLog, MAX_LOG } from "../../../runtime/errors.ts";
 import { normalize } from "../../../runtime/path.ts";
 import type { System } from "../../../runtime/system.ts";
@@ -11,6 +12,8 @@ export async function readEnv($: Engine): Promise<Env> {
   const reads = {
     HOME: $.env.get("HOME"),
     USERPROFILE: $.env.get("USERPROFILE"),
+    TMPDIR: $.env.get("TMPDIR"),
+    TEMP: $.env.get("TEMP"),
     XDG_CONFIG_HOME: $.env.get("XDG_CONFIG_HOME"),
     XDG_STATE_HOME: $.env.get("XDG_STATE_HOME"),
     CLAUDE_CONFIG_DIR: $.env.get("CLAUDE_CONFIG_DIR"),
@@ -79,7 +82,8 @@ export function modSystem($: Engine, env: Env): System {
 }
 
 /** A checkpoint needs Node, to stream the transcript, so the mod has the CLI take it. */
-export async function checkpointThroughCli($: Engine, { session, agent }: AgentContext): Promise<void> {
+export async function checkpointThroughCli($: Engine, context: AgentContext): Promise<void> {
+  const { session, agent } = context;
   const cli = `${$.plugin.root}/dist/context-guardian.cjs`;
   const argv = [
     "node",
@@ -90,10 +94,17 @@ export async function checkpointThroughCli($: Engine, { session, agent }: AgentC
     ...(agent ? [`--agent=${agent}`] : []),
   ];
   const { exitCode, stderr } = await $.process.run(argv, { timeoutMs: 30_000 });
-  if (exitCode !== 0) throw new Error(`The checkpoint failed: ${stderr}`);
+  // The command also fails for a mistake in the config, though it has done its work.
+  const isMistake = (line: string) => context.mistakes.some((mistake) => line.includes(mistake));
+  const lines = stderr.trim().split("\n");
+  if (exitCode === 0 || lines.every(isMistake)) return;
+  const error = new Error(`The checkpoint failed: ${lines.at(-1)}`);
+  context.warnings.push(partFailed(error));
+  throw error;
 }
 
 /** Shows the user a message. The host puts the plugin's name in front, so our tag is left out. */
 export function showToUser($: Engine, message: string | undefined): void {
-  if (message) $.ui.log(message.replaceAll(`${TAG} `, ""));
+  // The log shows a line break as a replacement character.
+  for (const line of message?.split("\n") ?? []) $.ui.log(line.replace(`${TAG} `, ""));
 }

@@ -1,0 +1,48 @@
+import { LEAST_NODE } from "../../../runtime/least-node.ts";
+import { join } from "../../../runtime/path.ts";
+import type { System } from "../../../runtime/system.ts";
+import { sessionDir, withSpareFolder } from "../../../stores/paths.ts";
+import type { Engine } from "./api.ts";
+
+// The mod asks for handoffs, but it is the command hooks that approve the write and restore it. Where either side
+// cannot work, the mod stays out, and the hooks do all of it or tell the user why not.
+
+let isSupported: Promise<boolean> | undefined;
+
+/** Whether this host and machine have what the mod needs. It is found out once. */
+export function canRunHere($: Engine): Promise<boolean> {
+  isSupported ??= Promise.all([hasFileApi($), hasNode($)]).then((checks) => checks.every(Boolean));
+  return isSupported;
+}
+
+/** Whether the command hooks have recorded this session, and keep it in the usual state folder. */
+export async function isKeptByHooks(system: System, sessionId: string): Promise<boolean> {
+  const [recorded, moved] = await Promise.all(
+    [join(sessionDir(system, sessionId), "session.json"), sessionDir(withSpareFolder(system), sessionId)].map(
+      (path) => system.stat(path).catch(() => undefined),
+    ),
+  );
+  return !!recorded && !moved;
+}
+
+/**
+ * Our locks need `fs.remove`, `fs.rename` and `ifVersion`, which the first hosts with mods lack. The host refuses
+ * a mod that looks at a function without calling it, so we call it, on a file that does not exist.
+ */
+async function hasFileApi($: Engine): Promise<boolean> {
+  try {
+    await $.fs.remove(`${$.plugin.root}/dist/no-such-file`);
+    return true;
+  } catch (error) {
+    return (error as Error).name !== "TypeError";
+  }
+}
+
+async function hasNode($: Engine): Promise<boolean> {
+  try {
+    const { stdout } = await $.process.run(["node", "--version"], { timeoutMs: 30_000 });
+    return Number(/^v(\d+)/.exec(stdout)?.[1]) >= LEAST_NODE;
+  } catch {
+    return false;
+  }
+}

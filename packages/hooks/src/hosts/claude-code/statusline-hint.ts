@@ -1,0 +1,31 @@
+import { readSettingsText } from "../../limits/host-settings.ts";
+import { join } from "../../runtime/path.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { stateDir } from "../../stores/paths.ts";
+import { configDir, settingsFiles } from "./settings.ts";
+
+const BUNDLE = "dist/context-guardian.cjs";
+
+/** A plugin cannot set the statusline. So a user who installed ours with /plugin is told how, one time only. */
+export async function hintAtStatusline({ system, session, warnings }: AgentContext): Promise<void> {
+  const { CLAUDE_PLUGIN_ROOT: root, CLAUDE_CODE_ENTRYPOINT: entry = "cli" } = system.env;
+  // A headless run shows it to few, so it does not use up the hint of the terminal.
+  const marker = join(stateDir(system), `hinted-statusline${entry === "cli" ? "" : "-headless"}`);
+  if (!root || (await system.stat(marker))) return;
+
+  const files = await settingsFiles(system, session.cwd);
+  const texts = await Promise.all(files.map((file) => readSettingsText(system, file).catch(() => undefined)));
+  const settings = texts.join("\n");
+  const isInstalled = settings.includes('"context-guardian@');
+  if (!isInstalled || /context-guardian\S*\s+statusline\b/.test(settings)) return;
+  if (!(await system.create(marker, ""))) return;
+
+  // The plugin's own folder has the version in its path. The marketplace's clone stays in one place.
+  const clone = join(configDir(system), "plugins/marketplaces/context-guardian", BUNDLE);
+  const bundle = (await system.stat(clone)) ? clone : join(root, BUNDLE);
+  const command = `node '${bundle.replaceAll("'", "'\\''")}' statusline`;
+  warnings.push({
+    topic: "statusline",
+    text: `To see the context gauge in your statusline, add this to ${files[0]}: "statusLine": ${JSON.stringify({ type: "command", command })}`,
+  });
+}
