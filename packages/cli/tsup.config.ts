@@ -114,7 +114,7 @@ const builds = [
       format: "esm",
       platform: "neutral",
       target: "es2023",
-      inject: [`$HOOKS/hosts/claude-code/mod/console.ts`],
+      inject: [`${HOOKS}/hosts/claude-code/mod/console.ts`],
     },
   ),
 ];
