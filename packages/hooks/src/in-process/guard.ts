@@ -2,6 +2,7 @@ import { kindOfNote, TAG } from "@context-guardian/core/internal";
 import { eventFailed } from "../health/failures.ts";
 import { spareInUse } from "../health/spare-folder.ts";
 import { updateJournal } from "../journal/checkpoint.ts";
+import { answerRecall } from "../journal/recall.ts";
 import { handleEvent } from "../pipeline/handle-event.ts";
 import type { HostEvent, Outcome, StartSource } from "../pipeline/host.ts";
 import { join } from "../runtime/path.ts";
@@ -10,10 +11,13 @@ import type { AgentContext } from "../sessions/context.ts";
 import { type Address, openContext } from "../sessions/open-context.ts";
 import { sessionFile } from "../sessions/session.ts";
 import { contextKey, sessionsDir } from "../stores/paths.ts";
+import type { CommandResult, SlashCommand } from "./commands.ts";
 import { keyOf, latestStep, type MessageFormat } from "./conversation.ts";
 import type { InProcessHost, ModelLimit, Payload } from "./host.ts";
 import { type Note, notesFile } from "./notes.ts";
 import { currentContext, forSummariser, lacksRecord, placeNotes, withNotes } from "./request.ts";
+
+export const RECALL_FAILED: string = `${TAG} The search failed. The user has been told why.`;
 
 /** What a plugin gives the guard of each of its agents. */
 export interface Plugin<Message> {
@@ -42,7 +46,9 @@ export interface Guard<Message> {
   forSummariser(messages: Message[]): Promise<Message[] | undefined>;
   afterCompaction(at: number, model: ModelLimit): Promise<void>;
   end(reason: string): Promise<void>;
-  /** Runs a command or a tool of ours. */
+  runCommand(command: SlashCommand, args: string): Promise<CommandResult | undefined>;
+  /** Answers the agent's call of the recall tool. */
+  recall(input: unknown): Promise<string | undefined>;
   withContext<Result>(run: (context: AgentContext) => Promise<Result>): Promise<Result | undefined>;
 }
 
@@ -97,8 +103,8 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   /** Keeps a text for the next request. */
   async function keep(text: string | undefined, resetAt?: number): Promise<void> {
     if (!text) return;
-    const isRecord = kindOfNote(text) === "restore";
-    const note: Note = { text, at: Date.now(), resetAt: isRecord ? (resetAt ?? 0) : undefined };
+    const isRecord = resetAt !== undefined && kindOfNote(text) === "restore";
+    const note: Note = { text, at: Date.now(), resetAt: isRecord ? resetAt : undefined };
     await file.change(({ notes }) => ({ notes: [...notes, note] }));
   }
 
@@ -134,7 +140,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       // A fork has its parent's messages, those that were rotated out too.
       const { rotations = [] } = forkOf ? await notesOf(forkOf).read() : {};
       if (rotations.length) await file.change(() => ({ rotations }));
-      await keep((await send({ type: "sessionStarted", source })).toAgent);
+      await keep((await send({ type: "sessionStarted", source })).toAgent, 0);
     }),
 
     afterStep: queued(async (conversation) => (await observe(conversation)) !== undefined),
@@ -175,6 +181,14 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     }),
 
     end: queued(async (reason) => void (await send({ type: "sessionEnded", reason }))),
+
+    runCommand: queued(async ({ run }, args) => {
+      const result = await run(await open(), args);
+      await keep(result.note);
+      return result;
+    }),
+
+    recall: queued(async (input) => answerRecall(await open(), input)),
 
     withContext: (run) => queued(async () => run(await open()))(),
   };

@@ -1,7 +1,7 @@
 import { marked, printable, RECALL_TOOL, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { COMMANDS, recallFor } from "../../in-process/commands.ts";
-import { type Conversation, failureReporter, type Plugin } from "../../in-process/guard.ts";
+import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
+import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
 import { nodeSystem } from "../../runtime/node/system.ts";
 import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
 import { opencodeHost } from "./host.ts";
@@ -35,7 +35,7 @@ async function server(instance: Instance): Promise<object> {
   /** Sessions whose next transform is on the summariser's input, or whose compaction we were told of. */
   const [summarising, advised, transformed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const running = new Set<Promise<unknown>>();
-  const ownCommands = new Set<string>();
+  const ownCommands = new Map<string, SlashCommand>();
   let config: Config = {};
 
   /** opencode fails the request if a hook throws. */
@@ -98,11 +98,14 @@ async function server(instance: Instance): Promise<object> {
     config: safely(async (loaded: Config) => {
       config = loaded;
       config.command ??= {};
-      for (const [name, { description }] of Object.entries(COMMANDS)) {
+      for (const [name, command] of Object.entries(COMMANDS)) {
         // A command of the user's own keeps its name.
         const free = name in config.command ? `guardian-${name}` : name;
-        config.command[free] = { description: `${description} (context-guardian)`, template: "$ARGUMENTS" };
-        ownCommands.add(free);
+        config.command[free] = {
+          description: `${command.description} (context-guardian)`,
+          template: "$ARGUMENTS",
+        };
+        ownCommands.set(free, command);
       }
     }),
 
@@ -148,7 +151,7 @@ async function server(instance: Instance): Promise<object> {
     // A command always sends a prompt, so what is meant for the user goes by way of the agent.
     "command.execute.before": safely(
       async (call: OfSession & { command: string; arguments: string }, { parts }: { parts: Part[] }) => {
-        const command = ownCommands.has(call.command) && COMMANDS[call.command.replace("guardian-", "")];
+        const command = ownCommands.get(call.command);
         if (!command) return;
         const say = (text: string) =>
           marked(
@@ -157,8 +160,8 @@ async function server(instance: Instance): Promise<object> {
           );
         parts.splice(0, parts.length, ourPart(say("It failed.")));
         const guard = await sessions.guardOf(call.sessionID);
-        const text = await guard.withContext((context) => command.run(context, call.arguments));
-        if (text) parts[0] = ourPart(command.asksAgent ? text : say(text));
+        const result = await guard.runCommand(command, call.arguments);
+        if (result) parts[0] = ourPart(result.prompt ?? say(result.toUser ?? ""));
       },
     ),
 
@@ -174,7 +177,7 @@ async function server(instance: Instance): Promise<object> {
         // With JSON Schema in place of zod, opencode would make every argument required.
         args: { query: z.optional(z.string()), id: z.optional(z.string()), page: z.optional(z.number()) },
         execute: async (input: unknown, { sessionID }: OfSession) =>
-          recallFor(await sessions.guardOf(sessionID).catch(report), input),
+          (await (await sessions.guardOf(sessionID).catch(report))?.recall(input)) ?? RECALL_FAILED,
       },
     },
 

@@ -26,7 +26,7 @@ export interface Message {
 export interface PiContext {
   cwd: string;
   hasUI: boolean;
-  model?: { provider: string; id: string; contextWindow: number };
+  model?: { provider: string; id: string; api: string; contextWindow: number };
   getContextUsage(): { contextWindow: number } | undefined;
   ui: {
     notify(message: string, level: "info" | "error"): void;

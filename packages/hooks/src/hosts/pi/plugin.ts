@@ -1,7 +1,7 @@
 import { expectsHandoff, printable, RECALL_TOOL } from "@context-guardian/core/internal";
-import { COMMANDS, recallFor } from "../../in-process/commands.ts";
+import { COMMANDS } from "../../in-process/commands.ts";
 import { fillLine } from "../../in-process/fill.ts";
-import { createGuard, failureReporter, type Guard } from "../../in-process/guard.ts";
+import { createGuard, failureReporter, type Guard, RECALL_FAILED } from "../../in-process/guard.ts";
 import { limitFrom, type ModelLimit } from "../../in-process/host.ts";
 import type { StartSource } from "../../pipeline/host.ts";
 import { nodeSystem } from "../../runtime/node/system.ts";
@@ -95,18 +95,18 @@ export default function contextGuardian(pi: Pi): void {
     description: RECALL_TOOL.description,
     parameters: RECALL_TOOL.inputSchema,
     execute: async (_, input) => ({
-      content: [{ type: "text", text: await recallFor(guard, input) }],
+      content: [{ type: "text", text: (await guard?.recall(input)) ?? RECALL_FAILED }],
       details: {},
     }),
   });
 
-  for (const [name, { description, asksAgent, run }] of Object.entries(COMMANDS)) {
+  for (const [name, command] of Object.entries(COMMANDS)) {
     pi.registerCommand(name, {
-      description: `${description} (context-guardian)`,
+      description: `${command.description} (context-guardian)`,
       async handler(args, context) {
-        const content = await guard?.withContext((agent) => run(agent, args));
+        const { toUser, prompt: content } = (await guard?.runCommand(command, args)) ?? {};
+        if (toUser) userOf(context)(toUser, "info");
         if (!content) return;
-        if (!asksAgent) return userOf(context)(content, "info");
         pi.sendMessage({ customType: CUSTOM_TYPE, content, display: false }, { triggerTurn: true });
         // A headless run ends with its command.
         if (!context.hasUI) await context.waitForIdle();
@@ -115,9 +115,11 @@ export default function contextGuardian(pi: Pi): void {
   }
 }
 
-function modelLimit(pi: Pi, { model }: PiContext): ModelLimit {
+function modelLimit(pi: Pi, context: PiContext): ModelLimit {
+  const { model } = context;
   const name = `${model?.provider}/${model?.id}`;
-  const window = model?.contextWindow ?? 0;
+  // A virtual model has the window of whichever model answered last. Asking for that walks the whole session.
+  const window = (model?.api === "pi-virtual" ? context.getContextUsage() : model)?.contextWindow ?? 0;
   const {
     enabled = true,
     reserveTokens = DEFAULT_RESERVE,

@@ -1,0 +1,120 @@
+import { expect, test } from "vitest";
+import { machine } from "../claude-code/fixtures/session.ts";
+import { opencodeSession } from "./fixtures/server.ts";
+import { limitOf } from "./limit.ts";
+
+const HANDOFF = "# Handoff\n\nThe cart total is done and tested.\n\n## Next action\n\nAdd the discount.\n";
+const fileIn = (texts) => /save it to (.+\.md)$/m.exec(texts.join("\n"))[1];
+
+test.each([
+  [{ context: 200_000, output: 64_000 }, {}, {}, 168_000],
+  [{ context: 200_000, output: 8000 }, {}, {}, 192_000],
+  [{ context: 200_000, output: 0 }, {}, {}, 168_000],
+  [{ context: 200_000, output: 64_000 }, {}, { OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: "50000" }, 150_000],
+  [{ context: 400_000, input: 272_000, output: 128_000 }, {}, {}, 252_000],
+  [{ context: 400_000, input: 272_000, output: 128_000 }, { reserved: 72_000 }, {}, 200_000],
+  [{ context: 400_000, input: 272_000, output: 128_000 }, { auto: false }, {}, 272_000],
+])("the limit of %j with %j and %j is %i", (sizes, compaction, env, tokens) => {
+  const atLimit = compaction.auto === false ? "refuses" : "compacts";
+  expect(limitOf(sizes, { compaction }, env)).toMatchObject({ tokens, atLimit, source: "host" });
+});
+
+test("the limit of a model with no known window is only assumed", () => {
+  expect(limitOf({ context: 0, output: 0 }, {}, {}).source).toBe("assumed");
+});
+
+test("an undo takes a prompt back, and a redo brings it back", async () => {
+  const session = await opencodeSession(machine());
+  await session.prompt("Add coupons.");
+  await session.reply("Added.");
+  const mistake = await session.prompt("Drop the users table.");
+  await session.step(2000, "bash", { output: "dropped 41 rows" });
+  await session.reply("Gone.");
+
+  session.info.revert = { messageID: mistake };
+  expect(await session.recall("")).toMatch(/^(?![\s\S]*users table)[\s\S]*Add coupons/);
+  session.info.revert = undefined;
+  expect(await session.recall("")).toContain("users table");
+  expect(await session.recall("rows")).toContain("dropped 41 rows");
+
+  session.messages.length = 0;
+  await session.prompt("Start again.");
+  expect(await session.recall("")).toMatch(/^(?![\s\S]*(users table|coupons))[\s\S]*Start again/);
+});
+
+test("undoing the turn that rotated brings the old context back, without the record or the handoff", async () => {
+  const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "rotate" });
+  const session = await opencodeSession(place);
+  await session.prompt("Add coupons.");
+  await session.reply("Added.");
+  await session.prompt("Now the tax.");
+  await session.step(9000);
+  place.write(fileIn(await session.step(145_000)), HANDOFF);
+  expect(await session.step(146_000, "write")).toEqual([expect.stringContaining("Add the discount")]);
+  await session.reply("Done.");
+
+  session.messages.length = 2;
+  await session.prompt("Leave the tax.");
+  expect(await session.request()).toEqual(["Add coupons.", "Added.", "Leave the tax."]);
+  expect(await session.recall("discount")).not.toContain("cart total");
+});
+
+test("answers to a question and the reason for a refusal are the user's words", async () => {
+  const session = await opencodeSession(machine());
+  await session.prompt("Add payments.");
+  const input = { questions: [{ question: "Which provider?" }] };
+  await session.step(2000, "question", { input, metadata: { answers: [["Adyen"]] } });
+  const error =
+    "The user rejected permission to use this specific tool call with the following feedback: not on main";
+  await session.step(3000, "bash", { status: "error", error });
+  const outline = await session.recall("");
+  for (const text of ["Which provider? Adyen", "not on main"]) expect(outline).toContain(text);
+});
+
+test("a small model gets a record in proportion", async () => {
+  const session = await opencodeSession(machine(), { limit: { context: 32_000, output: 4000 } });
+  await session.prompt("A long specification. ".repeat(3000));
+  await session.step(20_000);
+  await session.add({ role: "user" }, [{ type: "compaction" }]);
+  await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
+  const whole = [...session.messages];
+  session.client.session.messages = async () => ({ data: whole });
+  session.messages.splice(0, 2);
+  const record = (await session.request()).at(-1);
+  expect(record).toContain("A long specification.");
+  expect(record.length).toBeLessThanOrEqual(8400);
+});
+
+test("a failure leaves the request as it was, and the user is told once", async () => {
+  const place = machine();
+  const session = await opencodeSession(place);
+  session.client.config.providers = async () => ({ error: "out of order" });
+  await session.prompt("Add coupons.");
+  for (const tokens of [145_000, 146_000]) expect(await session.step(tokens)).toEqual(["Add coupons."]);
+  expect(session.toasts).toEqual([expect.stringMatching(/may not be guarded.*out of order/)]);
+  expect(place.errors()).toContain("out of order");
+});
+
+test("the user is told when opencode stops calling an experimental hook", async () => {
+  const { hooks, sessionID, toasts, prompt } = await opencodeSession(machine());
+  await prompt("Add coupons.");
+  await hooks["chat.params"]({ sessionID, agent: "title" });
+  expect(toasts).toEqual([]);
+  await hooks["chat.params"]({ sessionID, agent: "build" });
+  await hooks.event({ event: { type: "session.compacted", properties: { sessionID } } });
+  expect(toasts).toEqual(
+    ["messages.transform", "session.compacting"].map((hook) => expect.stringContaining(hook)),
+  );
+});
+
+test("a command of the user's own keeps its name", async () => {
+  const config = { command: { handoff: { template: "Mine." } } };
+  const { hooks, sessionID } = await opencodeSession(machine(), { config });
+  const run = async (command) => {
+    const parts = [{ type: "text", text: "Mine." }];
+    await hooks["command.execute.before"]({ command, sessionID, arguments: "" }, { parts });
+    return parts[0].text;
+  };
+  expect(await run("handoff")).toBe("Mine.");
+  expect(await run("guardian-handoff")).toContain("Please save the handoff to");
+});
