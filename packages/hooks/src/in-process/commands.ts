@@ -68,7 +68,7 @@ async function forgetOrList(context: AgentContext, args: string): Promise<Comman
       toUser: `Give /forget one of these ids, or one that /recall shows:\n${await listOwnWords(context)}`,
     };
   await updateJournal(context);
-  const sessions = await sessionsOfRepository(context.system, context.session.project);
+  const sessions = await sessionsOfRepository(context.system, context.session);
   const forgotten = await forget(
     await Promise.all(sessions.map((each) => loadRelatedContext(context, each))),
     id,

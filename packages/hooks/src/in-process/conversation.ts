@@ -20,6 +20,8 @@ export interface LatestStep {
   tokensSince: number;
   added: number;
   failedWrites: string[];
+  /** What the agent said in its latest response, which may be a handoff. */
+  replies: string[];
   /** Set if the agent's last message ended its turn in the ordinary way. */
   finalReply?: string;
 }
@@ -30,6 +32,11 @@ const MAX_SEARCHED = 40;
 /** A name for a message that lasts through a restart and a fork, which its id does not on every host. */
 export function keyOf<Message>(format: MessageFormat<Message>, message: Message): string {
   return `${format.roleOf(message)}@${format.timeOf(message)}`;
+}
+
+export function isOurs<Message>(format: MessageFormat<Message>, message: Message): boolean {
+  const mayBeOurs = format.roleOf(message) === "user" || format.roleOf(message) === "custom";
+  return mayBeOurs && format.activitiesOf(message)[0]?.type === "note";
 }
 
 /** Reads backwards to the last count. The messages that a compaction kept have old counts. */
@@ -58,6 +65,7 @@ export function latestStep<Message>(format: MessageFormat<Message>, messages: Me
     tokensSince: tokensOf(recent),
     added: tokensOf(latest),
     failedWrites: calls.flatMap(({ id, call }) => (hasFailed(id) ? (call.edits ?? []) : [])),
+    replies: latest.flatMap((activity) => (activity.type === "reply" ? activity.text : [])),
     finalReply: last?.type === "reply" ? last.text : undefined,
   };
 }

@@ -12,7 +12,7 @@ import { type Address, openContext } from "../sessions/open-context.ts";
 import { sessionFile } from "../sessions/session.ts";
 import { contextKey, sessionsDir } from "../stores/paths.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
-import { keyOf, latestStep, type MessageFormat } from "./conversation.ts";
+import { isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
 import type { InProcessHost, ModelLimit, Payload } from "./host.ts";
 import { type Note, notesFile } from "./notes.ts";
 import { currentContext, forSummariser, lacksRecord, placeNotes, withNotes } from "./request.ts";
@@ -120,7 +120,9 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     if (lacksRecord(format, context, notes)) await restore(context.start, model);
 
     const last = lastKey(messages);
-    if (last === lastObserved) return undefined;
+    // A prompt of ours has said all that there is to say.
+    if (last === lastObserved || messages.slice(-1).some((message) => isOurs(format, message)))
+      return undefined;
     lastObserved = last;
     const step = latestStep(format, context.messages);
     const { toAgent, freshContext } = await send(step.event, { ...model, ...step });

@@ -83,6 +83,7 @@ async function measure(context: AgentContext, payload?: Payload): Promise<Measur
     knownLimit: measured?.limit,
     stepId: measured?.response?.id,
     failedWrites: measured?.failedWrites,
+    replies: measured?.replies,
   };
 }
 

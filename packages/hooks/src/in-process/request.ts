@@ -1,5 +1,5 @@
 import { marked } from "@context-guardian/core/internal";
-import { keyOf, type MessageFormat } from "./conversation.ts";
+import { isOurs, keyOf, type MessageFormat } from "./conversation.ts";
 import type { Note, Notes } from "./notes.ts";
 
 // Works out what a request holds from the host's messages and our notes. Nothing here reads or writes a file.
@@ -68,8 +68,7 @@ export function forSummariser<Message>(
   messages: Message[],
   notes: Notes,
 ): Message[] {
-  const isOurs = (message: Message) => format.activitiesOf(message)[0]?.type === "note";
-  return currentContext(format, messages, notes).messages.filter((message) => !isOurs(message));
+  return currentContext(format, messages, notes).messages.filter((message) => !isOurs(format, message));
 }
 
 /** A waiting note was written for the next request. A record is of use only if its reset is still there. */
