@@ -123,6 +123,7 @@ describe("a search", () => {
       said(`cart ${lines(40, (line) => `w${index}x${line}`)}`),
     );
     expect(ask(many, "cart").text.length).toBeGreaterThan(5400);
+    expect(ask(many, { query: "cart", page: 2 }).text).toContain("one page");
   });
 
   test("says when nothing matches, and does not find its own answers", () => {

@@ -19,5 +19,6 @@ export function recall(journal: SearchedEntry[], request: RecallRequest, now: nu
   if (id) return readEntry(entries, { id, page, around }, now);
   if (query.length > MOST_QUERY_CHARACTERS)
     return refusal(`a query can have at most ${MOST_QUERY_CHARACTERS} characters. Give a few words.`);
+  if (query && page > 1) return refusal("a search has one page. For other matches, give other words.");
   return query ? search(entries, query, now) : outline(entries, page, now);
 }

@@ -14,7 +14,7 @@ export interface RecallRequest {
 export const RECALL_TOOL = {
   name: "recall",
   description:
-    "Search what was said and run earlier in this session, even before a context reset. Or read one entry by id.",
+    "Search what was said and run earlier, even before a context reset. Or read an entry by id.",
   inputSchema: {
     type: "object" as const,
     properties: {
