@@ -124,7 +124,7 @@ let unfinished = builds.length;
 /** The CLI's package carries the whole plugin, so that `install` has something to copy. */
 async function finish(): Promise<void> {
   if (--unfinished > 0) return;
-  await fs.writeFile(`$OUT/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
+  await fs.writeFile(`${OUT}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
   for (const file of ["check.sh", "check.awk"])
     await fs.copy(`${HOOKS}/quiet-step/${file}`, `${OUT}/${file}`);
   const schema = z.toJSONSchema(configSchema(), { target: "draft-7" });
