@@ -56,6 +56,8 @@ function expectFound(box, model) {
 
 async function expectThreeContexts(box, host) {
   expect((await cli(box, ["recall", "--host", host])).stdout).toMatch(/^Context 3: /m);
+  const history = (await cli(box, ["history", "--host", host])).stdout;
+  expect(history).toMatch(/^Context 3 .*Recalled at step \d: exceeding quotas/ms);
 }
 
 test.each(["the mod", "command hooks alone"] as const)(

@@ -58,6 +58,9 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
     const status = JSON.parse(await report("status", "--json"));
     expect(status).toMatchObject({ state: "normal", used: 22_000, limit, window: 200_000 });
     expect(await report("checkpoint")).toContain(TASK);
+    expect(await report("history")).toMatch(
+      /Handoff saved at step 7, 3 steps after it.*the record was restored.*No handoff was saved.*Recalled at step 1: coupon expired/s,
+    );
     expect(gitStatus(box)).toBe("?? cart.js\n");
     expect(loggedErrors(box)).toBe("");
   });
@@ -105,6 +108,14 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
       expect(text.includes('"command":"echo')).toBe(false);
     }
     expect(requests[7].latest).toContain("found-ONE-42");
+    const history = (await cli(box, ["history"])).stdout;
+    expect(
+      history.match(/Rotated to a fresh context.*\nContext.*\n +Restored: prompts, handoff/g),
+    ).toHaveLength(2);
+    expect(history).toContain("Recalled at step 1: found-ONE");
+    expect(JSON.parse((await cli(box, ["sessions", "--json"])).stdout)).toMatchObject([
+      { host: name, task: TASK, state: "done", contexts: 3, cost: expect.any(Number) },
+    ]);
     expect(loggedErrors(box)).toBe("");
   });
 });

@@ -25,7 +25,12 @@ export async function connectOpencode(box: Sandbox, script: Script, settings = {
       scripted: {
         npm: "@ai-sdk/openai-compatible",
         options: { baseURL: `${model.url}/v1`, apiKey: "dummy" },
-        models: { model: { limit: { context: 200_000, output: 64_000 } } },
+        models: {
+          model: {
+            limit: { context: 200_000, output: 64_000 },
+            cost: { input: 3, output: 15, cache_read: 0.3 },
+          },
+        },
       },
     },
     ...settings,

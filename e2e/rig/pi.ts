@@ -16,7 +16,14 @@ export async function connectPi(box: Sandbox, script: Script, settings = {}): Pr
     baseUrl: `${model.url}/v1`,
     api: "openai-completions",
     apiKey: "dummy",
-    models: [{ id: "model", contextWindow: 200_000, maxTokens: 32_000 }],
+    models: [
+      {
+        id: "model",
+        contextWindow: 200_000,
+        maxTokens: 32_000,
+        cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 },
+      },
+    ],
   };
   box.write(join(box.home, ".pi/agent/models.json"), { providers: { scripted } });
   box.write(join(box.home, ".pi/agent/settings.json"), {

@@ -20,6 +20,7 @@ export * from "./library/guardian.ts";
 export * from "./library/history.ts";
 export * from "./limit.ts";
 export * from "./machine/events.ts";
+export * from "./machine/inherit.ts";
 export * from "./machine/quiet.ts";
 export * from "./machine/rules.ts";
 export * from "./machine/selectors.ts";

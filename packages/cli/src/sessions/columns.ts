@@ -42,17 +42,10 @@ export const COLUMNS: Record<
   ACTIVE: { text: ({ activeAt }, now) => ageOf(activeAt, now), style: dim, align: "right" },
 };
 
-/** A narrow terminal loses the columns in this order. The state and the task always stay. */
-export const DROP_ORDER: ColumnName[] = [
-  "ACTIVE",
-  "HOST",
-  "ID",
-  "HANDOFF",
-  "CTX",
-  "COST",
-  "WORKTREE",
-  "FILL",
-];
+/** These columns are dropped as soon as they would take much room from the task. */
+export const MINOR_COLUMNS: ColumnName[] = ["ACTIVE", "HOST"];
+/** A narrow terminal loses the others in this order. The state and the task always stay. */
+export const DROP_ORDER: ColumnName[] = ["ID", "HANDOFF", "CTX", "COST", "WORKTREE", "FILL"];
 
 export function formatCost(dollars: number): string {
   return `$${dollars.toFixed(2)}`;
@@ -72,7 +65,7 @@ function fillBar({ fill }: TaskRow): string {
 function ageOf(time: string | null, now: number): string {
   if (!time) return UNKNOWN;
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);
-  if (minutes < 1) return "now";
+  if (minutes < 1) return "<1m ago";
   if (minutes < 120) return `${minutes}m ago`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
 }

@@ -2,11 +2,12 @@ import { plural } from "@context-guardian/core/internal";
 import { type Canvas, type Overview, paint, type TaskRow } from "@context-guardian/hooks/internal";
 import stringWidth from "string-width";
 import { fit, wrap } from "./cells.ts";
-import { COLUMNS, type ColumnName, DROP_ORDER, formatCost } from "./columns.ts";
+import { COLUMNS, type ColumnName, DROP_ORDER, formatCost, MINOR_COLUMNS } from "./columns.ts";
 
 const GAP = "  ";
 /** Texts are shortened to these widths before a column is dropped. */
 const NARROWEST = { TASK: 14, WORKTREE: 8 };
+const COMFORTABLE_TASK = 28;
 const INDENT = "  └ ";
 
 /** The lines of the table, none wider than the canvas. With a `height`, the last rows give way to keep within it. */
@@ -50,6 +51,8 @@ function columnWidths(rows: TaskRow[], available: number, now: number): Map<Colu
   const excess = () =>
     [...widths.values()].reduce((sum, cells) => sum + cells + GAP.length, -GAP.length) - available;
   const slack = (name: keyof typeof NARROWEST) => Math.max(0, (widths.get(name) ?? 0) - NARROWEST[name]);
+  const spare = Math.max(0, (widths.get("TASK") ?? 0) - COMFORTABLE_TASK);
+  for (const name of MINOR_COLUMNS) if (excess() > spare) widths.delete(name);
   for (const name of DROP_ORDER) if (excess() > slack("TASK") + slack("WORKTREE")) widths.delete(name);
   while (excess() > 0 && (widths.get("TASK") ?? 0) > 1) {
     const name = slack("WORKTREE") > slack("TASK") ? "WORKTREE" : "TASK";

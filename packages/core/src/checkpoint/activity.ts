@@ -43,8 +43,19 @@ type FromUser =
   | { type: "interrupt" };
 
 type FromAgent =
-  /** One response may be reported several times, under one id. `used` is zero if it has no count. */
-  | { type: "response"; id: string; used: number; output: number; model: string; version?: string }
+  /**
+   * One response may be reported several times, under one id. `used` is zero if it has no count.
+   * `cost` is in US dollars, and must be given only once.
+   */
+  | {
+      type: "response";
+      id: string;
+      used: number;
+      output: number;
+      model: string;
+      version?: string;
+      cost?: number;
+    }
   /** What the agent said, without its thinking. Of several with one id, the first is kept. */
   | { type: "reply"; id?: string; text: string }
   | { type: "call"; id: string; tokens: number; call: Call }

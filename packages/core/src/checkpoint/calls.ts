@@ -15,6 +15,7 @@ export function trackCalls(checkpoint: Checkpoint, activity: Activity): OpenCall
   const { open, counts } = checkpoint;
   switch (activity.type) {
     case "response":
+      if (activity.cost) checkpoint.cost = (checkpoint.cost ?? 0) + activity.cost;
       if (activity.used && counts.at(-1)?.id !== activity.id)
         checkpoint.counts = [...counts.slice(1 - RECENT_COUNTS), { id: activity.id, used: activity.used }];
       return;

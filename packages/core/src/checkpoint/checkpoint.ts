@@ -51,6 +51,8 @@ export interface Checkpoint extends Summary {
   calls: number;
   /** When the latest of them was made. */
   calledAt?: number;
+  /** What this session's responses have cost in US dollars, on hosts that price each one. */
+  cost?: number;
   /** Calls and tokens by tool, in the current context. */
   tools: Record<string, { calls: number; tokens: number }>;
   /** The latest responses' counts, in the current context. */
@@ -128,6 +130,7 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
       }),
     ),
     calls: number,
+    cost: z.optional(number),
     calledAt: z.optional(number),
     tools: z.record(string, z.object({ calls: number, tokens: number })),
     counts: z.array(z.object({ id: string, used: number })),

@@ -91,7 +91,7 @@ export function mergeMessages(...all: Array<Messages | undefined>): Messages {
 }
 
 /** "86%", or "about 86% (estimated)" when there is no count. */
-export function fillOf(memory: Memory): string {
+export function fillOf(memory: Pick<Memory, "tokens" | "limit" | "used">): string {
   const percent = `${Math.min(100, Math.floor(percentOf(memory)))}%`;
   return memory.used === null ? `about ${percent} (estimated)` : percent;
 }

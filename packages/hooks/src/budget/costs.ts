@@ -10,8 +10,9 @@ import {
   oneLine,
   probablyOverflows,
   type Reading,
+  resetsIn,
   TAG,
-  tokensAfter,
+  tokensAfterStep,
   tokensOf,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
@@ -86,7 +87,7 @@ export async function launchNote(
 ): Promise<Messages> {
   const { snapshot, policy } = context;
   const cost = await expectedCost(context, reading.limit, { kind, name });
-  const verdict = judgePlan([cost], tokensAfter(snapshot.memory, reading), reading.limit, policy);
+  const verdict = judgePlan([cost], tokensAfterStep(snapshot, reading), reading.limit, policy);
   if (!probablyOverflows(verdict) || !(await isFirstTime(context, `${kind} ${name}`))) return {};
   const basis =
     cost.basis === "default" ? "a default, as none has been measured here" : `${cost.basis} for this project`;
@@ -98,5 +99,5 @@ export async function launchNote(
 
 /** True once for each subject in each context, however many hooks ask at once. */
 export function isFirstTime({ system, dir, snapshot }: AgentContext, subject: string): Promise<boolean> {
-  return system.create(join(dir, "noted", `${snapshot.memory.resets}-${digestOf(subject)}`), "");
+  return system.create(join(dir, "noted", `${resetsIn(snapshot)}-${digestOf(subject)}`), "");
 }

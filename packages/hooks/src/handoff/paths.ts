@@ -1,4 +1,4 @@
-import { digestOf } from "@context-guardian/core/internal";
+import { digestOf, handoffFileNumber, resetsIn } from "@context-guardian/core/internal";
 import { join, normalize } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
 
@@ -9,12 +9,12 @@ import type { AgentContext } from "../sessions/context.ts";
 export function ownHandoffPath({ session, agent, dir, snapshot }: AgentContext): string {
   const { handoffStem } = session;
   const stem = handoffStem && agent ? `${handoffStem}-${digestOf(agent)}` : handoffStem;
-  return `${stem ?? join(dir, "handoff")}-${snapshot.memory.files + 1}.md`;
+  return `${stem ?? join(dir, "handoff")}-${handoffFileNumber(snapshot)}.md`;
 }
 
 /** The uncut text of what was restored to this context. */
 export function restoredPath({ dir, snapshot }: AgentContext): string {
-  return join(dir, `restored-${snapshot.memory.resets + 1}.md`);
+  return join(dir, `restored-${resetsIn(snapshot) + 1}.md`);
 }
 
 /** The uncut text of the record that `resume` printed, for the session that goes on from this one. */

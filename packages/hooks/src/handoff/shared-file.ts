@@ -1,4 +1,4 @@
-import { digestOf, findFlaw, type HandoffFile, isDue } from "@context-guardian/core/internal";
+import { digestOf, findFlaw, type HandoffFile, isDue, resetsIn } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { basename, join, resolve } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -45,7 +45,7 @@ function watchFile({ system, dir }: AgentContext) {
 /** The file that a reminder would name now. It changes nothing. */
 export async function handoffPathFor(context: AgentContext): Promise<string> {
   const watch = await watchFile(context).read();
-  const isDenied = watch?.denied && watch.resets === context.snapshot.memory.resets;
+  const isDenied = watch?.denied && watch.resets === resetsIn(context.snapshot);
   return (!context.agent && !isDenied && (await sharedPath(context))) || ownHandoffPath(context);
 }
 
@@ -64,7 +64,7 @@ export async function watchSharedFile(context: AgentContext, writes?: Writes): P
   const wrote =
     names(writes?.attempted) || !!writes?.commands.some((command) => command.includes(basename(path)));
 
-  const { resets } = snapshot.memory;
+  const resets = resetsIn(snapshot);
   let changed = false;
   const watch = await watchFile(context).change((stored) => {
     const known = stored?.resets === resets ? stored : undefined;

@@ -1,4 +1,4 @@
-import type { Activity } from "@context-guardian/core/internal";
+import { type Activity, lastCountIn, tokensIn } from "@context-guardian/core/internal";
 import { withConfiguredLimit } from "../limits/configured.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { EventHost, HostEvent, Outcome } from "../pipeline/host.ts";
@@ -99,7 +99,7 @@ function countOf({
 function lastCount(context: AgentContext) {
   const files = isUnstored(context) && context.host.transcript;
   if (files) return countOf(readTail(files.pathOf(context), files.format(false)));
-  const { used, tokens } = context.snapshot.memory;
+  const [used, tokens] = [lastCountIn(context.snapshot), tokensIn(context.snapshot)];
   return { used, pending: tokens - (used ?? 0), added: 0 };
 }
 

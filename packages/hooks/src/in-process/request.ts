@@ -1,4 +1,4 @@
-import { marked } from "@context-guardian/core/internal";
+import { marked, outlineOfRecord } from "@context-guardian/core/internal";
 import { isOurs, keyOf, type MessageFormat } from "./conversation.ts";
 import type { Note, Notes } from "./notes.ts";
 
@@ -37,12 +37,16 @@ export function lacksRecord<Message>(
   return !records.some(({ place }) => !place || positionOf(format, context, place.after) !== undefined);
 }
 
-/** Places the waiting notes after the last message. Of earlier records, only the fact is kept, for `history`. */
+/** Places the waiting notes after the last message. Of earlier records, only the headings are kept, for `history`. */
 export function placeNotes(notes: Note[], after: string, start: number): Note[] {
   return notes.flatMap((note) => {
     if (!note.place) return belongsTo(start, note) ? { ...note, place: { after, start } } : [];
     if (note.place.start === start || !isRecord(note)) return note;
-    return { at: note.at, text: marked("restore", ""), place: { after: "", start: -1 } };
+    return {
+      at: note.at,
+      text: marked("restore", outlineOfRecord(note.text)),
+      place: { after: "", start: -1 },
+    };
   });
 }
 

@@ -1,7 +1,9 @@
 import {
   type Checkpoint,
+  progressSinceSave,
   type RewoundEdit,
   readWork,
+  type Snapshot,
   type WorkRecord,
 } from "@context-guardian/core/internal";
 import { gitState } from "../runtime/node/git.ts";
@@ -14,7 +16,7 @@ import { workflowPosition } from "../workflow/position.ts";
 export async function workRecord(
   context: AgentContext,
   checkpoint: Checkpoint,
-  ended: WorkRecord["ended"] = context.snapshot.memory,
+  ended: Snapshot = context.snapshot,
 ): Promise<WorkRecord> {
   const { system, session } = context;
   // This folder's git state may have nothing to do with a transcript that the guardian never saw.
@@ -29,7 +31,7 @@ export async function workRecord(
     workflowPosition: position && (await maskSecrets(position)),
     keptEdits: await keptEdits(system, work.rewoundEdits),
     git: await git,
-    ended,
+    ended: progressSinceSave(ended),
     now: Date.now(),
   };
 }

@@ -3,6 +3,8 @@ import {
   cellOf,
   copyJournal,
   copyPins,
+  handoffSavedAt,
+  inheritedSnapshot,
   type Messages,
   marked,
   mergeMessages,
@@ -14,6 +16,7 @@ import {
   step,
   TAG,
   update,
+  withEarlierHandoff,
 } from "@context-guardian/core/internal";
 import { resumedRecordPath } from "../handoff/paths.ts";
 import { changeCheckpoint, takeCheckpoint } from "../journal/checkpoint.ts";
@@ -37,14 +40,11 @@ export async function copyEarlierWork(
   const journal = await readEarlier(earlier, await takeCheckpoint(earlier), earlier.session.id);
   await changeCheckpoint(heir, (own) => copyJournal(heir, own, journal, forkedAt));
 
-  const save = earlier.snapshot.memory.lastSave;
-  if (save && save.at > (forkedAt ?? Infinity)) return;
+  if ((handoffSavedAt(earlier.snapshot) ?? 0) > (forkedAt ?? Infinity)) return;
   const handoff = await earlier.store.read(earlier.key, "handoff");
   await update(cellOf(heir.store, heir.key, "handoff"), (own) => own ?? handoff);
   await update(cellOf(heir.store, heir.key, "snapshot"), (stored) => {
-    const snapshot = openSnapshot(stored);
-    const lastSave = snapshot.memory.lastSave ?? (save && { ...save, resets: snapshot.memory.resets - 1 });
-    heir.snapshot = { ...snapshot, memory: { ...snapshot.memory, lastSave } };
+    heir.snapshot = withEarlierHandoff(openSnapshot(stored), earlier.snapshot);
     return JSON.stringify(heir.snapshot);
   });
 }
@@ -83,7 +83,7 @@ export async function continueFromSession(
     statusline: statusline && { ...statusline, used: undefined },
   });
 
-  heir.snapshot = { ...earlier.snapshot, memory: { ...earlier.snapshot.memory, justResetAt: null } };
+  heir.snapshot = inheritedSnapshot(earlier.snapshot);
   const { effects } = step(heir.snapshot, { type: "reset", at: Date.now(), cause }, policy);
   if (!(await store.swap(key, "snapshot", undefined, JSON.stringify(heir.snapshot)))) return {};
   if (effects.some(({ type }) => type === "restore")) {

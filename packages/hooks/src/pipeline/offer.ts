@@ -1,4 +1,10 @@
-import { formatAge, type Messages, TAG } from "@context-guardian/core/internal";
+import {
+  formatAge,
+  handoffSavedAt,
+  hasUnusedHandoff,
+  type Messages,
+  TAG,
+} from "@context-guardian/core/internal";
 import type { AgentContext, Host } from "../sessions/context.ts";
 import { isLive, type ListedSession } from "../sessions/liveness.ts";
 import { loadRelatedContext } from "../sessions/open-context.ts";
@@ -20,11 +26,9 @@ export function offerOf(
   evenWithoutHandoff: boolean,
   toHost: Host,
 ): Messages | undefined {
-  const { lastSave, resets } = snapshot.memory;
-  // A handoff from an earlier context has been restored already.
-  const unused = lastSave?.resets === resets ? lastSave : undefined;
-  if (!unused && !evenWithoutHandoff) return undefined;
-  const what = unused ? `a handoff from ${formatAge(Date.now() - unused.at)} ago` : "a checkpoint";
+  const savedAt = hasUnusedHandoff(snapshot) ? handoffSavedAt(snapshot) : undefined;
+  if (!savedAt && !evenWithoutHandoff) return undefined;
+  const what = savedAt ? `a handoff from ${formatAge(Date.now() - savedAt)} ago` : "a checkpoint";
   const id = shortId(safeName(session.id));
   const command = `context-guardian resume --session ${id}`;
   const { launcher } = toHost.abilities;

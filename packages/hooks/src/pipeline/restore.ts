@@ -5,6 +5,7 @@ import {
   RESUME_OPENING,
   type ResetCause,
   renderRecord,
+  resetsIn,
   restoreOpening,
   SUMMARY_ADVICE,
   TAG,
@@ -62,7 +63,7 @@ export async function reset(context: AgentContext, cause: ResetCause, room?: num
   // A disk that takes no writes must not keep back what is already on it.
   const outcome = await recordReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
-  const record = await workRecord(context, await takeCheckpointIfPossible(context), outcome?.before.memory);
+  const record = await workRecord(context, await takeCheckpointIfPossible(context), outcome?.before);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
   return {
     toAgent: await deliver(context, restoreOpening(cause), record, room),
@@ -86,7 +87,7 @@ export function restoreOnce(context: AgentContext, room?: number): Promise<Messa
   const { system, session, agent, dir, snapshot } = context;
   return withLock(system, join(dir, "restore"), async () => {
     context.snapshot = (await loadContext(system, context.host, session, agent)).snapshot;
-    return context.snapshot.memory.resets > snapshot.memory.resets ? {} : reset(context, "compaction", room);
+    return resetsIn(context.snapshot) > resetsIn(snapshot) ? {} : reset(context, "compaction", room);
   });
 }
 

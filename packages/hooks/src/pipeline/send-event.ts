@@ -4,6 +4,7 @@ import {
   dispatch,
   type GuardianEvent,
   type HandoffFile,
+  handoffDueSince,
   handoffInReply,
   isDue,
   type MessageOptions,
@@ -11,6 +12,7 @@ import {
   messagesFor,
   oneLine,
   type Policy,
+  savedDigestOf,
 } from "@context-guardian/core/internal";
 import { clockLag, readHandoffFile } from "../handoff/file.ts";
 import { ownHandoffPath } from "../handoff/paths.ts";
@@ -103,18 +105,18 @@ function orInReply(
   file: HandoffFile | undefined,
   replies: string[],
 ): HandoffFile | undefined {
-  const { crossing, seen } = snapshot.memory;
-  if (!crossing || (file && seen[file.path ?? ""] !== digestOf(file.text) && !file.flaw)) return file;
+  const isNew = (text: string, path = "") => savedDigestOf(snapshot, path) !== digestOf(text);
+  if (!handoffDueSince(snapshot) || (file && isNew(file.text, file.path) && !file.flaw)) return file;
   const text = replies.map(handoffInReply).find(Boolean);
-  return text && seen[""] !== digestOf(text) ? { text, modifiedAt: Date.now() } : file;
+  return text && isNew(text) ? { text, modifiedAt: Date.now() } : file;
 }
 
 async function latestHandoff(context: AgentContext, shared: SharedHandoff): Promise<HandoffFile | undefined> {
   const { system, dir, snapshot } = context;
   const handoffFile = shared.handoffFile ?? (await readHandoffFile(system, ownHandoffPath(context)));
-  const { crossing, seen } = snapshot.memory;
-  if (!handoffFile || !crossing || handoffFile.modifiedAt >= crossing.at) return handoffFile;
-  if (seen[handoffFile.path ?? ""] === digestOf(handoffFile.text)) return handoffFile;
+  const dueSince = handoffDueSince(snapshot);
+  if (!handoffFile || !dueSince || handoffFile.modifiedAt >= dueSince) return handoffFile;
+  if (savedDigestOf(snapshot, handoffFile.path ?? "") === digestOf(handoffFile.text)) return handoffFile;
   // New text that seems to predate the crossing: the file system's clock may be behind.
   return { ...handoffFile, modifiedAt: handoffFile.modifiedAt + (await clockLag(system, dir)) };
 }

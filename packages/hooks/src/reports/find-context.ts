@@ -29,11 +29,11 @@ export async function findContext(
   system: System,
   hosts: Host[],
   cwd: string,
-  subject: SessionChoice,
+  choice: SessionChoice,
 ): Promise<AgentContext> {
-  if (subject.transcript) return transcriptContext(system, hosts, cwd, resolve(cwd, subject.transcript));
-  const session = await findSession(system, cwd, subject);
-  if (session) return loadSessionContext(system, hosts, session, subject.agent);
+  if (choice.transcript) return transcriptContext(system, hosts, cwd, resolve(cwd, choice.transcript));
+  const session = await findSession(system, cwd, choice);
+  if (session) return loadSessionContext(system, hosts, session, choice.agent);
   throw new Error(
     "No guarded session has run in this project. Start one, or name one with --session or --transcript.",
   );
@@ -42,19 +42,19 @@ export async function findContext(
 export async function findSession(
   system: System,
   cwd: string,
-  subject: SessionChoice,
+  choice: SessionChoice,
 ): Promise<Session | undefined> {
-  if (subject.session)
+  if (choice.session)
     return (
-      (await sessionFile(system, subject.session).read()) ??
-      findByIdPrefix(await sessionsStartingWith(system, subject.session), subject.session)
+      (await sessionFile(system, choice.session).read()) ??
+      findByIdPrefix(await sessionsStartingWith(system, choice.session), choice.session)
     );
-  const own = SESSION_VARIABLES.map((name) => system.env[name]).find(Boolean);
-  const current = own && !subject.host ? await sessionFile(system, own).read() : undefined;
+  const runningIn = SESSION_VARIABLES.map((name) => system.env[name]).find(Boolean);
+  const current = runningIn && !choice.host ? await sessionFile(system, runningIn).read() : undefined;
   if (current) return current;
 
   const all = await sessionsOf(system, await findProject(system, cwd));
-  const sessions = all.filter(({ host }) => host === (subject.host ?? host));
+  const sessions = all.filter(({ host }) => host === (choice.host ?? host));
   const live = sessions.filter((session) => session.pid && isLive(system, session));
   if (live.length > 1)
     throw new Error(`Several sessions are running here. Name one with --session: ${idsOf(live)}`);

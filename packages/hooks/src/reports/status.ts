@@ -1,12 +1,14 @@
 import {
+  handoffDueSince,
+  handoffSavedAt,
   type Limit,
   levelAt,
   type Marks,
-  type Memory,
   marksOf,
-  type Reading,
   type State,
+  savedHandoffPath,
   stepsLeft,
+  tokensNow,
 } from "@context-guardian/core/internal";
 import { handoffPathFor } from "../handoff/shared-file.ts";
 import { currentFigures } from "../journal/checkpoint.ts";
@@ -50,7 +52,7 @@ export interface StatusReport {
   handoff: { path: string | null; savedAt: string | null; ageSeconds: number | null };
 }
 
-/** How full a context is: by its transcript or, where the last step knew more, by that step. */
+/** How full a context is: measured now, with what only the last step's hook could know. */
 export async function fillOf(context: AgentContext): Promise<Fill> {
   const { session, snapshot, agent } = context;
   const measured = await context.host.measure(context);
@@ -67,39 +69,33 @@ export async function fillOf(context: AgentContext): Promise<Fill> {
     measured.limit = { tokens: known.tokens, atLimit: known.atLimit, source: known.source };
     measured.reading.limit = known.tokens;
   }
-  return { ...measured, tokens: currentTokens(snapshot.memory, measured.reading) };
-}
-
-/** The last step may have known of more pending tokens, but is believed only if it saw the same count. */
-export function currentTokens(memory: Memory, { used, pending }: Reading): number | null {
-  const stepped = memory.used === used ? memory.tokens : 0;
-  return used === null ? stepped || null : Math.max(used + pending, stepped);
+  return { ...measured, tokens: tokensNow(snapshot, measured.reading) };
 }
 
 export async function statusOf(context: AgentContext): Promise<StatusReport> {
   const { session, snapshot, policy } = context;
   const { reading, limit, window, model, tokens } = await fillOf(context);
   const { used } = reading;
-  const { crossing, lastSave } = snapshot.memory;
+  const [dueSince, savedAt] = [handoffDueSince(snapshot), handoffSavedAt(snapshot)];
   const checkpoint = await currentFigures(context);
   const tools = Object.entries(checkpoint.tools).map(([name, sums]) => ({ name, ...sums }));
-  const share = (part: number | null, whole: number) =>
+  const percentOrNull = (part: number | null, whole: number) =>
     part === null ? null : Math.floor((1000 * part) / whole) / 10;
-  const time = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
-  const unstoredContext = isUnstored(context);
+  const isoTime = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
+  const isUnknown = isUnstored(context);
 
   return {
-    session: unstoredContext ? null : session.id,
+    session: isUnknown ? null : session.id,
     host: session.host,
     model: model || null,
     enabled: policy.enabled,
-    state: unstoredContext ? levelAt(tokens ?? 0, limit.tokens, policy) : snapshot.state,
+    state: isUnknown ? levelAt(tokens ?? 0, limit.tokens, policy) : snapshot.state,
     used,
     pending: tokens === null ? reading.pending : tokens - (used ?? 0),
     limit: limit.tokens,
     window: window.tokens,
-    percent: share(tokens, limit.tokens),
-    windowPercent: share(used, window.tokens),
+    percent: percentOrNull(tokens, limit.tokens),
+    windowPercent: percentOrNull(used, window.tokens),
     sources: {
       used: used === null ? "unknown" : "transcript",
       pending: "estimate",
@@ -109,7 +105,7 @@ export async function statusOf(context: AgentContext): Promise<StatusReport> {
     },
     atLimit: limit.atLimit,
     thresholds: marksOf(policy, limit.tokens),
-    crossedAt: time(crossing?.at),
+    crossedAt: isoTime(dueSince),
     stepsLeft:
       tokens === null
         ? null
@@ -120,9 +116,9 @@ export async function statusOf(context: AgentContext): Promise<StatusReport> {
     toolCalls: tools.reduce((sum, { calls }) => sum + calls, 0),
     tools: tools.sort((one, other) => other.tokens - one.tokens),
     handoff: {
-      path: unstoredContext ? null : (!crossing && lastSave?.path) || (await handoffPathFor(context)),
-      savedAt: time(lastSave?.at),
-      ageSeconds: lastSave && Math.max(0, Math.round((Date.now() - lastSave.at) / 1000)),
+      path: isUnknown ? null : (!dueSince && savedHandoffPath(snapshot)) || (await handoffPathFor(context)),
+      savedAt: isoTime(savedAt),
+      ageSeconds: savedAt === undefined ? null : Math.max(0, Math.round((Date.now() - savedAt) / 1000)),
     },
   };
 }

@@ -31,7 +31,7 @@ export interface Warning {
   text: string;
 }
 
-/** What is needed of a host with no event in hand, as in a command. `pipeline/host.ts` adds the events. */
+/** What is needed of a host outside an event, as in a CLI command. `pipeline/host.ts` adds the events. */
 export interface Host {
   name: string;
   abilities: Abilities;

@@ -1,3 +1,4 @@
+import type { Checkpoint } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
@@ -18,8 +19,12 @@ export async function recordCost(system: System, id: string, dollars: number): P
     await file.change(() => ({ version: 1 as const, dollars }));
 }
 
-/** In US dollars. Undefined if neither `run` nor the host has told. */
-export async function costOf(system: System, { id, run }: Session): Promise<number | undefined> {
+/** In US dollars: by `run`, the statusline or the host's own prices, whichever knows of most. Undefined if none does. */
+export async function costOf(
+  system: System,
+  { id, run }: Session,
+  checkpoint: Checkpoint | undefined,
+): Promise<number | undefined> {
   const told = (await costFile(system, id).read())?.dollars;
-  return told === undefined ? run?.cost : Math.max(told, run?.cost ?? 0);
+  return Math.max(told ?? 0, run?.cost ?? 0, checkpoint?.cost ?? 0) || undefined;
 }

@@ -5,6 +5,7 @@ import {
   type Policy,
   parseSnapshot,
   type Snapshot,
+  snapshotAfterContexts,
 } from "@context-guardian/core/internal";
 import { loadPolicy } from "../config/load.ts";
 import { join } from "../runtime/path.ts";
@@ -15,22 +16,22 @@ import type { AgentContext, Host } from "./context.ts";
 import { findRepository } from "./repository.ts";
 import { type Session, sessionFile, updateSession } from "./session.ts";
 
-/** Whom a host's event is about. */
+/** The session and agent that a host's event is about. */
 export interface Address {
   session: string;
   agent?: string;
   cwd: string;
-  /** The main agent's. */
+  /** The main agent's transcript. */
   transcript: string;
-  /** The subagent's, where the host gives no rule for its path. */
+  /** The subagent's transcript, on hosts where its path cannot be worked out. */
   agentTranscript?: string;
   pid?: number;
 }
 
-/** Opens the context that an event is about, recording its session on first sight. */
+/** Opens the context that an event is about, and stores its session if that is new. */
 export async function openContext(system: System, host: Host, address: Address): Promise<AgentContext> {
   const { session: id, agent, transcript, agentTranscript, pid } = address;
-  // Containers hand out the same ids again and again.
+  // Process ids are reused, most of all in containers, so the start time is stored too.
   const hostProcess = () => ({ pid, processStart: pid ? system.processes?.startOf(pid) : undefined });
   const file = sessionFile(system, id);
   let session = await file.read();
@@ -105,7 +106,7 @@ export function loadRelatedContext({ system, host }: AgentContext, session: Sess
   return loadContext(system, session.host === host.name ? host : unreadableHost(session.host, host), session);
 }
 
-/** A hook carries no other host's code. Of such a session it has what is stored, which `resume` has brought up to date. */
+/** A hook has no code for other hosts. It uses what is stored of their sessions, which `resume` has brought up to date. */
 function unreadableHost(name: string, { abilities }: Host): Host {
   return {
     name,
@@ -142,7 +143,7 @@ export function isUnstored({ session }: AgentContext): boolean {
   return session.id === "";
 }
 
-/** Whether `context-guardian run` started this very session. Its children inherit the variable, not the id. */
+/** Whether `context-guardian run` started this session. A session that the agent starts inherits the variable, but has another id. */
 export function isStartedByRun({ env }: System, session: Session): boolean {
   return env.CONTEXT_GUARDIAN_RUN === session.id;
 }
@@ -154,7 +155,7 @@ function policyFor(policy: Policy, system: System, session: Session, agent: stri
   return isStartedByRun(system, session) ? { ...own, afterHandoff: "rotate", maxRotations: Infinity } : own;
 }
 
-/** A corrupt snapshot gives way to a new one, numbered past the handoffs that are already there. */
+/** Parses a stored snapshot. A corrupt one is replaced by a new one that will not reuse a handoff's file name. */
 export async function recoverSnapshot(
   system: System,
   dir: string,
@@ -165,11 +166,10 @@ export async function recoverSnapshot(
   } catch (error) {
     if (!(error instanceof CorruptError)) throw error;
     await system.log(new CorruptError(`${dir}: ${error.message}; starting it afresh`));
-    // Handoffs that are kept in the project show here by what was restored to their contexts.
+    // Handoffs may be kept in the project instead, so the restored records are counted too.
     const numbers = (await system.list(dir)).map((name) =>
       Number(/^(?:handoff|restored)-(\d+)\.md$/.exec(name)?.[1] ?? 0),
     );
-    const last = Math.max(0, ...numbers);
-    return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: last, files: last } };
+    return snapshotAfterContexts(Math.max(0, ...numbers));
   }
 }

@@ -29,28 +29,28 @@ export interface Session {
   transcript: string;
   /** The transcripts that rotations have left behind, on a host that starts a new file for each. */
   rotatedTranscripts?: string[];
-  /** Each subagent's, where the host gives no rule for their paths. */
+  /** Each subagent's transcript, on hosts where its path cannot be worked out. */
   agentTranscripts?: Record<string, string>;
-  /** Where handoffs must be in the project: how the path of each one begins. */
+  /** How the path of each handoff file begins, on hosts whose model may write only in the project. */
   handoffStem?: string;
   /** The host's process. */
   pid?: number;
   ended?: { at: number; reason: string };
-  /** Its work has been taken up elsewhere, so it is no longer offered. */
+  /** Another session has taken its work over, so it is no longer offered. */
   resumed?: boolean;
   /** The reset by which it followed an earlier session. */
   continuedAfter?: ResetCause;
   muted?: boolean;
   /** Set from a fork until its parent's work has been carried over. */
   forkedAt?: number;
-  /** Tells the host's process from a later one with the same id, where the system can say. */
+  /** When the host's process started, to tell it from a later process with the same id. */
   processStart?: string;
-  /** The main agent's. */
+  /** The main agent's model. */
   model?: string;
   limits: Record<string, KnownLimit>;
-  /** What the statusline's payloads have told. `used` is kept only while the transcript has no count. */
+  /** What the statusline has learned from its payloads. `used` is kept only while the transcript has no count. */
   statusline?: { model: string; window: number; compactionWindow?: number; used?: number };
-  /** The host's own settings, where they are too costly to read at each step. */
+  /** The host's settings switch compaction off. They are too slow to read at each step. */
   neverCompacts?: boolean;
   /** The workflow file that the main agent works on. */
   workflow?: string;
@@ -117,15 +117,15 @@ export function sessionFile(system: System, id: string): JsonFile<Session> {
   return jsonFile(system, join(sessionDir(system, id), "session.json"), () => schema);
 }
 
-/** Changes some fields of a stored session, and of the copy in hand. */
+/** Changes some fields of a stored session, and of the object that is passed in. */
 export async function updateSession(
   system: System,
   session: Session,
   fields: Partial<Session> | ((current: Session) => Partial<Session>),
 ): Promise<void> {
-  const amended = await sessionFile(system, session.id).change((current = session) => ({
+  const updated = await sessionFile(system, session.id).change((current = session) => ({
     ...current,
     ...(typeof fields === "function" ? fields(current) : fields),
   }));
-  Object.assign(session, amended);
+  Object.assign(session, updated);
 }

@@ -7,8 +7,9 @@ import { sessionDir } from "../stores/paths.ts";
 
 /** What takes too long to find out during a render. */
 export interface Facts {
+  /** Entries in `git status`. */
   dirty: number;
-  /** Beside the main one. */
+  /** How many worktrees there are beside the main one. */
   worktrees: number;
   phase: { id: string; total: number | null; finished: boolean } | null;
   tests: { at: number; passed: boolean } | null;
@@ -29,12 +30,12 @@ export interface Cache {
   facts: Facts;
 }
 
-/** The cache's life while the transcript grows, and while it stands still. */
-const LIFE = { busy: 2000, idle: 30_000 };
-/** However large the repository, refreshes take at most one part in this many of the time. */
-const REST = 10;
+/** How long the cache stays fresh: if the transcript has grown since, and if it has not. */
+const MAX_AGE = { busy: 2000, idle: 30_000 };
+/** The cache also stays fresh for this many times as long as its refresh took, which matters in a large repository. */
+const PAUSE_FACTOR = 10;
 /** A claim this old was left by a refresh that failed or was killed. */
-const ABANDONED = 60_000;
+const STALE_CLAIM = 60_000;
 
 function schema(): z.ZodMiniType<Cache> {
   const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
@@ -63,18 +64,18 @@ export async function transcriptSize({ system, session }: AgentContext): Promise
   return (await system.stat(session.transcript))?.size ?? 0;
 }
 
-/** Of all the renders that find the cache stale, one gets true, and must see to the refresh. */
+/** Of all the renders that find the cache stale, one gets true, and must start the refresh. */
 async function claimRefresh(context: AgentContext, cache: Cache | undefined): Promise<boolean> {
   const { system, session } = context;
   // A time in the future means that the clock was set back.
   const since = (at: number) => Math.abs(Date.now() - at);
-  const life = cache?.size === (await transcriptSize(context)) ? LIFE.idle : LIFE.busy;
-  if (cache && since(cache.at) < Math.max(life, cache.took * REST)) return false;
+  const maxAge = cache?.size === (await transcriptSize(context)) ? MAX_AGE.idle : MAX_AGE.busy;
+  if (cache && since(cache.at) < Math.max(maxAge, cache.took * PAUSE_FACTOR)) return false;
 
   const claim = claimPath(system, session.id);
-  const held = await system.stat(claim);
-  if (held && since(held.modifiedAt) < ABANDONED) return false;
-  if (held) await system.remove(claim);
+  const existing = await system.stat(claim);
+  if (existing && since(existing.modifiedAt) < STALE_CLAIM) return false;
+  if (existing) await system.remove(claim);
   return system.create(claim, "");
 }
 
@@ -82,7 +83,8 @@ export async function refreshIfStale(context: AgentContext, cache: Cache | undef
   if (!(await claimRefresh(context, cache))) return;
   const { spawn } = await import("node:child_process");
   const { system, session } = context;
-  // The host waits for whoever holds our stdout, and ends our process group when the next render is due.
+  // It must be detached: the host waits for every process that holds our stdout, and kills our process group
+  // when the next render is due.
   const options = { detached: true, stdio: "ignore", windowsHide: true, env: system.env } as const;
   spawn(process.execPath, [join(import.meta.dirname, "statusline-refresh.cjs"), session.id], options)
     .on("error", system.log)

@@ -19,10 +19,11 @@ export type Style = keyof typeof STYLES;
 export interface Segment {
   text: string;
   style: Style;
-  /** What stands for it in a narrow pane. */
+  /** A shorter text, for a narrow pane. */
   short?: string;
 }
 
+/** What the terminal can show. */
 export interface Canvas {
   colour: boolean;
   /** In cells. Infinity when it is not known. */
@@ -30,8 +31,8 @@ export interface Canvas {
 }
 
 const SEPARATOR = " │ ";
-/** Each is one cell wide. Knowing so spares most renders the table of widths. */
-const OUR_SIGNS = "│█░✓…";
+/** The signs that we draw. Each is one cell wide, so most renders need no look-up. */
+const NARROW_SIGNS = "│█░✓…";
 
 export function wantsColour(env: Record<string, string | undefined>): boolean {
   return !env.NO_COLOR;
@@ -41,7 +42,7 @@ export function paint(text: string, style: Style, colour: boolean): string {
   return colour && text && STYLES[style] ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 
-/** Under the default thresholds, yellow starts at 63%, orange at 81% and red at 95%. Each moves with its own. */
+/** Under the default thresholds, yellow starts at 63%, orange at 81% and red at 95%. Other thresholds move them in proportion. */
 export function bandOf(
   tokens: number,
   { headsUp, windDown, emergency }: Marks,
@@ -51,17 +52,17 @@ export function bandOf(
   return tokens * 75 >= headsUp * 63 ? "yellow" : "green";
 }
 
-/** Marks and joiners count as a cell each, which errs on the safe side and spares a render the load of Intl. */
+/** A text's width. Combining marks count as a cell each: that is never too narrow, and avoids loading Intl. */
 export function cellsIn(text: string): number {
   let cells = 0;
   for (const character of text) {
     const point = character.codePointAt(0) ?? 0;
-    cells += point < 0x80 || OUR_SIGNS.includes(character) ? 1 : eastAsianWidth(point);
+    cells += point < 0x80 || NARROW_SIGNS.includes(character) ? 1 : eastAsianWidth(point);
   }
   return cells;
 }
 
-/** One line that fits. Segments give way from the end of `byImportance`, and the last one left is shortened. */
+/** One line that fits. Segments are dropped from the end of `byImportance`, and the last one left is shortened. */
 export function lineOf(segments: Segment[], byImportance: Segment[], { colour, width }: Canvas): string {
   const fits = (some: Segment[]) => cellsIn(some.map(({ text }) => text).join(SEPARATOR)) <= width;
   const kept = [...byImportance];

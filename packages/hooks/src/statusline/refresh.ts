@@ -14,7 +14,7 @@ const GIT_DEADLINE = 20_000;
 /** With more tool calls than this to read, the checkpoint is stored, so that the next refresh starts from there. */
 const FAR_BEHIND = 100;
 
-/** Gathers the slow facts into the cache. After a failure the claim stays, which puts off the next attempt. */
+/** Gathers the slow facts into the cache. After a failure the claim file stays, which delays the next attempt. */
 export async function refreshFacts(system: System, id: string): Promise<void> {
   const session = await sessionFile(system, id).read();
   if (!session) return;

@@ -15,15 +15,15 @@ const DEFAULT_SEGMENTS = SEGMENT_NAMES.filter((name) => name !== "time" && name 
 const MARGIN = 4;
 
 /** The line for a payload. `chosen` is the value of `--segments`. A part that fails is logged and left out. */
-export async function render(system: System, payload: unknown, chosen?: string): Promise<string> {
-  const shown = parseStatuslinePayload(payload);
-  const context = await open(system, shown);
+export async function render(system: System, input: unknown, chosen?: string): Promise<string> {
+  const payload = parseStatuslinePayload(input);
+  const context = await openOrUnstored(system, payload);
   const names =
     chosen === undefined ? (context.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);
   const logged = (error: unknown) => system.log(error).then(() => undefined);
-  const gauge = await readGauge(context, shown).catch(logged);
-  if (shown.cost && !isUnstored(context))
-    await recordCost(system, context.session.id, shown.cost).catch(logged);
+  const gauge = await readGauge(context, payload).catch(logged);
+  if (payload.cost && !isUnstored(context))
+    await recordCost(system, context.session.id, payload.cost).catch(logged);
   const cache = isUnstored(context)
     ? undefined
     : await cacheFile(system, context.session.id).read().catch(logged);
@@ -33,7 +33,7 @@ export async function render(system: System, payload: unknown, chosen?: string):
     usesFacts = true;
     return cache?.facts ?? {};
   };
-  const view: View = { shown, gauge, facts, now: Date.now() };
+  const view: View = { payload, gauge, facts, now: Date.now() };
   const drawn = new Map(names.map((name) => [name, SEGMENTS[name as SegmentName](view)]));
   if (usesFacts && !isUnstored(context)) await refreshIfStale(context, cache).catch(logged);
 
@@ -45,8 +45,8 @@ export async function render(system: System, payload: unknown, chosen?: string):
   });
 }
 
-/** With no session, or no state to be had, the transcript and the payload still tell the percent. */
-async function open(
+/** If the session cannot be stored, the transcript and the payload still give the percent. */
+async function openOrUnstored(
   system: System,
   { session, transcript, folder }: StatuslinePayload,
 ): Promise<AgentContext> {

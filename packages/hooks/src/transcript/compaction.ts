@@ -1,3 +1,4 @@
+import { contextStartedAt, lastCountIn } from "@context-guardian/core/internal";
 import type { AgentContext } from "../sessions/context.ts";
 import type { TranscriptFormat } from "./format.ts";
 import { linesBackwards, MAX_ROW, parseRow } from "./lines.ts";
@@ -13,7 +14,7 @@ export function unreportedCompaction(
   path: string,
   format: TranscriptFormat,
 ): number | undefined {
-  const { startedAt, used } = snapshot.memory;
+  const [startedAt, used] = [contextStartedAt(snapshot), lastCountIn(snapshot)];
   if (startedAt === null) return undefined;
   const read = format.backwards();
   for (const line of linesBackwards(path, REACH)) {

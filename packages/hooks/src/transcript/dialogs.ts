@@ -1,6 +1,13 @@
-import type { Activity } from "@context-guardian/core/internal";
+import type { Activity, Call } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
 
 // What the user says outside the prompt box. Each text opens with what it responds to, the same on every host.
+
+/** A call of a host's tool for asking the user. Its input has the same shape on every host. */
+export function questionCall(tool: string, input: unknown): Call {
+  const asked = z.object({ questions: z.array(z.object({ question: z.string() })) }).safeParse(input).data;
+  return { tool, input: asked?.questions.map(({ question }) => question).join(" "), asksUser: true };
+}
 
 export function answers(
   pairs: Array<[question: string, answer: string]>,

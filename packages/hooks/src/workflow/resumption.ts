@@ -1,4 +1,10 @@
-import { percentOf, workflowKind } from "@context-guardian/core/internal";
+import {
+  limitIn,
+  percentOf,
+  savedHandoffPath,
+  tokensIn,
+  workflowKind,
+} from "@context-guardian/core/internal";
 import type { ResumptionUpdate } from "@context-guardian/workflow";
 import { rewriteFile } from "../runtime/node/rewrite.ts";
 import type { System } from "../runtime/system.ts";
@@ -9,13 +15,13 @@ type Facts = Omit<ResumptionUpdate, "now">;
 
 /** What a session adds to `resumption`. One that has ended no longer has a fill. */
 export async function sessionFacts(context: AgentContext): Promise<Facts> {
-  const { memory } = context.snapshot;
-  const handoffPath = memory.lastSave?.path ?? undefined;
+  const { snapshot } = context;
+  const handoffPath = savedHandoffPath(snapshot);
   if (context.session.ended) return { handoffPath };
   const { used, pending, limit } = (await context.host.measure(context)).reading;
   // The transcript can be a step behind, and the mod does not store every step.
   const percent = Math.max(
-    percentOf(memory),
+    percentOf({ tokens: tokensIn(snapshot), limit: limitIn(snapshot) }),
     used === null ? 0 : percentOf({ tokens: used + pending, limit }),
   );
   return { handoffPath, contextFill: percent ? percent / 100 : undefined };

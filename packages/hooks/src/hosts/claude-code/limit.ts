@@ -1,4 +1,4 @@
-import { bestLimit, firstCountOf, type Limit } from "@context-guardian/core/internal";
+import { bestLimit, firstCountIn, type Limit } from "@context-guardian/core/internal";
 import { withConfiguredLimit } from "../../limits/configured.ts";
 import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../sessions/context.ts";
@@ -42,7 +42,7 @@ export async function findLimit(context: AgentContext, observed: Observed): Prom
     version,
     env: system.env,
     settings: { ...settings, autoCompactEnabled: settings.autoCompactEnabled ?? !session.neverCompacts },
-    firstCount: firstCountOf(snapshot.memory, used) ?? 0,
+    firstCount: firstCountIn(snapshot, used) ?? 0,
   };
   const source = window.source === "assumed" ? "assumed" : "predicted";
   const predicted: Limit = { ...predictLimit(setup), source };

@@ -1,4 +1,4 @@
-import { estimateTokens, type Reading } from "@context-guardian/core/internal";
+import { estimateTokens, hasWorked, type Reading, resetsIn } from "@context-guardian/core/internal";
 import type { Measurement } from "../../limits/measurement.ts";
 import { dirname, join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../sessions/context.ts";
@@ -34,7 +34,7 @@ export function transcriptOf({ session, agent }: AgentContext): string {
  * compaction, so it is believed only in a session's first context.
  */
 export function mayUseShownCount({ agent, snapshot }: AgentContext, tail: Tail): boolean {
-  return !agent && !tail.response && !tail.compaction && snapshot.memory.resets === 0;
+  return !agent && !tail.response && !tail.compaction && resetsIn(snapshot) === 0;
 }
 
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
@@ -54,7 +54,7 @@ async function isWorthWaiting(context: AgentContext, reading: Reading): Promise<
   const { system, snapshot } = context;
   const file = await system.stat(transcriptOf(context));
   // A context's first response may hold any count. If there is no file after that, none is being kept.
-  if (!snapshot.memory.worked && reading.used === null) return true;
+  if (!hasWorked(snapshot) && reading.used === null) return true;
   if (!file) return false;
   // When steps come this fast, several of them may be missing.
   if (Math.abs(Date.now() - file.modifiedAt) < RAPID) return true;

@@ -1,5 +1,6 @@
 import { type Call, estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { questionCall } from "../../transcript/dialogs.ts";
 import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 
 const inputSchema = z.object({
@@ -19,17 +20,12 @@ export function callOf(tool: string, input: unknown): Call {
   if (path && WRITERS.includes(tool)) return { tool, edits: [path] };
   if (path && tool === "Read") return { tool, reads: [path] };
   if (tool === "Bash" || tool === "PowerShell") return { tool, command: fields?.command };
-  if (tool === "AskUserQuestion") return { tool, input: questionsIn(input), asksUser: true };
+  if (tool === "AskUserQuestion") return questionCall(tool, input);
   if (tool !== "Agent" && tool !== "Task") return { tool, input: argumentsLine(input) };
   return {
     tool,
     agent: { type: fields?.subagent_type ?? "general-purpose", description: fields?.description ?? "" },
   };
-}
-
-function questionsIn(input: unknown): string | undefined {
-  const asked = z.object({ questions: z.array(z.object({ question: z.string() })) }).safeParse(input).data;
-  return asked?.questions.map(({ question }) => question).join(" ");
 }
 
 export interface ToolUse {

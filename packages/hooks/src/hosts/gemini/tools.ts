@@ -1,5 +1,6 @@
 import type { Call, Todo } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { questionCall } from "../../transcript/dialogs.ts";
 import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 
 export const AGENT_TOOL = "invoke_agent";
@@ -19,6 +20,7 @@ export function callOf(tool: string, input: unknown): Call {
   if (path && (tool === "write_file" || tool === "replace")) return { tool, edits: [path] };
   if (path && tool === "read_file") return { tool, reads: [path] };
   if (tool === "run_shell_command") return { tool, command };
+  if (tool === "ask_user") return questionCall(tool, input);
   if (tool !== AGENT_TOOL) return { tool, input: argumentsLine(input) };
   return { tool, agent: { type: agent_name ?? "subagent", description: prompt?.slice(0, 200) ?? "" } };
 }

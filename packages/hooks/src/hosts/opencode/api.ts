@@ -35,6 +35,8 @@ export interface Message {
     /** True on the summariser's reply. A user's message has an object here. */
     summary?: unknown;
     error?: { name: string };
+    /** In US dollars. */
+    cost?: number;
     tokens?: { total?: number; input: number; output: number; cache: { read: number; write: number } };
   };
   parts: Part[];

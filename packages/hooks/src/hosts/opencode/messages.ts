@@ -3,12 +3,11 @@ import {
   type Call,
   estimateTokens,
   isOurPrompt,
-  oneLine,
   type Todo,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import type { MessageFormat } from "../../in-process/conversation.ts";
-import { maybeText } from "../../transcript/fields.ts";
+import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 import type { Message, Part } from "./api.ts";
 
 const toolInput = z.object({
@@ -39,7 +38,7 @@ export function isSummary({ info }: Message): boolean {
 }
 
 export function activitiesOf(message: Message): Activity[] {
-  const { role, time, tokens, modelID = "", error, summary } = message.info;
+  const { role, time, tokens, cost, modelID = "", error, summary } = message.info;
   const [at, id] = [time.created, `${role}@${time.created}`];
   if (role === "user") return fromUser(message.parts, at, id);
   if (summary === true) return [];
@@ -49,7 +48,7 @@ export function activitiesOf(message: Message): Activity[] {
   const text = textOf(message.parts);
   // The message is made before we are asked about its request, so what we said comes before its end only.
   const activities: Activity[] = [
-    { type: "response", at: time.completed ?? at, id, used: input, output, model: modelID },
+    { type: "response", at: time.completed ?? at, id, used: input, output, model: modelID, cost },
   ];
   if (text) activities.push({ type: "reply", at, id, text });
   for (const part of message.parts)
@@ -119,7 +118,7 @@ function callOf(tool: string, { input, metadata }: NonNullable<Part["state"]>): 
   if (filePath && tool === "read") return { tool, reads: [filePath] };
   if (tool === "bash") return { tool, command };
   if (tool === "task") return { tool, agent: { type: subagent_type, description } };
-  return { tool, input: oneLine(JSON.stringify(input) ?? "") };
+  return { tool, input: argumentsLine(input) };
 }
 
 function todosIn(input: unknown): Todo[] {

@@ -13,7 +13,14 @@ export interface Message {
   /** Of an `assistant` message. */
   model?: string;
   stopReason?: string;
-  usage?: { input: number; output: number; cacheRead: number; cacheWrite: number; totalTokens?: number };
+  usage?: {
+    input: number;
+    output: number;
+    cacheRead: number;
+    cacheWrite: number;
+    totalTokens?: number;
+    cost?: { total: number };
+  };
   /** Of a `toolResult`. */
   toolCallId?: string;
   isError?: boolean;

@@ -1,13 +1,7 @@
-import {
-  type Activity,
-  type Call,
-  estimateTokens,
-  isOurPrompt,
-  oneLine,
-} from "@context-guardian/core/internal";
+import { type Activity, type Call, estimateTokens, isOurPrompt } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import type { MessageFormat } from "../../in-process/conversation.ts";
-import { maybeText } from "../../transcript/fields.ts";
+import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 import type { Content, Message } from "./api.ts";
 
 export const CUSTOM_TYPE = "context-guardian";
@@ -72,7 +66,9 @@ function fromAssistant(
     ? usage.totalTokens || usage.input + usage.output + usage.cacheRead + usage.cacheWrite
     : 0;
   const output = isWhole ? usage.output : 0;
-  const activities: Activity[] = [{ type: "response", at, id, used: total - output, output, model }];
+  const activities: Activity[] = [
+    { type: "response", at, id, used: total - output, output, model, cost: usage?.cost?.total },
+  ];
   if (text && stopReason !== "error") activities.push({ type: "reply", at, id, text });
   for (const block of Array.isArray(content) && isWhole ? content : []) {
     if (block.type !== "toolCall") continue;
@@ -87,7 +83,7 @@ function callOf(tool: string, input: unknown): Call {
   if (path && (tool === "write" || tool === "edit")) return { tool, edits: [path] };
   if (path && tool === "read") return { tool, reads: [path] };
   if (tool === "bash" || tool === "powershell") return { tool, command };
-  return { tool, input: oneLine(JSON.stringify(input) ?? "") };
+  return { tool, input: argumentsLine(input) };
 }
 
 function typedPart(prompt: string): { text: string; attachments: string[] } {

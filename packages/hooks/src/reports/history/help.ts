@@ -24,7 +24,7 @@ export interface Recall {
 }
 
 /** Whatever names our tool, skill or command in a call, up to its arguments. */
-const RECALL_CALL = /^(?:\S*[_:])?recall\b|context-guardian(?:\.cjs["']?)?[ :]recall\b/;
+const RECALL_CALL = /^(?:\S*[_:.])?recall\b|context-guardian(?:\.cjs["']?)?[ :]recall\b/;
 
 export function restorationOf(record: string): Restoration {
   return { parts: partsOfRecord(record), tokens: record.includes(TAG) ? estimateTokens(record) : undefined };

@@ -2,6 +2,7 @@ import {
   type Activity,
   type Call,
   estimateTokens,
+  isOurPrompt,
   kindOfNote,
   type NoteKind,
   RECALL_OPENING,
@@ -128,7 +129,7 @@ export class Timeline {
     if (dialog) return;
     const tokens = estimateTokens(text);
     const isRecord = resumedBy(text) !== undefined;
-    this.#room.add(isRecord ? OUR_MESSAGES : PROMPTS, tokens);
+    this.#room.add(isRecord || isOurPrompt(text) ? OUR_MESSAGES : PROMPTS, tokens);
     if (isRecord) this.#addRecord(text, at);
     const step = this.#current.steps.at(-1);
     if (step) Object.assign(step, { tokensAfter: step.tokensAfter + tokens, next: step.next ?? "prompt" });

@@ -1,8 +1,6 @@
-import { openCheckpoint } from "@context-guardian/core/internal";
 import type { System } from "../../runtime/system.ts";
 import type { ListedSession } from "../../sessions/liveness.ts";
-import { stateStore } from "../../stores/file.ts";
-import { contextKey } from "../../stores/paths.ts";
+import { storedCheckpoint } from "./stored-checkpoint.ts";
 
 /** One piece of work. It gets a new session at each rotation by `run`, restoring /clear, and `resume`. */
 export interface Task {
@@ -19,7 +17,7 @@ export async function groupIntoTasks(system: System, sessions: ListedSession[]):
   const runs = sessionsByRunTask(sessions);
   const tasks: Task[] = [];
   for (const current of sessions) {
-    const continued = takenOver.size ? await continuedBy(system, current) : [];
+    const continued = takenOver.size ? ((await storedCheckpoint(system, current.id))?.continues ?? []) : [];
     const ofRun = current.run ? (runs.get(current.run.id) ?? []) : [];
     const earlier = [
       ...continued.flatMap((id) => takenOver.get(id) ?? []),
@@ -42,12 +40,4 @@ function sessionsByRunTask(sessions: ListedSession[]): Map<string, ListedSession
   ))
     if (session.run) runs.set(session.run.id, [...(runs.get(session.run.id) ?? []), session]);
   return runs;
-}
-
-async function continuedBy(system: System, { id }: ListedSession): Promise<string[]> {
-  try {
-    return openCheckpoint(await stateStore(system).read(contextKey(id), "checkpoint")).continues;
-  } catch {
-    return [];
-  }
 }

@@ -1,4 +1,4 @@
-import { type Checkpoint, openCheckpoint } from "@context-guardian/core/internal";
+import type { Checkpoint } from "@context-guardian/core/internal";
 import { currentFigures } from "../../journal/checkpoint.ts";
 import { join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
@@ -7,10 +7,11 @@ import type { ListedSession } from "../../sessions/liveness.ts";
 import { ENTRY_FILES } from "../../stores/file.ts";
 import { loadSessionContext } from "../find-context.ts";
 import { type Standing, standingOf } from "./state.ts";
+import { storedCheckpoint } from "./stored-checkpoint.ts";
 
 export interface InspectedSession extends Standing {
   context: AgentContext;
-  /** Up to date. What it has taken from the transcript just now is not masked. */
+  /** What it has taken from the transcript just now is not masked. */
   checkpoint: Checkpoint;
   activeAt: number;
 }
@@ -22,32 +23,27 @@ export async function inspectSession(
   session: ListedSession,
 ): Promise<InspectedSession> {
   const context = await loadSessionContext(system, hosts, session);
-  const checkpoint = (await finalCheckpointOf(context)) ?? (await currentFigures(context));
-  // Quiet steps write none of our files.
-  const activeAt = Math.max(session.activeAt, checkpoint.calledAt ?? 0, checkpoint.lastReply?.at ?? 0);
-  return {
-    context,
-    checkpoint,
-    activeAt,
-    ...standingOf(system, { ...session, activeAt }, checkpoint, context.snapshot),
+  const judgeBy = (checkpoint: Checkpoint): InspectedSession => {
+    // Quiet steps write none of our files.
+    const activeAt = Math.max(session.activeAt, checkpoint.calledAt ?? 0, checkpoint.lastReply?.at ?? 0);
+    const standing = standingOf(system, { ...session, activeAt }, checkpoint, context.snapshot);
+    return { context, checkpoint, activeAt, ...standing };
   };
+
+  // A checkpoint of the first format has no cursor, and lacks the last reply.
+  const stored = await storedCheckpoint(system, session.id);
+  if (stored?.cursor) {
+    const byStored = judgeBy(stored);
+    if (await hasFinalCheckpoint(context)) return byStored;
+    // A host without a transcript file must be started to be read. That is worth it only to check a stale "blocked" or "done".
+    if (!context.host.transcript && stored.task && byStored.state !== "blocked" && byStored.state !== "done")
+      return byStored;
+  }
+  return judgeBy(await currentFigures(context));
 }
 
 /** A session takes a checkpoint as it ends, unless its host cuts that hook short. */
-async function finalCheckpointOf({
-  system,
-  session,
-  store,
-  key,
-  dir,
-}: AgentContext): Promise<Checkpoint | undefined> {
+async function hasFinalCheckpoint({ system, session, dir }: AgentContext): Promise<boolean> {
   const writtenAt = (await system.stat(join(dir, ENTRY_FILES.checkpoint)))?.modifiedAt ?? 0;
-  if (!session.ended || writtenAt < session.ended.at) return undefined;
-  try {
-    const stored = openCheckpoint(await store.read(key, "checkpoint"));
-    // One of the first format has no cursor, and lacks the last reply.
-    return stored.cursor === null ? undefined : stored;
-  } catch {
-    return undefined;
-  }
+  return !!session.ended && writtenAt >= session.ended.at;
 }

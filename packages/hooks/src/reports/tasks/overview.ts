@@ -15,6 +15,7 @@ import { fillOf } from "../status.ts";
 import { groupIntoTasks, type Task } from "./group.ts";
 import { inspectSession } from "./inspect.ts";
 import type { TaskState } from "./state.ts";
+import { storedCheckpoint } from "./stored-checkpoint.ts";
 
 /** What `sessions --json` prints for a task. Programs rely on it: add fields, and change none. */
 export interface TaskRow {
@@ -95,9 +96,11 @@ async function rowOf(
   const shown = async (text: string, most: number) => oneLine(await maskSecrets(text), most);
   const why = reason ? await shown(reason, MAX_REASON) : null;
   const worktree = current.worktree ?? current.project;
-  const costs = (await Promise.all(sessions.map((session) => costOf(system, session)))).filter(
-    (cost) => cost !== undefined,
-  );
+  let cost = await costOf(system, current, checkpoint);
+  for (const earlier of sessions.slice(0, -1)) {
+    const spent = await costOf(system, earlier, await storedCheckpoint(system, earlier.id));
+    if (spent) cost = (cost ?? 0) + spent;
+  }
   return {
     session: current.id,
     sessions: sessions.map(({ id }) => id),
@@ -112,7 +115,7 @@ async function rowOf(
     fill: await currentFill(context),
     contexts: Math.max(checkpoint.resets + 1, sessions.length, current.run?.context ?? 0),
     handoffSavedAt: savedAt ? new Date(savedAt).toISOString() : null,
-    cost: costs.length ? costs.reduce((sum, cost) => sum + cost) : null,
+    cost: cost ?? null,
     activeAt: new Date(activeAt).toISOString(),
   };
 }

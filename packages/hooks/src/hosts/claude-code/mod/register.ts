@@ -2,6 +2,7 @@ import {
   fillOf,
   formatCount,
   isDue,
+  lastFillIn,
   type Messages,
   mergeMessages,
   resumedBy,
@@ -143,10 +144,11 @@ async function withMainContext($: Engine, work: (context: AgentContext) => Promi
   }
 }
 
-function showIfDue($: Engine, { snapshot: { state, memory }, policy }: AgentContext): void {
-  const limit = `${memory.limitAssumed ? "an assumed " : ""}${formatCount(memory.limit)}`;
-  const count = `${formatCount(memory.tokens)} of ${limit} tokens, ${fillOf(memory)}`;
-  setStatusLine($, policy.enabled && isDue(state) ? `handoff due: ${count}` : undefined);
+function showIfDue($: Engine, { snapshot, policy }: AgentContext): void {
+  const last = lastFillIn(snapshot);
+  const limit = `${last.limitAssumed ? "an assumed " : ""}${formatCount(last.limit)}`;
+  const count = `${formatCount(last.tokens)} of ${limit} tokens, ${fillOf(last)}`;
+  setStatusLine($, policy.enabled && isDue(snapshot.state) ? `handoff due: ${count}` : undefined);
 }
 
 function setStatusLine($: Engine, text: string | undefined): void {

@@ -1,4 +1,4 @@
-import { isUneventful } from "@context-guardian/core/internal";
+import { isUneventful, limitIn } from "@context-guardian/core/internal";
 import type { AgentContext } from "../../../sessions/context.ts";
 import type { Payload } from "../payload.ts";
 import type { Engine } from "./api.ts";
@@ -24,7 +24,7 @@ export async function needsNoStep($: Engine, payload: Payload): Promise<boolean>
   const used = (await $.session.usage()).context.tokens || null;
   return isUneventful(
     snapshot,
-    { used, pending: trafficOf(payload), limit: snapshot.memory.limit },
+    { used, pending: trafficOf(payload), limit: limitIn(snapshot) },
     DOUBT,
     policy,
   );

@@ -1,6 +1,6 @@
 import { type Activity, type Call, estimateTokens } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { answers } from "../../../transcript/dialogs.ts";
+import { answers, questionCall } from "../../../transcript/dialogs.ts";
 import { argumentsLine, maybeText } from "../../../transcript/fields.ts";
 import { parseRow } from "../../../transcript/lines.ts";
 import { type Item, type ResponseItem, textOf } from "./shapes.ts";
@@ -34,9 +34,7 @@ export function callReader(): CallReader {
     if (TAKEN_FROM_ITEMS.includes(name)) return [];
     const input = (parseRow(text) ?? {}) as Record<string, unknown>;
     open.set(id, { name, input });
-    const call: Call = SHELLS.includes(name)
-      ? { tool: name, command: commandOf(input.cmd ?? input.command) }
-      : { tool: name, input: argumentsLine(input) };
+    const call = callOf(name, input);
     const steps = name === "update_plan" ? plan().safeParse(input).data?.plan : undefined;
     const todos = steps?.map(({ step, status }, i) => ({ id: `todo-${i}`, text: step, status }));
     return [
@@ -81,6 +79,11 @@ export function callReader(): CallReader {
       return wasCalled ? activities.slice(1) : activities;
     },
   };
+}
+
+function callOf(tool: string, input: Record<string, unknown>): Call {
+  if (SHELLS.includes(tool)) return { tool, command: commandOf(input.cmd ?? input.command) };
+  return tool === "request_user_input" ? questionCall(tool, input) : { tool, input: argumentsLine(input) };
 }
 
 export function fromPatch(item: Item, at: number): Activity[] {

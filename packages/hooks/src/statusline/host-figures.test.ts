@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compactionWindowOf } from "./record.ts";
+import { compactionWindowOf } from "./host-figures.ts";
 
 const shown = (used, of) => ({
   used,

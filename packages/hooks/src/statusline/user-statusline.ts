@@ -3,7 +3,7 @@ import type { System } from "../runtime/system.ts";
 /** Long enough for a statusline that starts through npx. */
 const DEADLINE = 4000;
 /** How long output is awaited once the shell has gone: a job that it left behind may hold the pipe open. */
-const LINGER = 50;
+const WAIT_AFTER_EXIT = 50;
 const MAX_OUTPUT = 64 * 1024;
 
 /** Runs the user's own statusline as the host would, and gives what it has printed by the deadline. */
@@ -26,29 +26,29 @@ export async function runUsersStatusline(system: System, command: string, stdin:
     process.kill(isWindows ? child.pid : -child.pid, "SIGKILL");
   };
   // The host ends a render when the next one is due.
-  const abandon = () => {
+  const onTerminate = () => {
     kill();
     process.exit();
   };
-  process.once("SIGTERM", abandon);
+  process.once("SIGTERM", onTerminate);
 
   let output = "";
   child.stdin.on("error", () => {}).end(stdin);
-  const trouble = await new Promise<string | undefined>((resolve) => {
+  const problem = await new Promise<string | undefined>((resolve) => {
     setTimeout(() => resolve(`took over ${DEADLINE / 1000} s`), DEADLINE).unref();
     child.on("error", ({ message }) => resolve(`did not start: ${message}`));
-    child.on("exit", () => setTimeout(() => resolve(undefined), LINGER).unref());
+    child.on("exit", () => setTimeout(() => resolve(undefined), WAIT_AFTER_EXIT).unref());
     child.on("close", () => resolve(undefined));
     child.stdout.setEncoding("utf8").on("data", (text) => {
       output += text;
       if (output.length > MAX_OUTPUT) resolve("printed over 64 KB");
     });
   });
-  process.off("SIGTERM", abandon);
+  process.off("SIGTERM", onTerminate);
   kill();
   child.stdout.destroy();
 
-  const failure = trouble ?? (child.exitCode && !output ? `exited with ${child.exitCode}` : undefined);
+  const failure = problem ?? (child.exitCode && !output ? `exited with ${child.exitCode}` : undefined);
   if (failure) await system.log(new Error(`Your own statusline ${failure}`));
   return output.length > MAX_OUTPUT ? "" : output.trimEnd();
 }

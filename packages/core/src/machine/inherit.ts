@@ -1,0 +1,19 @@
+import { INITIAL_SNAPSHOT, type Snapshot } from "./snapshot.ts";
+
+// Snapshots that start from something other than the agent's own events.
+
+/** For a new session that goes on after a reset of an earlier one. Its `reset` event is then never an echo. */
+export function inheritedSnapshot(earlier: Snapshot): Snapshot {
+  return { ...earlier, memory: { ...earlier.memory, justResetAt: null } };
+}
+
+/** Counts an earlier session's handoff as saved in a previous context, unless `own` has a handoff itself. */
+export function withEarlierHandoff(own: Snapshot, { memory: { lastSave: earlier } }: Snapshot): Snapshot {
+  const lastSave = own.memory.lastSave ?? (earlier && { ...earlier, resets: own.memory.resets - 1 });
+  return { ...own, memory: { ...own.memory, lastSave } };
+}
+
+/** Replaces a lost snapshot. Its files are numbered after those of the earlier contexts. */
+export function snapshotAfterContexts(count: number): Snapshot {
+  return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: count, files: count } };
+}
