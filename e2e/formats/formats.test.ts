@@ -57,6 +57,20 @@ test("a session, its snapshot, checkpoint and handoff", async () => {
   });
 });
 
+test("a checkpoint of format 2, with a page of its journal", async () => {
+  const { box, run } = stored();
+  for (const name of ["checkpoint.json", "journal-1.jsonl"])
+    box.write(
+      join(box.state, `sessions/${ID}/main/${name}`),
+      readFileSync(new URL(`fixtures/2/${name}`, import.meta.url), "utf8"),
+    );
+  const record = await run(["checkpoint"]);
+  expect(record).toMatch(
+    /Prices are in cents.*1 of 2.*Add a discount.*2 of 2.*Round the total.*STORED.*discount tests.*a\.js/s,
+  );
+  expect(await run(["recall", "1400"])).toContain("seq 1 1400");
+});
+
 test("a learned limit, and a project's costs", async () => {
   const { place, run, step, projectDir } = stored();
   place("limit.json", "limits/su3o2a-19.json");

@@ -50,7 +50,7 @@ export async function forgetIn(place: JournalPlace, forgetting: Forgetting): Pro
   const isCopy = (line: Line) =>
     line.migrated && line.kind === entry.kind && line.at === entry.at && line.at > 0;
   const changed = new Set([entry.id]);
-  const rewrite = async (lines: Line[]) => {
+  const rewrite = async (lines: Line[], keepsDigest: boolean) => {
     const rewritten: Line[] = [];
     for (const line of lines) {
       const { id, at, from, migrated } = line;
@@ -62,7 +62,7 @@ export async function forgetIn(place: JournalPlace, forgetting: Forgetting): Pro
       const isRepeat =
         scrubbed.kind === entry.kind && isEntry(scrubbed) && scrubbed.text.trim() === FORGOTTEN;
       // The library knows a prompt by the hash of its text as it was first kept.
-      const digest = line.kind === "prompt" ? hashOf(line.text) : undefined;
+      const digest = keepsDigest && line.kind === "prompt" ? hashOf(line.text) : undefined;
       const isGone = isEntry(line) && (id === entry.id || isCopy(line) || isRepeat);
       rewritten.push(isGone ? { id, at, from, migrated, kind: "forgotten", digest } : scrubbed);
     }
@@ -72,8 +72,9 @@ export async function forgetIn(place: JournalPlace, forgetting: Forgetting): Pro
   if ((await checkpointCell(place).read()) !== undefined) {
     await changeJournal(place, async (checkpoint) => {
       const { journal, open } = checkpoint;
-      await rewritePages(place, journal.pages, rewrite);
-      journal.latest = formatLines(await rewrite(parseLines(journal.latest)));
+      const isLibrary = checkpoint.cursor === null;
+      await rewritePages(place, journal.pages, (lines) => rewrite(lines, isLibrary));
+      journal.latest = formatLines(await rewrite(parseLines(journal.latest), isLibrary));
       journal.forgotten = [...new Set([...journal.forgotten, ...changed])];
       await summariseAgain(place, checkpoint);
       for (const call of open) {

@@ -5,7 +5,7 @@ import { isEntry, type Line } from "./line.ts";
 export const MAX_TEXT = { command: 4000, output: 16_000, reply: 64_000 } as const;
 
 /** The most characters that a journal keeps of commands with their output, and of replies, reports and edits. */
-export const MAX_TOTAL: Sizes = { commands: 8_000_000, replies: 4_000_000 };
+export const MAX_TOTAL: Sizes = { commands: 4_000_000, replies: 2_000_000 };
 
 export interface Sizes {
   commands: number;

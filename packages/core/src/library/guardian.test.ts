@@ -165,3 +165,28 @@ test("the machine runs as the child of another actor, takes its input and emits 
   expect(reminders).toEqual(["due", "again", "saved"]);
   expect(guardian.getSnapshot().value).toBe("handedOff");
 });
+
+test("on a store of the user's own, a pin and replies come back, a forgotten prompt does not, and forget empties it", async () => {
+  const contexts = new Map();
+  const store = {
+    read: async (id, entry) => contexts.get(id)?.[entry],
+    swap: async (id, entry, expected, next) =>
+      contexts.get(id)?.[entry] === expected && !!contexts.set(id, { ...contexts.get(id), [entry]: next }),
+    remove: async (id) => void contexts.delete(id),
+  };
+  const guardian = createGuardian({ limit: 100_000, store });
+  const history = ["The door code is open-sesame.", `Read this. ${"A long text. ".repeat(700)}`];
+  await guardian.prompt("a", history);
+  await guardian.pin("a", "Prices are in cents.");
+  await guardian.record("a", [{ type: "reply", text: "The total is wrong in cart.js." }]);
+  const [, id] = /\((p\w{7})\)/.exec(await guardian.reset("a"));
+
+  expect([await guardian.forgetEntry("a", id), await guardian.forgetEntry("a", id)]).toEqual([true, false]);
+  await guardian.prompt("a", [...history, "Go on."]);
+  await guardian.prompt("a", [history[0], "Instead, stop."]);
+  expect(await guardian.reset("a")).toMatch(/in cents.*1 of 3.*Read this.*cart\.js.*Go on.*Instead, stop/s);
+  expect(JSON.stringify([...contexts])).not.toContain("sesame");
+  expect(contexts.size).toBeGreaterThan(1);
+  await guardian.forget("a");
+  expect(contexts.size).toBe(0);
+});

@@ -99,7 +99,7 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     recallTool: { ...RECALL_TOOL, name: options.recallTool ?? RECALL_TOOL.name },
 
     async prompt(id, text) {
-      const given = [text].flat();
+      const given = Array.isArray(text) ? text : [text];
       if (!given.every((each) => typeof each === "string")) {
         throw new TypeError("context-guardian: a prompt must be text");
       }

@@ -9,53 +9,63 @@ import type { Mask } from "../secrets/mask.ts";
 
 /** How many of the latest prompts the checkpoint remembers, to find their place in a history. */
 const REMEMBERED = 4;
-/** How far from a history's end they are looked for, before the whole journal is read instead. */
-const REACH = 20;
+/** How far back in a history they are looked for, before all of it is compared with the whole journal. */
+const REACH = 40;
 
-type HashAt = (index: number) => Promise<string>;
+type History = NonNullable<Checkpoint["journal"]["history"]>;
 
 /** Adds to a journal those of a conversation's prompts that it does not hold yet. */
 export async function keepPrompts(place: JournalPlace, prompts: string[], mask: Mask): Promise<void> {
-  // A caller's history holds our reminders in the user's role too.
-  const given = prompts.filter((text) => text.trim() && !isOurPrompt(text));
-  if (!given.length) return;
-  const masked: string[] = [];
-  const maskedAt = async (index: number) => (masked[index] ??= await mask(given[index] as string));
-  const hashAt: HashAt = async (index) => hashOf(await maskedAt(index));
+  if (!prompts.some(isTyped)) return;
+  const masked = new Map<string, string>();
+  const maskOnce = async (text: string) =>
+    masked.get(text) ?? (masked.set(text, await mask(text)).get(text) as string);
+  const hash: Hash = async (text) => hashOf(await maskOnce(text));
 
   await changeJournal(place, async (checkpoint) => {
     const { history } = checkpoint.journal;
-    const known = history && (await afterLatest(history, given.length, hashAt));
-    const kept = history && known !== undefined ? history.latest : await allHashes(place, checkpoint);
-    const first = known ?? (await afterKept(kept, given.length, hashAt));
+    const quick = history && (await afterLatest(prompts, history, hash));
+    const kept = history && quick ? history.latest : await allHashes(place, checkpoint);
+    const added = quick ?? (await afterKept(prompts.filter(isTyped), kept, hash));
 
     const [at, lines, hashes] = [Date.now(), [] as Line[], kept.slice(-REMEMBERED)];
-    for (let i = first; i < given.length; i++) {
+    for (const text of added) {
       const id = idOf("prompt", `${at} ${Math.random()}`);
-      lines.push({ id, at, kind: "prompt", author: "user", text: await maskedAt(i) });
-      hashes.push(await hashAt(i));
+      lines.push({ id, at, kind: "prompt", author: "user", text: await maskOnce(text) });
+      hashes.push(await hash(text));
     }
-    checkpoint.journal.history = { latest: hashes.slice(-REMEMBERED), length: given.length };
+    checkpoint.journal.history = { latest: hashes.slice(-REMEMBERED), length: prompts.length };
     await addLines(place, checkpoint, lines);
   });
 }
 
-/** The index of the first new prompt, if the latest that were kept stand near the end of those given. */
+type Hash = (text: string) => Promise<string>;
+
+/** A caller's history holds our reminders in the user's role too. */
+function isTyped(text: string): boolean {
+  return !!text.trim() && !isOurPrompt(text);
+}
+
+/** The new prompts, if the latest that were kept stand where they stood last time, or near the end. */
 async function afterLatest(
-  history: { latest: string[]; length: number },
-  count: number,
-  hashAt: HashAt,
-): Promise<number | undefined> {
+  prompts: string[],
+  { latest, length }: History,
+  hash: Hash,
+): Promise<string[] | undefined> {
+  const start = Math.max(0, Math.min(length, prompts.length) - REACH);
+  const given = prompts.slice(start).filter(isTyped);
   const endsWithLatest = async (end: number) => {
-    for (let back = 1; back <= Math.min(end, history.latest.length); back++) {
-      if ((await hashAt(end - back)) !== history.latest.at(-back)) return false;
+    for (let back = 1; back <= Math.min(end, latest.length); back++) {
+      if ((await hash(given[end - back] as string)) !== latest.at(-back)) return false;
     }
-    return true;
+    return end > 0;
   };
-  if (count === 1) return (await endsWithLatest(1)) ? 1 : 0;
-  if (history.length <= count && (await endsWithLatest(history.length))) return history.length;
-  const least = Math.max(Math.min(history.length, history.latest.length, count) - 1, count - REACH, 1);
-  for (let end = count; end >= least; end--) if (await endsWithLatest(end)) return end;
+  if (given.length === 1) return (await endsWithLatest(1)) ? [] : given;
+  const lastEnd = prompts.slice(start, length).filter(isTyped).length;
+  if (length <= prompts.length && (await endsWithLatest(lastEnd))) return given.slice(lastEnd);
+  // The caller has dropped its oldest prompts.
+  const least = Math.max(Math.min(length, latest.length, given.length) - 1, given.length - REACH);
+  for (let end = given.length; end >= least; end--) if (await endsWithLatest(end)) return given.slice(end);
   return undefined;
 }
 
@@ -65,12 +75,13 @@ async function allHashes(place: JournalPlace, checkpoint: Checkpoint): Promise<s
   );
 }
 
-/** The index of the first given prompt that does not follow the one before it among those kept. */
-async function afterKept(kept: string[], count: number, hashAt: HashAt): Promise<number> {
-  for (let [i, from] = [0, 0]; i < count; i++) {
-    from = kept.indexOf(await hashAt(i), from) + 1;
-    if (from === 0) return i;
+/** The prompts from the first that does not follow the one before it among those kept. */
+async function afterKept(given: string[], kept: string[], hash: Hash): Promise<string[]> {
+  let from = 0;
+  for (const [i, text] of given.entries()) {
+    from = kept.indexOf(await hash(text), from) + 1;
+    if (from === 0) return given.slice(i);
   }
   // "Yes", "no", "yes": words said again after others are a new order.
-  return (await hashAt(count - 1)) === kept.at(-1) ? count : count - 1;
+  return (await hash(given.at(-1) as string)) === kept.at(-1) ? [] : given.slice(-1);
 }
