@@ -13,8 +13,7 @@ export interface RecallRequest {
 /** This goes into every request to the model, so it is short. An answer explains the rest. */
 export const RECALL_TOOL = {
   name: "recall",
-  description:
-    "Search what was said and run earlier, even before a context reset. Or read an entry by id.",
+  description: "Search what was said and run earlier, even before a context reset. Or read an entry by id.",
   inputSchema: {
     type: "object" as const,
     properties: {
