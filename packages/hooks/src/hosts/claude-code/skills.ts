@@ -1,4 +1,3 @@
-import { execFile } from "node:child_process";
 import { head, parseRecallRequest, printable, TAG, workflowKind } from "@context-guardian/core/internal";
 import { listOwnWords, listPins, pin } from "../../journal/pin.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
@@ -41,6 +40,7 @@ export async function runSkill(
     ...(agent ? [`--agent=${agent}`] : []),
     ...allowed,
   ];
+  const { execFile } = await import("node:child_process");
   const output = await new Promise<string>((done) => {
     const options = { cwd: session.cwd, env: { ...system.env, NO_COLOR: "1" }, timeout: 20_000 };
     execFile(process.execPath, argv, options, (error, stdout, stderr) =>

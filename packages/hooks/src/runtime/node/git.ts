@@ -1,4 +1,3 @@
-import { execFile } from "node:child_process";
 import type { GitState } from "@context-guardian/core/internal";
 
 const DEADLINE = 3000;
@@ -27,7 +26,9 @@ export async function git(
   );
 }
 
-function run(cwd: string, args: string[], timeout: number): Promise<string | undefined> {
+async function run(cwd: string, args: string[], timeout: number): Promise<string | undefined> {
+  // Few events run git, and this module is slow to load.
+  const { execFile } = await import("node:child_process");
   // Not started in `cwd`, since Windows would look there first for a program called git.
   const options = { cwd: import.meta.dirname, timeout, maxBuffer: 32 * 1024 * 1024, windowsHide: true };
   return new Promise((resolve) => {

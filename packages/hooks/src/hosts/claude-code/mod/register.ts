@@ -21,7 +21,7 @@ import { modHost } from "./host.ts";
 import { latestReplies, measureInHost, takeHostLimit } from "./measure.ts";
 import { canRunHere, isKeptByHooks } from "./readiness.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
-import { needsNoStep, rememberContext } from "./shortcut.ts";
+import { followsHandledStep, needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
 import { checkpointThroughCli, type Env, modSystem, readEnv, showToUser } from "./system.ts";
 
@@ -49,8 +49,14 @@ async function handleEvent(
   event: Payload,
   next: Next<Payload, ClassicResult>,
 ): Promise<ClassicResult> {
-  const messages = await answer($, event);
-  const result = await runOthers($, event.session_id, !!messages, () => next(event));
+  // Starting the other hooks takes longer than our answer. Where we expect to have one, the two run together.
+  const isExpected = followsHandledStep(event);
+  const answered = answer($, event);
+  const isHandled = isExpected || !!(await answered);
+  const [messages, result] = await Promise.all([
+    answered,
+    runOthers($, event.session_id, isHandled, () => next(event)),
+  ]);
   showToUser($, messages?.toUser);
   return messages?.toAgent
     ? { ...result, additionalContext: [...(result.additionalContext ?? []), messages.toAgent] }
@@ -77,7 +83,11 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     if (!measurement) return undefined;
     if (isDue(context.snapshot.state)) measurement.replies = await latestReplies($, context);
     const observed = await observe(context, turnEvent, measurement, {
-      takeCheckpoint: () => checkpointThroughCli($, context),
+      async takeCheckpoint() {
+        const taken = checkpointThroughCli($, context).catch(system.log);
+        // Only a request for a handoff uses what the checkpoint finds: the workflow file to bring up to date.
+        if (isDue(context.snapshot.state)) await taken;
+      },
       emergencyRemark: claudeMemRemark,
     });
     const toUser = await warnOnce(system, context.session.id, warningsOf(context));
@@ -87,6 +97,7 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     rememberContext(context);
     return messages;
   } catch (error) {
+    rememberContext(undefined);
     await system.log(error);
     return undefined;
   }

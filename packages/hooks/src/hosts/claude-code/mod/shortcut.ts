@@ -13,11 +13,16 @@ export function rememberContext(context: AgentContext | undefined): void {
   remembered = context;
 }
 
+/** Whether this is a tool step of the main agent, whose last event the mod has handled. */
+export function followsHandledStep({ tool_calls, agent_id, session_id }: Payload): boolean {
+  return !!tool_calls && !agent_id && remembered?.session.id === session_id;
+}
+
 export async function needsNoStep($: Engine, payload: Payload): Promise<boolean> {
-  const { tool_calls: uses, agent_id, session_id, model } = payload;
-  if (!remembered || !uses || agent_id) return false;
+  const { tool_calls: uses = [], model } = payload;
+  if (!remembered || !followsHandledStep(payload)) return false;
   const { session, snapshot, policy } = remembered;
-  if (session.id !== session_id || session.model !== model) return false;
+  if (session.model !== model) return false;
   // A skill's start changes the snapshot on disk.
   if (uses.some(({ tool_name }) => tool_name === "Skill")) return false;
 
