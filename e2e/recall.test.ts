@@ -22,7 +22,8 @@ function shop() {
   return box;
 }
 
-const readLog = (name) => ({ tokens: 20_000, tools: [bash(`cat ${name}`)] });
+// Some versions of Claude Code put back a file that was read with `cat`.
+const readLog = (name) => ({ tokens: 20_000, tools: [bash(`grep . ${name}`)] });
 const call = (name, input) => ({ tokens: 20_000, tools: [{ name, input }] });
 const answersTo = (model, kind) =>
   model.requests
@@ -40,7 +41,7 @@ function expectFound(box, model) {
   const answers = answersTo(model, "main");
   expect(answers).toHaveLength(3);
   for (const answer of answers) {
-    expect(answer).toMatch(/tool output, context 1, .* ago\n```\n\$ cat deploy\.log\n/);
+    expect(answer).toMatch(/tool output, context 1, .* ago\n```\n\$ grep \. deploy\.log\n/);
     expect(answer.split(FACT)).toHaveLength(2);
     expect(answer).toContain("retry with [masked]");
     expect(answer).not.toContain("similar");
@@ -108,6 +109,7 @@ test("Codex recalls through the tool, in a read-only sandbox and a state folder 
   await start(box, "codex", ["exec", "--dangerously-bypass-hook-trust", "Ship it."]);
   expectFound(box, model);
   await expectThreeContexts(box, "codex");
+  expect(model.requests.at(-1).text).toContain("the tool mcp__context_guardian__recall");
 
   // Without its hooks a session is unknown to us, and must not be given the latest one instead.
   parent = play([recall({ query: "quota" })]);

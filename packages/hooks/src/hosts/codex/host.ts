@@ -11,6 +11,8 @@ export const codex: Host = {
     writesTo: "project",
     rotates: "external",
     addsContextAtStart: true,
+    // Codex lists only the server in a request, so the model must be told the tool's full name.
+    recall: "the tool mcp__context_guardian__recall",
     launcher: "codex",
   },
   measure,

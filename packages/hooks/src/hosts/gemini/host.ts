@@ -13,6 +13,7 @@ export const gemini: Host = {
     rotates: "atTurnEnd",
     // It is dropped after /clear, and costs a headless run its prompt on `--resume`.
     addsContextAtStart: false,
+    recall: "the tool mcp_context-guardian_recall",
     launcher: "gemini -i",
   },
   measure,
