@@ -104,7 +104,8 @@ describe.skipIf(!HAS_TMUX).each(IN_PROCESS_HOSTS)("$name in a terminal", ({ name
     expect(requests().map(heard)).toEqual(["-", "-", "due", "other+restore", "-", "due", "other+restore"]);
     expect(requests()[6].text.includes('"command":"echo')).toBe(false);
 
-    await say("/handoff", "Written.");
+    // In opencode, Enter after a bare name only completes it.
+    await say("/handoff now", "Written.");
     await terminal.submit("/new");
     await until("a new session", () => !terminal.screen().includes("Written."));
     await say("Carry on.", "New session.");

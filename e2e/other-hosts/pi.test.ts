@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { handoff, heard, play, save, work } from "../rig/agent.ts";
+import { handoff, heard, play, read, save, work } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { connectPi, pi } from "../rig/pi.ts";
 import { cli } from "../rig/process.ts";
@@ -56,4 +56,20 @@ test("a fork gets the record again, without what was forgotten, and its file can
   }
   expect((await cli(box, ["recall", "--transcript", file, "discount"])).stdout).toContain(TASK);
   expect(loggedErrors(box)).toBe("");
+});
+
+test("an agent that has no tool to write with hands off in its reply", async () => {
+  const box = sandbox();
+  const look = (tokens, text) => ({ tokens, text, tools: [read("README.md")] });
+  const model = await connectPi(
+    box,
+    play([look(9000), look(160_000), look(161_000, handoff("SAID")), look(190_000)]),
+  );
+  await install(box, "pi");
+  await pi(box, TASK, { args: ["--tools", "read"] });
+
+  const requests = mainOf(model);
+  expect(requests.map(heard)).toEqual(["-", "-", "due", "saved", "restore"]);
+  expect(requests[2].latest).not.toContain("handoff-1.md");
+  expect(requests[4].text.split("This is a record")[1]).toContain("Handoff SAID");
 });

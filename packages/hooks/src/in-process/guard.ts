@@ -30,6 +30,7 @@ export interface Plugin<Message> {
 /** The host's messages as they stand, and the model that will get them. */
 export interface Conversation<Message> extends ModelLimit {
   messages: Message[];
+  inPlanMode?: boolean;
 }
 
 /** Guards one agent from inside its host. Calls run one at a time. None throws: a failure gives undefined. */
@@ -114,7 +115,11 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   }
 
   /** Returns when the rotation took place, if the machine decided on one. */
-  async function observe({ messages, ...model }: Conversation<Message>): Promise<number | undefined> {
+  async function observe({
+    messages,
+    inPlanMode,
+    ...model
+  }: Conversation<Message>): Promise<number | undefined> {
     const notes = await file.read();
     const context = currentContext(format, messages, notes);
     if (lacksRecord(format, context, notes)) await restore(context.start, model);
@@ -125,7 +130,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       return undefined;
     lastObserved = last;
     const step = latestStep(format, context.messages);
-    const { toAgent, freshContext } = await send(step.event, { ...model, ...step });
+    const { toAgent, freshContext } = await send({ ...step.event, inPlanMode }, { ...model, ...step });
     const now = Date.now();
     await keep(freshContext ?? toAgent, freshContext ? now : context.start);
     return freshContext ? now : undefined;

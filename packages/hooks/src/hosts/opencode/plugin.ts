@@ -49,7 +49,8 @@ async function server(instance: Instance): Promise<object> {
     };
 
   async function conversationOf(id: string, messages: Message[]): Promise<Conversation<Message>> {
-    const chosen = messages.findLast(({ info }) => info.model)?.info.model ?? modelOfSession.get(id);
+    const prompt = messages.findLast(({ info }) => info.model)?.info;
+    const chosen = prompt?.model ?? modelOfSession.get(id);
     modelOfSession.set(id, chosen);
     const model = `${chosen?.providerID}/${chosen?.modelID}`;
     if (!sizes.has(model)) {
@@ -62,6 +63,7 @@ async function server(instance: Instance): Promise<object> {
     return {
       messages,
       model,
+      inPlanMode: prompt?.agent === "plan",
       limit: limitOf(sizes.get(model) ?? { context: 0, output: 0 }, config, system.env),
     };
   }

@@ -27,7 +27,7 @@ export interface Sessions {
 }
 
 export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Sessions {
-  const { client, directory } = instance;
+  const { client, directory, worktree } = instance;
   const guards = new Map<string, Promise<Guard<Message>>>();
   const rootOf = new Map<string, string>();
   const busy = new Set<string>();
@@ -51,11 +51,12 @@ export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Session
       transcript: "",
       pid: process.pid,
     };
-    const guard = createGuard(plugin, address);
+    const readOnly = await isReadOnlySubagent(client, info);
+    const guard = createGuard({ ...plugin, host: { ...plugin.host, cannotWrite: () => readOnly } }, address);
     const markedAs = info.metadata?.[OWN_ID];
     if (!address.agent) await start(guard, id, markedAs === undefined ? undefined : String(markedAs));
 
-    const rules = (await guard.withContext(({ dir }) => rulesFor(instance, info, dir))) ?? [];
+    const rules = (await guard.withContext(async ({ dir }) => rulesFor(dir, worktree, readOnly))) ?? [];
     const permission = rules.filter(
       ({ pattern }) => !info.permission?.some((rule) => rule.pattern === pattern),
     );
@@ -98,14 +99,20 @@ export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Session
 }
 
 /** Lets this one session read its own folder of ours and write its handoffs there, in plan mode too. */
-async function rulesFor({ client, worktree }: Instance, info: SessionInfo, dir: string): Promise<Rule[]> {
-  const rules: Rule[] = [
-    { permission: "external_directory", pattern: `${dir}/*`, action: "allow" },
-    { permission: "edit", pattern: relative(worktree, `${dir}/handoff-*.md`), action: "allow" },
-  ];
-  if (!info.parentID) return rules;
-  // One allowed file would bring back the edit tools that opencode hides from a read-only subagent.
+function rulesFor(dir: string, worktree: string, readOnly: boolean): Rule[] {
+  const read: Rule = { permission: "external_directory", pattern: `${dir}/*`, action: "allow" };
+  const write: Rule = {
+    permission: "edit",
+    pattern: relative(worktree, `${dir}/handoff-*.md`),
+    action: "allow",
+  };
+  // One allowed file would bring back the edit tools that opencode hides from a read-only agent.
+  return readOnly ? [read] : [read, write];
+}
+
+async function isReadOnlySubagent(client: Client, info: SessionInfo): Promise<boolean> {
+  if (!info.parentID) return false;
   const agent = (await dataOf(client.app.agents())).find(({ name }) => name === info.agent);
   const last = agent?.permission.findLast(({ permission }) => permission === "edit" || permission === "*");
-  return last?.pattern === "*" && last.action === "deny" ? rules.slice(0, 1) : rules;
+  return last?.pattern === "*" && last.action === "deny";
 }

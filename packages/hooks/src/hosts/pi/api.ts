@@ -84,6 +84,7 @@ export interface Pi {
     handler: (event: Events[Name], context: PiContext) => unknown,
   ): () => void;
   getSettings(): Settings;
+  getActiveTools(): string[];
   sendMessage(message: Omit<Message, "role" | "timestamp">, options: { triggerTurn: boolean }): void;
   registerCommand(
     name: string,

@@ -11,6 +11,7 @@ import { CUSTOM_TYPE, piFormat } from "./messages.ts";
 import { ROTATION_SUMMARY, sessionIdIn } from "./rows.ts";
 
 const DEFAULT_RESERVE = 16_384;
+const WRITING_TOOLS = ["write", "bash", "powershell", "codemode"];
 
 /** pi calls this anew for each session. */
 export default function contextGuardian(pi: Pi): void {
@@ -44,7 +45,13 @@ export default function contextGuardian(pi: Pi): void {
 
   pi.on("session_start", async ({ reason }, context) => {
     const { sessionManager, cwd } = context;
-    const plugin = { system, host: piHost(sessionManager), format: piFormat, tellUser: userOf(context) };
+    const cannotWrite = () => !pi.getActiveTools().some((tool) => WRITING_TOOLS.includes(tool));
+    const plugin = {
+      system,
+      host: { ...piHost(sessionManager), cannotWrite },
+      format: piFormat,
+      tellUser: userOf(context),
+    };
     if (typeof pi.getSettings !== "function") return failureReporter(plugin)("this pi is too old");
     const [session, transcript = ""] = [sessionManager.getSessionId(), sessionManager.getSessionFile()];
     guard = createGuard(plugin, { session, transcript, cwd, pid: process.pid });
