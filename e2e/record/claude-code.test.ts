@@ -14,11 +14,11 @@ const ALLOWED = ["--allowedTools", "Bash,Write"];
 const call = (name, input) => ({ tools: [{ name, input }] });
 const todo = (subject) => call("TaskCreate", { subject, description: subject });
 
-async function interactive() {
+async function interactive(env = {}) {
   const box = sandbox();
   const agent = scriptedAgent();
   const { requests } = await connectModel(box, agent.script);
-  const terminal = await openClaude(box, { args: ALLOWED });
+  const terminal = await openClaude(box, { args: ALLOWED, env });
   const user = userAt(terminal, agent);
   /** Takes the last prompt back, with the choice of that number in the host's menu. */
   const rewind = async (choice) => {
@@ -116,6 +116,30 @@ test.runIf(HAS_TMUX)(
   },
 );
 
+test.runIf(HAS_TMUX)("a rewind is followed also when /compact or /clear comes right after it", async () => {
+  const { box, requests, terminal, user, rewind } = await interactive({
+    CONTEXT_GUARDIAN_AFTER_HANDOFF: "stop",
+  });
+  await user.say("Add a discount to the cart.", work(20_000));
+  await user.say("Drop the users table.");
+  await rewind(1);
+  await terminal.submit("/compact");
+  await terminal.waitFor("Compacted");
+  await user.say("Add coupons too.", work(20_000), work(145_000), save(146_000, handoff("COUPONS")));
+  expect(lastRecord(requests)).toContain("Add a discount to the cart.");
+  expect(lastRecord(requests)).not.toContain("users table");
+
+  await user.interrupt("Delete the backups.");
+  await user.press("C-u");
+  await terminal.submit("/clear");
+  await expect.poll(terminal.screen, { timeout: 30_000 }).not.toContain("Add coupons");
+  await user.say("Go on.");
+  for (const kept of ["Add a discount to the cart.", "Add coupons too.", "COUPONS"])
+    expect(lastRecord(requests)).toContain(kept);
+  expect(lastRecord(requests)).not.toMatch(/users table|backups/);
+  expect(loggedErrors(box)).toBe("");
+});
+
 test("short prompts outlast a long one, an answer has its question, and a fork lists nothing twice", async () => {
   const { box, requests, say } = await headless();
   await say(SPEC);
@@ -135,6 +159,12 @@ test("short prompts outlast a long one, an answer has its question, and a fork l
     expect(timesIn(record, once), once).toBe(1);
   expect(record).toMatch(/1\) Stripe or 2\) Adyen\?.{0,120}Option 2/s);
   expect(loggedErrors(box)).toBe("");
+});
+
+test("a goal that opens a headless run is restored", async () => {
+  const { requests, say } = await headless();
+  await say("/goal all cart tests pass", [work(20_000), COMPACT]);
+  expect(lastRecord(requests)).toMatch(/a goal from the user.*all cart tests pass/s);
 });
 
 test("only what is still open is stated: no agent that has ended, no old failure, no empty search", async () => {

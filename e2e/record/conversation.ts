@@ -18,6 +18,8 @@ export interface Agent {
   script: Script;
   /** Sets the moves of the next turn, and returns the words that will end it. */
   plan(...moves: Move[]): string;
+  /** Whether the model has been asked anything in this turn. */
+  hasStarted(): boolean;
   /** Whether every planned move has been asked for. */
   isDone(): boolean;
 }
@@ -25,10 +27,12 @@ export interface Agent {
 export function scriptedAgent(subagent: Script = () => ({ text: "Checked." })): Agent {
   let left: Move[] = [];
   let turns = 0;
+  let hasStarted = false;
   return {
     script(request) {
       if (request.kind === "subagent") return subagent(request);
       if (request.latest.includes("single-line task title")) return { text: "Shop" };
+      hasStarted = true;
       const move = left.shift() ?? { text: `That ends turn ${turns}.` };
       const reply = typeof move === "function" ? move(request) : move;
       return reply instanceof Promise ? reply : { tokens: 20_000, ...reply };
@@ -36,9 +40,11 @@ export function scriptedAgent(subagent: Script = () => ({ text: "Checked." })): 
     plan(...moves) {
       left = moves;
       turns++;
+      hasStarted = false;
       const last = moves.at(-1);
       return (typeof last === "object" && !last.tools && last.text) || `That ends turn ${turns}.`;
     },
+    hasStarted: () => hasStarted,
     isDone: () => !left.length,
   };
 }
@@ -56,16 +62,24 @@ export interface User {
 
 export function userAt(terminal: Terminal, agent: Agent): User {
   const isBusy = () => /esc to (?:interrupt|cancel)|running .*hook|Executing Hook/i.test(terminal.screen());
+  // A busy host can take Enter for part of a paste. In an empty prompt box, another does no harm.
+  const send = async (prompt: string) => {
+    await terminal.submit(prompt);
+    for (let tenths = 1; tenths < 600 && !agent.hasStarted(); tenths++) {
+      await sleep(100);
+      if (tenths % 50 === 0) terminal.press("Enter");
+    }
+  };
   const user: User = {
     async say(prompt, ...moves) {
       const ending = agent.plan(...moves);
-      await terminal.submit(prompt);
+      await send(prompt);
       await terminal.waitFor(ending);
       await user.waitUntilIdle();
     },
     async interrupt(prompt, ...moves) {
       agent.plan(...moves, silence);
-      await terminal.submit(prompt);
+      await send(prompt);
       await until("the request to interrupt", agent.isDone);
       await user.press("Escape");
       await user.waitUntilIdle();

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { install } from "../other-hosts/journey.ts";
-import { bash, handoff, save, work, write } from "../rig/agent.ts";
+import { bash, handoff, read, save, work, write } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
-import { connectGemini } from "../rig/gemini.ts";
+import { connectGemini, gemini } from "../rig/gemini.ts";
 import { HAS_TMUX, openTerminal } from "../rig/terminal.ts";
-import { lastRecord, QUESTION, RULE, scriptedAgent, TOKEN, timesIn, userAt } from "./conversation.ts";
+import { lastRecord, QUESTION, RULE, SPEC, scriptedAgent, TOKEN, timesIn, userAt } from "./conversation.ts";
 
 /** The record comes with the result of the first tool after a compression. */
 const COMPRESS = [work(210_000), work(20_000)];
@@ -48,7 +48,9 @@ test.runIf(HAS_TMUX)(
     await terminal.waitFor("Ignore the tax rules.");
     await user.waitUntilIdle();
     await user.press("Escape");
-    await user.say("Add coupons to the cart.", ...COMPRESS);
+    await user.say("/plan Add coupons to the cart.");
+    await user.press("BTab", "C-y");
+    await user.say("Go ahead.", ...COMPRESS);
 
     const record = lastRecord(requests);
     for (const once of [`${RULE} The token is [masked]`, "\nOption 2\n", "Add coupons to the cart."])
@@ -74,3 +76,26 @@ test.runIf(HAS_TMUX)(
     expect(loggedErrors(box)).toBe("");
   },
 );
+
+test("across resumes a short prompt outlasts a long one and is there once, and an old failure is gone", async () => {
+  const box = sandbox();
+  const agent = scriptedAgent();
+  const { requests } = await connectGemini(box, agent.script, { model: { compressionThreshold: 0.2 } });
+  await install(box, "gemini");
+  const say = async (prompt, moves, args = ["--resume", "latest"]) => {
+    agent.plan(...moves);
+    expect((await gemini(box, prompt, { args })).status).toBe(0);
+  };
+  const reads = { tools: Array.from({ length: 21 }, (_, i) => read(box.write(`item-${i}.txt`, "An item"))) };
+  await say(SPEC, [{ tools: [bash("node old-mistake.js")] }, reads], []);
+  await say(RULE, COMPRESS);
+  await say("continue", COMPRESS);
+
+  const record = lastRecord(requests);
+  for (const once of ["Build the cart to this spec.", RULE, "\ncontinue\n"])
+    expect(timesIn(record, once), once).toBe(1);
+  expect(record).not.toContain("Last failing command");
+  // The host's read_file refuses our folders, so no file is named.
+  expect(record).not.toContain("The whole record");
+  expect(loggedErrors(box)).toBe("");
+});

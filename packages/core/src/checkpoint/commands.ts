@@ -25,10 +25,20 @@ export function isLookup(command: string): boolean {
   return parts.some(isQuestion) && parts.every((part) => isQuestion(part) || HARMLESS.test(part));
 }
 
-/** A command without the `cd` before it and the pipes and redirections after it, to tell when it is run again. */
-export function coreOf(command: string): string {
-  return command
-    .replace(/^\s*cd [^;&\n]+(?:&&|;|\n)/, "")
-    .replace(/ (?:2?>|\|(?!\|))[^\n]*$/, "")
-    .trim();
+/**
+ * The steps of `a && b`, to tell when a command has been run again, in one line or in several. Pipes,
+ * redirections, `cd` and `echo` are left out.
+ */
+export function stepsOf(command: string): string[] {
+  const steps = command
+    .replace(/^\s*cd [^;&\n]+(?:;|\n)/, "")
+    .split(/&&(?:\s*\\\n)?/)
+    .map((step) =>
+      step
+        .trim()
+        .replace(/ (?:2?>|\|(?!\|))[^\n]*$/, "")
+        .trim(),
+    );
+  const essential = steps.filter((step) => !/^(?:cd|echo) [^;\n]*$/.test(step));
+  return essential.length ? essential : steps;
 }

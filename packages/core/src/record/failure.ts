@@ -1,4 +1,4 @@
-import { coreOf, isLookup, runsTests } from "../checkpoint/commands.ts";
+import { isLookup, runsTests, stepsOf } from "../checkpoint/commands.ts";
 import { isEntry, type Line } from "../journal/line.ts";
 
 export interface Failure {
@@ -27,9 +27,10 @@ export function openFailure(lines: Line[], calls: number): Failure | undefined {
     if (!line.failed || isLookup(command)) continue;
     const callsSince = call === undefined ? undefined : calls - call;
     if ((callsSince ?? 0) > MAX_CALLS_SINCE) return undefined;
-    const hasPassed = passed.some(
-      (again) => coreOf(again) === coreOf(command) || (runsTests(again) && runsTests(command)),
-    );
+    const passedSteps = new Set(passed.flatMap(stepsOf));
+    const hasPassed =
+      stepsOf(command).every((step) => passedSteps.has(step)) ||
+      (runsTests(command) && passed.some(runsTests));
     if (!hasPassed) return { id, at, command, output, callsSince };
   }
   return undefined;

@@ -150,6 +150,14 @@ describe("a failed command", () => {
 
   test.each([
     ["has passed since", [failed("make lint"), ran("cd shop && make lint", {})]],
+    [
+      "has passed as part of a longer line",
+      [failed("make fmt && make lint"), ran("make fmt && make lint && make", {})],
+    ],
+    [
+      "has passed step by step",
+      [failed("echo Go && make fmt && make lint"), ran("make fmt", {}), ran("make lint", {})],
+    ],
     ["is over 20 calls old", [failed("npm test"), ...reads(21)]],
     ["only looked for something", [failed("cat log | rg panic")]],
   ])("is left out if it %s", async (_, events) => {

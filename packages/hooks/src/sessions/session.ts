@@ -43,6 +43,8 @@ export interface Session {
   muted?: boolean;
   /** Set from a fork until its parent's work has been carried over. */
   forkedAt?: number;
+  /** The ids of the conversation's last messages just before /compact or /clear, where the host tells them. */
+  lastMessages?: { at: number; ids: string[] };
   /** When the host's process started, to tell it from a later process with the same id. */
   processStart?: string;
   /** The main agent's model. */
@@ -83,6 +85,7 @@ const schema: z.ZodMiniType<Session> = z.object({
   continuedAfter: z.optional(z.enum(["compaction", "clear", "rotation"])),
   muted: maybeFlag,
   forkedAt: maybeNumber,
+  lastMessages: z.optional(z.object({ at: number, ids: z.array(string) })),
   processStart: maybeString,
   model: maybeString,
   limits: z.record(

@@ -13,6 +13,8 @@ export interface Position {
 const LOOK_BACK = 256 * 1024;
 /** A host writes fewer rows than this before the conversation starts. */
 const MAX_OPENING_ROWS = 30;
+/** Every host's header and bookkeeping rows have one of these. */
+const OPENING_FIELDS = ["sessionId", "payload", "messageId", "leafUuid"];
 
 /** Passes to `visit` what has happened since `position`, or since the start, and returns where to go on from. */
 export function forEachActivity(
@@ -63,7 +65,6 @@ function readPart(
   return 0;
 }
 
-/** Every host's header and bookkeeping rows have one of these. */
 function looksLikeOpeningRow(row: unknown): boolean {
-  return typeof row === "object" && !!row && ("sessionId" in row || "payload" in row || "messageId" in row);
+  return typeof row === "object" && !!row && OPENING_FIELDS.some((field) => field in row);
 }

@@ -2,11 +2,20 @@ import type { Host } from "../../sessions/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { ABILITIES, NAME } from "./abilities.ts";
 import { measure, transcriptOf } from "./measure.ts";
+import { unwrittenRewind } from "./rewind.ts";
 import { claudeFormat, isClaudeRow } from "./rows/index.ts";
+
+const files = readingFrom({ recognises: isClaudeRow, format: claudeFormat, pathOf: transcriptOf });
 
 export const claudeCode: Host = {
   name: NAME,
   abilities: ABILITIES,
   measure,
-  ...readingFrom({ recognises: isClaudeRow, format: claudeFormat, pathOf: transcriptOf }),
+  ...files,
+  async activitiesSince(context, cursor, visit) {
+    const next = await files.activitiesSince(context, cursor, visit);
+    const rewind = context.agent ? undefined : unwrittenRewind(context.session);
+    if (rewind) visit(rewind);
+    return next;
+  },
 };

@@ -51,7 +51,7 @@ export interface Engine {
     messages(options: {
       last: number;
       agentId?: string;
-    }): Promise<Array<{ role: string; text: string }> | { deny: string }>;
+    }): Promise<Array<{ role: string; text: string; uuid?: string }> | { deny: string }>;
     version(): Promise<{ version: string }>;
     usage(options?: { breakdown: "summary" }): Promise<{
       context: { tokens?: number; window: number; breakdown?: Breakdown };

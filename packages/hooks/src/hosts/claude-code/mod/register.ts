@@ -11,7 +11,7 @@ import { warningsOf, warnOnce } from "../../../health/warnings.ts";
 import { observe } from "../../../pipeline/observe.ts";
 import type { AgentContext } from "../../../sessions/context.ts";
 import { loadContext, openContext } from "../../../sessions/open-context.ts";
-import { sessionFile } from "../../../sessions/session.ts";
+import { sessionFile, updateSession } from "../../../sessions/session.ts";
 import { HEARTBEAT } from "../abilities.ts";
 import { turnEventOf } from "../events.ts";
 import { addressOf, type Payload, parsePayload } from "../payload.ts";
@@ -33,6 +33,8 @@ import { checkpointThroughCli, type Env, modSystem, readEnv, showToUser } from "
 export function register(on: On): void {
   on("classic.PostToolBatch", handleEvent);
   on("classic.UserPromptSubmit", handleEvent);
+  on("classic.PreCompact", beforeReset);
+  on("classic.SessionEnd", beforeReset);
   on("turn.start", startTurn);
   on("turn.complete", endTurn);
 }
@@ -101,6 +103,22 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     await system.log(error);
     return undefined;
   }
+}
+
+/** Tells the command hook where the conversation ends, which after a rewind is not where the transcript does. */
+async function beforeReset($: Engine, event: Payload, next: Next<Payload, unknown>): Promise<unknown> {
+  if (!event.agent_id && (event.trigger === "manual" || event.reason === "clear"))
+    await withMainContext($, (context) => noteLastMessages($, context));
+  return next(event);
+}
+
+async function noteLastMessages($: Engine, { system, session }: AgentContext): Promise<void> {
+  const messages = await $.session.messages({ last: 20 }).catch(() => undefined);
+  if (!Array.isArray(messages)) return;
+  const ids = messages.flatMap(({ uuid }) => uuid ?? []);
+  // Older versions give the messages no ids.
+  if (ids.length === messages.length)
+    await updateSession(system, session, { lastMessages: { at: Date.now(), ids } });
 }
 
 async function startTurn($: Engine, turn: Turn, next: Next<Turn, unknown>): Promise<unknown> {
