@@ -26,6 +26,7 @@ function forwards(): RowReader {
   let isCopying = false;
   /** The rows that the host can still take back, the copies among them. */
   let rows: Array<{ id?: string; isPrompt?: boolean }> = [];
+  let lastMessage: string | undefined;
   /** Edits have no time of their own. */
   let at = 0;
 
@@ -52,16 +53,18 @@ function forwards(): RowReader {
     const endsCopying = isCopying;
     isCopying = false;
     if (typeof row.$rewindTo === "string") return [rewindTo(row.$rewindTo)];
-    // Esc before the answer removes the prompt. A compression removes all that it has summarised.
-    const [removed, last] = [row.$patch?.removeIds, rows.findLast(({ isPrompt }) => isPrompt)?.id];
-    const isTakenBack = !endsCopying && last && Array.isArray(removed) && removed.includes(last);
-    return isTakenBack ? [rewindTo(last)] : compressionIn(row);
+    // Esc removes the last prompt and all after it. A compression also removes rows, and so does a resume, which
+    // drops any prompt that opens with hook context but keeps the rest of its turn.
+    const removed = !endsCopying && Array.isArray(row.$patch?.removeIds) ? row.$patch.removeIds : [];
+    const prompt = removed.includes(lastMessage) && rows.findLast(({ isPrompt }) => isPrompt)?.id;
+    return prompt && removed.includes(prompt) ? [rewindTo(prompt)] : compressionIn(row);
   }
 
   return (value) => {
     const row = (value ?? {}) as Row;
     at = timeOf(row) || at;
     if (!row.type) return fromEdit(row);
+    if (row.type === "user" || row.type === "gemini") lastMessage = row.id;
     if (row.type === "user") return fromUserRow(row);
     if (row.type === "info") rows.push({ id: row.id });
     if (row.type === "gemini") return isCopying ? [] : fromModel(row, at, stages);

@@ -33,6 +33,14 @@ test("a rewind takes back its row and all after it, and so does Esc before the a
   expect(await transcript.texts()).toEqual(["Keep", "Instead"]);
 });
 
+test("a prompt that the host drops on resuming was not taken back", async () => {
+  const transcript = transcriptOf(
+    user("a", "<hook_context>Hello</hook_context>\n\nKeep"),
+    model("b", "Done."),
+  );
+  expect(await transcript.write({ id: "c", type: "info" }, removal("a", "c")).texts()).toEqual(["Keep"]);
+});
+
 test("a compression removes no prompt and doubles none, and a prompt that it copied can be rewound", async () => {
   const transcript = transcriptOf(user("a", "One"), user("b", "Two"), model("c", "Done."));
   transcript.write(
