@@ -11,10 +11,13 @@ import { runProgram } from "./shell.ts";
 const HEADER = "// Written by `context-guardian install`.";
 
 function loaderText(bundle: string): string {
-  return `${HEADER}
-import { createRequire } from "node:module";
-export default createRequire(import.meta.url)(${JSON.stringify(bundle)}).default;
-`;
+  // A line of our bundle that began with `import` would make publint take the bundle for an ES module.
+  const lines = [
+    HEADER,
+    'import { createRequire } from "node:module";',
+    `export default createRequire(import.meta.url)(${JSON.stringify(bundle)}).default;`,
+  ];
+  return `${lines.join("\n")}\n`;
 }
 
 function isOurs(loader: string): boolean {
