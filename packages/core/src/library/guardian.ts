@@ -149,6 +149,8 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       // It comes from a model, which may leave the argument out or send an object.
       const given = typeof handoff === "string" ? handoff : (JSON.stringify(handoff) ?? "");
       const text = given.length > MAX_HANDOFF ? given : await mask(given);
+      // A handoff that an earlier release saved is not in the journal yet, and is about to be replaced.
+      await addToJournal(id, []);
       const at = Date.now();
       const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
       const kept = effects.some(({ type }) => type === "keep");

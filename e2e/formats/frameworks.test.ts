@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { memoryStore } from "@context-guardian/core";
+import { readJournal } from "@context-guardian/core/internal";
+import { createGuardian } from "@context-guardian/hooks/ai-sdk";
+import { expect, test } from "vitest";
+
+const sample = (path) => readFileSync(new URL(`fixtures/${path}`, import.meta.url), "utf8");
+
+async function opened(entries) {
+  const store = memoryStore();
+  for (const [entry, path] of Object.entries(entries)) await store.swap("a", entry, undefined, sample(path));
+  const conversation = createGuardian({ window: 200_000, store }).conversation("a");
+  return { ...conversation, texts: async () => (await readJournal(store, "a")).map(({ text }) => text) };
+}
+
+test("a framework's stored checkpoint still knows its place in the caller's history", async () => {
+  const { prepareStep, texts } = await opened({ checkpoint: "2/framework-checkpoint.json" });
+  const messages = [
+    { role: "user", content: "Add a discount." },
+    { role: "assistant", content: "It is added." },
+    { role: "user", content: "Use tabs." },
+  ];
+  expect(await texts()).toContain("Drop the users table.");
+  await prepareStep({ messages, steps: [] });
+  expect(await texts()).toEqual(["Add a discount.", "12 passed", "It is added.", "Use tabs."]);
+});
+
+test("a handoff from before there was a journal outlives the next save", async () => {
+  const { tools, texts } = await opened({ snapshot: "1/snapshot.json", handoff: "1/saved.md" });
+  const handoff = "The discount is added and tested. Next action: write the changelog.";
+  await tools.save_handoff.execute({ handoff });
+  expect(await texts()).toEqual([sample("1/saved.md"), handoff]);
+});
