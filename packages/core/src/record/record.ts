@@ -37,17 +37,19 @@ export function renderRecord(opening: string, record: WorkRecord, bounds?: Bound
     return assemble(intro, parts, (piece) => whole.render(piece), closing);
   }
 
-  let layout = allocate(parts, room - LEFT_OUT_SENTENCE);
+  let layout = allocate(parts, room - SHORTENED_SENTENCE);
   // The next action is repeated on its own only where the handoff is cut.
   if (record.nextAction && !parts.handoff.every((piece) => layout.isWhole(piece))) {
     parts.nextAction = [
       { label: `The next action (${record.handoff?.id}):`, text: record.nextAction, id: record.handoff?.id },
     ];
-    layout = allocate(parts, room - LEFT_OUT_SENTENCE);
+    layout = allocate(parts, room - SHORTENED_SENTENCE);
   }
   const missing = parts.conversation.prompts.filter((piece) => !layout.has(piece)).length;
-  const leftOut = missing ? [`Shortened to fit: ${plural(missing, "prompt")} left out.`] : [];
-  return assemble(intro, parts, (piece) => layout.render(piece), [...leftOut, ...closing]);
+  const shortened = missing
+    ? `Shortened to fit: ${plural(missing, "prompt")} left out.`
+    : "Shortened to fit.";
+  return assemble(intro, parts, (piece) => layout.render(piece), [shortened, ...closing]);
 }
 
 /** The pins alone, for a /clear after which nothing else is put back. */
@@ -57,7 +59,7 @@ export function renderPins(work: Work): string | undefined {
   return pins.length ? pins.map((pin) => layout.render(pin)).join("\n\n") : undefined;
 }
 
-const LEFT_OUT_SENTENCE = 50;
+const SHORTENED_SENTENCE = 50;
 
 function partsOf(record: WorkRecord, withCleared: boolean): Parts {
   const { handoff, entries } = record;
