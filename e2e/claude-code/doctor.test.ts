@@ -73,12 +73,12 @@ test.each([
 
 test("warns, and does not fail, for a host too old for mods and a level that another hides", async () => {
   const box = await installed();
-  const older = `#!/bin/sh\n[ "$1" = --version ] && echo "2.1.90 (Claude Code)" || exec "${CLAUDE}" "$@"\n`;
+  const older = `#!/bin/sh\n[ "$1" = --version ] && echo "2.1.300 (Claude Code)" || exec "${CLAUDE}" "$@"\n`;
   fs.chmodSync(box.write(join(box.root, "bin/claude"), older), 0o755);
   box.env.PATH = join(box.root, "bin") + delimiter + box.env.PATH;
   config({ thresholds: { windDown: 70 } })(box);
   const { stdout } = await succeeds(box, "doctor");
-  expect(stdout).toMatch(/warn +Claude Code +2\.1\.90; the mod needs 2\.1\.287/);
+  expect(stdout).toMatch(/warn +Claude Code +2\.1\.300; the mod needs 2\.1\.333/);
   expect(stdout).toMatch(/warn +Thresholds +headsUp .* can never fire/);
 });
 

@@ -43,9 +43,22 @@ test("the release's branch installs and updates through Claude Code's plugin com
     expect.objectContaining({ id: ID, version: "8.0.1" }),
   );
 
-  expect((await claude(box, "Add a discount.", { plugin: null })).status).toBe(0);
+  const options = { plugin: null, args: ["--output-format=stream-json", "--verbose"] };
+  const first = await claude(box, "Add a discount.", options);
+  expect(first.status).toBe(0);
   const requests = model.requests.filter(({ kind }) => kind === "main");
   expect(requests.slice(0, 3).map(heard)).toEqual(["-", "due", "saved"]);
   expect(requests.at(-1).text).toMatch(/This is a record.*Add a discount\..*Handoff A/s);
   expect(loggedErrors(box)).toBe("");
+
+  // The user is told once how to add the statusline, by a path that outlasts an update.
+  const { output } = JSON.parse(first.stdout.split("\n").find((row) => row.includes("statusLine")));
+  const { command } = JSON.parse(/"statusLine": (.*)/.exec(JSON.parse(output).systemMessage)[1]);
+  expect(command).not.toContain("8.0.1");
+  const stdin = JSON.stringify({ session_id: "s", cwd: box.project, model: { id: "claude-sonnet-4-6" } });
+  expect(await start(box, "sh", ["-c", command], { stdin })).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/\w/),
+  });
+  expect((await claude(box, "Go on.", options)).stdout).not.toContain("statusLine");
 });

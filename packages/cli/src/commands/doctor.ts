@@ -2,8 +2,10 @@ import { oneLine, plural, printable } from "@context-guardian/core/internal";
 import { nodeSystem } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import { command } from "../options.ts";
+import { checkCompactions } from "../setup/checks/compactions.ts";
 import { checkErrors, checkNode, checkStateFolder } from "../setup/checks/machine.ts";
 import { checkPolicy } from "../setup/checks/policy.ts";
+import { attempt } from "../setup/finding.ts";
 import type { Finding } from "../setup/installer.ts";
 import { installerNamed, installerOption } from "../setup/installers.ts";
 import { typedCommand } from "../setup/shell.ts";
@@ -22,6 +24,9 @@ export function doctor(): Command {
         ...(await installer.diagnose(typedCommand(installer.pluginDir()))),
         ...(await checkStateFolder(system)),
         ...(await checkPolicy(system, host)),
+        ...(await attempt("Compactions", "Mend the state folder.", () =>
+          checkCompactions(system, installer),
+        )),
         ...(await checkErrors(system)),
       ];
       for (const finding of findings) console.log(describe(finding));

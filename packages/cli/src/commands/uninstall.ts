@@ -1,6 +1,12 @@
 import { join } from "node:path";
 import { printable } from "@context-guardian/core/internal";
-import { nodeSystem, removeProjectHandoffs, sessionsOf, stateDir } from "@context-guardian/hooks/internal";
+import {
+  nodeSystem,
+  removeProjectHandoffs,
+  sessionsOf,
+  stateDir,
+  withSpareFolder,
+} from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import fs from "fs-extra";
 import { command } from "../options.ts";
@@ -10,7 +16,17 @@ import { installerNamed } from "../setup/installers.ts";
 import { removeIfEmpty, removePlugin } from "../setup/plugin-copy.ts";
 
 /** CONTEXT_GUARDIAN_HOME may name a folder that holds other things too, so only these are deleted. */
-const STATE = ["sessions", "projects", "limits", "claims", "cache", "runs", "errors.log"];
+const STATE = [
+  "sessions",
+  "projects",
+  "limits",
+  "claims",
+  "cache",
+  "runs",
+  "hinted-statusline",
+  "hinted-statusline-headless",
+  "errors.log",
+];
 
 export function uninstall(): Command {
   const examples = ["context-guardian uninstall", "context-guardian uninstall --purge --yes"];
@@ -22,7 +38,7 @@ export function uninstall(): Command {
       const steps = [
         ...(await installer.planUninstall()),
         ...removePlugin(installer.pluginDir()),
-        ...(options.purge ? purge(state) : []),
+        ...(options.purge ? [state, stateDir(withSpareFolder(nodeSystem()))].flatMap(purge) : []),
       ];
       if (!steps.length)
         return console.log(`It is not installed in ${installer.title}. Nothing was changed.`);

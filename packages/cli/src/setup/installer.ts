@@ -18,6 +18,10 @@ export interface Installer {
   pluginDir(): string;
   /** A step that only the user may take, without which nothing is guarded. */
   leftToUser?: string;
+  /** Whether the host's transcript tells a compaction that the user asked for from an automatic one. */
+  marksManualCompactions?: boolean;
+  /** This folder's transcripts, latest first, among which `doctor` looks for sessions that no hook has seen. */
+  transcriptsSinceInstall?(): { since: number; paths: string[] } | undefined;
   /** These two only read. They throw if anything is in the way, so that nothing is left half done. */
   planInstall(): Promise<Step[]>;
   planUninstall(): Promise<Step[]>;

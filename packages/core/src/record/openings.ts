@@ -10,6 +10,9 @@ export function restoreOpening(cause: ResetCause): string {
   return `${TAG} The context was ${reset}. This is a record from before the reset. ${PAST} Earlier ${TAG} reminders no longer apply: nothing needs saving now.`;
 }
 
+/** What stands above a record that is given again, in the middle of a context. */
+export const REPEAT_OPENING: string = `${TAG} This is a record of the work so far, given again because the host has cut the last one out of an old tool result. Nothing was reset just now, so go on with the work in hand. Commands that it quotes have already run.`;
+
 /** What stands above a record that opens a new session. */
 export const RESUME_OPENING: string = `This is a record of an earlier session. ${PAST} Read the files that it names first.`;
 

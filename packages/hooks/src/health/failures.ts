@@ -5,6 +5,7 @@ import { stateDir } from "../stores/paths.ts";
 
 // What the user is told when a hook fails.
 
+const NOT_KEPT = "state not kept";
 const RUN_DOCTOR = "Run `context-guardian doctor` to see how to mend it.";
 const MEND_FOLDER = "Free some space or make it writable, or set CONTEXT_GUARDIAN_HOME to another folder.";
 
@@ -23,6 +24,7 @@ export function eventFailed(error: unknown): Warning {
 export function partFailed(error: unknown): Warning {
   return {
     topic: "part failed",
+    coveredBy: NOT_KEPT,
     text: `Part of a hook's work failed, so what is restored may be incomplete: ${causeOf(error)}. ${RUN_DOCTOR}`,
   };
 }
@@ -36,7 +38,7 @@ export function stateMoved(system: System, spare: System): Warning {
 
 export function stateNotKept(system: System): Warning {
   return {
-    topic: "state not kept",
+    topic: NOT_KEPT,
     text: `The state folder ${stateDir(system)} is full or cannot be written, and so is the temporary folder. The agent will not be reminded to save a handoff. ${MEND_FOLDER}`,
   };
 }

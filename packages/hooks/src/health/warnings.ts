@@ -24,11 +24,12 @@ export async function warnOnce(
   warnings: Warning[],
   mayRepeat = false,
 ): Promise<string | undefined> {
+  const markerOf = (topic: string) => join(sessionDir(system, sessionId), `warned-${digestOf(topic)}`);
+  const wasTold = (topic: string) => system.stat(markerOf(topic)).catch(() => undefined);
   const lines: string[] = [];
-  for (const { topic, text } of warnings) {
-    const marker = join(sessionDir(system, sessionId), `warned-${digestOf(topic)}`);
-    const isNew = !(await system.stat(marker).catch(() => undefined));
-    if (isNew && (await system.create(marker, "").catch(() => mayRepeat)))
+  for (const { topic, text, coveredBy } of warnings) {
+    if ((await wasTold(topic)) || (coveredBy && (await wasTold(coveredBy)))) continue;
+    if (await system.create(markerOf(topic), "").catch(() => mayRepeat))
       lines.push(`${TAG} ${oneLine(text, 1000)}`);
   }
   return lines.join("\n") || undefined;

@@ -71,6 +71,14 @@ export interface Outcome extends Messages {
   approved?: boolean;
 }
 
+/** For a host that may later cut a record out of the tool result that it came in. */
+export interface RecordWatch {
+  /** A record is being given with this step's results. */
+  start(context: AgentContext): Promise<void>;
+  /** Whether the host has cut it since. True only once for each record. */
+  takeLoss(context: AgentContext): Promise<boolean>;
+}
+
 /** A host whose events go through the pipeline. */
 export interface EventHost<Payload, Answer = unknown> extends Host {
   /** Undefined for an event that needs no answer. Throws if the input is not this host's. */
@@ -81,6 +89,7 @@ export interface EventHost<Payload, Answer = unknown> extends Host {
 
   // The rest are for hosts that have such things.
 
+  recordWatch?: RecordWatch;
   /** Notes what can be learned of the host only as a session starts. */
   prepareSession?(context: AgentContext, source: StartSource): Promise<void>;
   /** Which of the candidates, latest first, /clear has just left. Default: the previous one of the same process. */

@@ -72,9 +72,13 @@ export async function reset(context: AgentContext, cause: ResetCause, room?: num
 }
 
 /** The record for a context that has lost its own, as after a fork or an undo. The machine's state stays. */
-export async function restoreAgain(context: AgentContext, room?: number): Promise<Messages> {
+export async function restoreAgain(
+  context: AgentContext,
+  room?: number,
+  opening: string = restoreOpening("compaction"),
+): Promise<Messages> {
   const record = await workRecord(context, await takeCheckpointIfPossible(context));
-  return { toAgent: await deliver(context, restoreOpening("compaction"), record, room) };
+  return { toAgent: await deliver(context, opening, record, room) };
 }
 
 async function recordReset(context: AgentContext, cause: ResetCause): Promise<EventResult> {

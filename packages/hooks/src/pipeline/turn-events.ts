@@ -6,6 +6,7 @@ import {
   isAfterStart,
   type Messages,
   mergeMessages,
+  REPEAT_OPENING,
   reportOf,
   resumedBy,
 } from "@context-guardian/core/internal";
@@ -17,14 +18,14 @@ import { updateSession } from "../sessions/session.ts";
 import { takeOverIfKnown } from "./carry-over.ts";
 import type { EventHost, Outcome, TurnEvent } from "./host.ts";
 import { observe } from "./observe.ts";
-import { restoreOnce, rotateInPlace } from "./restore.ts";
+import { restoreAgain, restoreOnce, rotateInPlace } from "./restore.ts";
 import { type EventResult, sendEvent } from "./send-event.ts";
 import { continueAtFirstPrompt } from "./session-events.ts";
 
 /** What the events of a turn are handled with. */
 export interface Turn {
   context: AgentContext;
-  host: Pick<EventHost<never>, "emergencyRemark" | "cannotWrite" | "findClearedSession">;
+  host: Pick<EventHost<never>, "emergencyRemark" | "cannotWrite" | "findClearedSession" | "recordWatch">;
   measure(): Promise<Measurement>;
   /** The most characters that the answer can hold, if not the host's usual number. */
   room: number | undefined;
@@ -66,11 +67,20 @@ export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Out
 
 async function restoreAndObserve(turn: Turn, event: TurnEvent): Promise<Messages & { effects: Effect[] }> {
   const measurement = await turn.measure();
-  const restored = isUnreported(turn.context, measurement)
-    ? await restoreOnce(turn.context, turn.room)
-    : undefined;
+  const restored = await restoreIfNeeded(turn, measurement);
+  if (restored?.toAgent && event.type === "step")
+    await turn.host.recordWatch?.start(turn.context).catch(turn.context.system.log);
   const observed = await observeOnNode(turn, event, measurement);
   return { ...mergeMessages(restored, observed), effects: observed.effects };
+}
+
+async function restoreIfNeeded(
+  { context, host, room }: Turn,
+  measurement: Measurement,
+): Promise<Messages | undefined> {
+  const isLost = await host.recordWatch?.takeLoss(context);
+  if (isUnreported(context, measurement)) return restoreOnce(context, room);
+  return isLost ? restoreAgain(context, room, REPEAT_OPENING) : undefined;
 }
 
 /** Some hosts never report a compaction, and on the others that hook may be missing or may have failed. */

@@ -29,6 +29,8 @@ export interface Warning {
   topic: string;
   /** What is wrong and how to mend it, in full sentences. */
   text: string;
+  /** Another topic that explains this one. If the user has been told of that, this is left out. */
+  coveredBy?: string;
 }
 
 /** What is needed of a host outside an event, as in a CLI command. `pipeline/host.ts` adds the events. */

@@ -1,17 +1,16 @@
 import { dirname, join } from "node:path";
 import { plural } from "@context-guardian/core/internal";
-import { errorLogs, type System, stateDir } from "@context-guardian/hooks/internal";
+import { errorLogs, LEAST_NODE, type System, stateDir } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import { attempt, fail, ok, warn } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { runProgram } from "../shell.ts";
 
-const LEAST_NODE = 20;
 const RECENT = 24 * 60 * 60_000;
 
 /** Hooks run whichever `node` is on the host's PATH, which need not be the one that runs this. */
 export function checkNode(): Promise<Finding[]> {
-  const fix = `Put Node ${LEAST_NODE} or later on the PATH that the host starts with. Without it the hooks stay quiet.`;
+  const fix = `Put Node ${LEAST_NODE} or later on the PATH that the host starts with. Without it nothing is guarded.`;
   return attempt("Node", fix, () => {
     const [version = "", path] = runProgram("node", [
       "-p",
@@ -28,11 +27,13 @@ export function checkNode(): Promise<Finding[]> {
 
 export function checkStateFolder(system: System): Promise<Finding[]> {
   const folder = stateDir(system);
-  const fix = `Make ${folder} a folder that you can write to, or set CONTEXT_GUARDIAN_HOME to another.`;
+  const fix = `Make ${folder} a folder that you can write to, with space to spare, or set CONTEXT_GUARDIAN_HOME to another.`;
   return attempt("State folder", fix, async () => {
     let nearest = folder;
     while (!fs.existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
-    await fs.rmdir(await fs.mkdtemp(join(nearest, ".doctor-")));
+    const probe = await fs.mkdtemp(join(nearest, ".doctor-"));
+    // A full disk may still take an empty folder.
+    await fs.writeFile(join(probe, "probe"), Buffer.alloc(64 * 1024)).finally(() => fs.remove(probe));
     if (nearest !== folder) return ok("State folder", `${folder}, to be made by the first session`);
     if (process.platform === "win32" || !(fs.statSync(folder).mode & 0o077))
       return ok("State folder", folder);

@@ -3,17 +3,21 @@ import { join } from "node:path";
 import { nodeSystem, sessionsOf } from "@context-guardian/hooks/internal";
 import { checkVersion } from "../checks/version.ts";
 import { attempt, fail, ok, warn } from "../finding.ts";
+import { checkHostVersion, isOlder } from "../host-version.ts";
 import type { Finding } from "../installer.ts";
 import { CLI_BUNDLE } from "../plugin-copy.ts";
 import { quotePath } from "../shell.ts";
+import { GET_GIT_BASH, lacksGitBash, NO_GIT_BASH } from "./git-bash.ts";
 import { tryClaudeHook } from "./hook-trial.ts";
 import { type Layer, readLayers } from "./layers.ts";
 import { otherMonitors } from "./other-monitors.ts";
-import { PLUGIN_ID, pluginDir, settingsPath } from "./places.ts";
-import { hostVersion, IGNORED_SETTINGS, type ListedPlugin, listPlugins } from "./plugin-commands.ts";
+import { hostCacheDir, PLUGIN_ID, pluginDir, settingsPath } from "./places.ts";
+import { IGNORED_SETTINGS, type ListedPlugin, listPlugins } from "./plugin-commands.ts";
+import { CLAUDE_CODE } from "./program.ts";
 import { isOurStatusline, withOurStatusline } from "./statusline-command.ts";
 
-const FIRST_WITH_MODS = "2.1.287";
+/** Mods came with 2.1.287, but ours needs file functions that came later. */
+const LEAST_FOR_MOD = "2.1.333";
 
 export async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install`;
@@ -21,17 +25,15 @@ export async function diagnose(cli: string): Promise<Finding[]> {
   let hasMods = false;
   let plugins: ListedPlugin[] = [];
 
-  const host = await attempt(
-    "Claude Code",
-    "Install or update Claude Code, and put `claude` on PATH.",
-    () => {
-      const version = hostVersion();
-      hasMods = version.localeCompare(FIRST_WITH_MODS, "en", { numeric: true }) >= 0;
-      plugins = listPlugins(process.cwd());
-      if (hasMods) return ok("Claude Code", version);
-      return warn("Claude Code", `${version}; the mod needs ${FIRST_WITH_MODS}`, "Run: claude update");
-    },
-  );
+  const host = await checkHostVersion(CLAUDE_CODE, (version) => {
+    hasMods = !isOlder(version, LEAST_FOR_MOD);
+    plugins = listPlugins(process.cwd());
+    if (hasMods) return ok("Claude Code", version);
+    const says = `${version}; the mod needs ${LEAST_FOR_MOD}, so command hooks guard it, and cannot rotate`;
+    return warn("Claude Code", says, `Run: ${CLAUDE_CODE.update}`);
+  });
+  if (host[0]?.verdict === "fail") return [...host, ...settings];
+  if (lacksGitBash()) return [...host, ...settings, fail("Hooks", NO_GIT_BASH, GET_GIT_BASH)];
   const ours = plugins.find(({ id }) => id === PLUGIN_ID);
   const root = ours?.readFromFolder ?? ours?.installPath;
   return [
@@ -54,6 +56,8 @@ function checkPlugin(plugin: ListedPlugin | undefined, layers: Layer[], reinstal
       ? fail("Plugin", `off, though ${layer.file} enables it`, IGNORED_SETTINGS)
       : fail("Plugin", "disabled", `Set "${PLUGIN_ID}" to true in ${layer.file}.`);
   }
+  if (plugin.errors?.length)
+    return fail("Plugin", `Claude Code cannot load it: ${plugin.errors.join("; ")}`, reinstall);
   return checkVersion(plugin.version, plugin.readFromFolder ?? plugin.installPath, reinstall);
 }
 
@@ -75,13 +79,15 @@ async function checkHooks(layers: Layer[], hasMods: boolean): Promise<Finding> {
     return ok("Hooks", "the mod ran in the latest session");
   return ok(
     "Hooks",
-    "the latest session had no limit from the mod: command hooks served, or its model has no fixed limit",
+    "in the latest session the mod gave no limit: either command hooks served, or the model has no fixed limit",
   );
 }
 
 function checkStatusline(layers: Layer[], reinstall: string): Finding {
   const { file, statusLine } = layers.findLast((layer) => layer.statusLine) ?? {};
-  if (!statusLine) return fail("Statusline", "not set", reinstall);
+  // A plugin that came through /plugin could not set it, and guards without it.
+  const isOptional = existsSync(hostCacheDir()) && !existsSync(pluginDir());
+  if (!statusLine) return (isOptional ? warn : fail)("Statusline", "not set", reinstall);
   const { command } = statusLine;
   if (!isOurStatusline(command)) {
     // It may well be a line that has ours as a widget.

@@ -1,19 +1,25 @@
 import fs from "fs-extra";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
+import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { removePlugin } from "../plugin-copy.ts";
 import { noteLinks, readSettings, writeSettings } from "../settings-file.ts";
 import { diagnose } from "./diagnose.ts";
+import { GET_GIT_BASH, lacksGitBash, NO_GIT_BASH } from "./git-bash.ts";
 import { keyOfWrongType, type Receipt, statuslineIn, withOurKeys, withoutOurKeys } from "./our-keys.ts";
 import { hostCacheDir, PLUGIN_ID, pluginDir, receiptPath, settingsPath } from "./places.ts";
-import { hostVersion, register, unregister } from "./plugin-commands.ts";
+import { register, unregister } from "./plugin-commands.ts";
+import { CLAUDE_CODE } from "./program.ts";
 import { withoutOurStatusline } from "./statusline-command.ts";
+import { transcriptsSinceInstall } from "./transcripts.ts";
 
 export const claudeCode: Installer = {
   name: "claude-code",
   title: "Claude Code",
   pluginDir,
+  marksManualCompactions: true,
+  transcriptsSinceInstall,
   planInstall,
   planUninstall,
   diagnose,
@@ -23,10 +29,12 @@ async function planInstall(): Promise<Step[]> {
   const settings = editableSettings();
   const misfit = keyOfWrongType(settings);
   if (misfit) throw new Error(`${settingsPath()}: "${misfit}" must be an object. Correct it or take it out.`);
+  const version = supportedVersion(CLAUDE_CODE);
+  if (lacksGitBash()) throw new Error(`${NO_GIT_BASH}. ${GET_GIT_BASH}`);
   const own = withoutOurStatusline(statuslineIn(settings));
   const next = statuslineIn(withOurKeys(settings, pluginDir()));
   const says = [
-    `register it with Claude Code ${hostVersion()}, and set these keys in ${settingsPath()}:`,
+    `register it with Claude Code ${version}, and set these keys in ${settingsPath()}:`,
     "extraKnownMarketplaces: add context-guardian",
     `enabledPlugins: add ${PLUGIN_ID}`,
     next === own ? "statusLine: no change, as it runs context-guardian already" : `statusLine: ${next}`,

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { runProgram, versionOf } from "../shell.ts";
+import { runProgram } from "../shell.ts";
 import { configDir, MARKETPLACE, PLUGIN_ID, settingsPath } from "./places.ts";
 
 export interface ListedPlugin {
@@ -9,6 +9,8 @@ export interface ListedPlugin {
   /** The host's cached copy. Newer hosts load a local marketplace in place, from `readFromFolder`. */
   installPath?: string;
   readFromFolder?: string;
+  /** Why the host could not load it, or a part of it. */
+  errors?: string[];
 }
 
 export const IGNORED_SETTINGS =
@@ -20,10 +22,6 @@ function plugin(args: string[], cwd = configDir()): string {
   return runProgram("claude", ["plugin", ...args], { cwd, env });
 }
 
-export function hostVersion(): string {
-  return versionOf("claude");
-}
-
 export function listPlugins(cwd?: string): ListedPlugin[] {
   const path = z.optional(z.string());
   const listed = z.object({
@@ -32,6 +30,7 @@ export function listPlugins(cwd?: string): ListedPlugin[] {
     enabled: z.boolean(),
     installPath: path,
     readFromFolder: path,
+    errors: z.catch(z.optional(z.array(z.string())), undefined),
   });
   return z.array(listed).parse(JSON.parse(plugin(["list", "--json"], cwd)));
 }

@@ -1,22 +1,21 @@
 import { dirname, join } from "node:path";
 import fs from "fs-extra";
-import { commandFor, tryHook } from "../checks/hook-trial.ts";
+import { commandFor, POWERSHELL, tryHook } from "../checks/hook-trial.ts";
 import { checkVersion } from "../checks/version.ts";
 import { PLUGIN_ID } from "../claude-code/places.ts";
 import { attempt, fail, ok } from "../finding.ts";
+import { checkHostVersion } from "../host-version.ts";
 import type { Finding } from "../installer.ts";
-import { versionOf } from "../shell.ts";
 import { type ListedHook, listHooks } from "./app-server.ts";
 import { configPath } from "./places.ts";
 import { registration } from "./plugin-commands.ts";
+import { CODEX } from "./program.ts";
 
 export const TRUST_STEP = "Start codex and trust context-guardian's, when it asks or under /hooks.";
 
 export async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host codex`;
-  const host = await attempt("Codex", "Install Codex, and put `codex` on PATH.", () =>
-    ok("Codex", versionOf("codex")),
-  );
+  const host = await checkHostVersion(CODEX);
   if (host[0]?.verdict === "fail") return host;
   return [...host, ...(await attempt("Plugin", reinstall, () => checkPlugin(reinstall)))];
 }
@@ -55,7 +54,9 @@ function checkTrust(hooks: ListedHook[]): Finding {
 async function tryCodexHook(root: string, file: string): Promise<Finding> {
   const usage = { input_tokens: 240_000, output_tokens: 1 };
   return tryHook({
-    command: await commandFor(file, "PostToolUse"),
+    // Codex fills in the braced form itself, which the command for Windows relies on.
+    command: (await commandFor(file, "PostToolUse")).replace(/\$\{PLUGIN_ROOT\}/, () => root),
+    windowsShell: POWERSHELL,
     env: { PLUGIN_ROOT: root },
     rows: [{ type: "token_usage_record", payload: { usage } }],
     payload: { hook_event_name: "PostToolUse" },

@@ -1,10 +1,12 @@
 import fs from "fs-extra";
+import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
 import { versionOf } from "../shell.ts";
 import { diagnose, TRUST_STEP } from "./diagnose.ts";
 import { configPath, hostCacheDir, pluginDir } from "./places.ts";
 import { register, registration, unregister } from "./plugin-commands.ts";
+import { CODEX } from "./program.ts";
 
 export const codex: Installer = {
   name: "codex",
@@ -17,8 +19,9 @@ export const codex: Installer = {
 };
 
 async function planInstall(): Promise<Step[]> {
+  const version = supportedVersion(CODEX);
   const known = await registration();
-  const says = `register it with Codex ${versionOf("codex")}, as a marketplace and a plugin in ${configPath()}`;
+  const says = `register it with Codex ${version}, as a marketplace and a plugin in ${configPath()}`;
   return [
     { says: `${says}\n${projectFolderNotice("Codex")}`, run: async () => register(pluginDir(), known) },
   ];

@@ -4,21 +4,20 @@ import { nodeSystem } from "@context-guardian/hooks/internal";
 import spawn from "cross-spawn";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
-import { commandFor, tryHook } from "../checks/hook-trial.ts";
+import { commandFor, POWERSHELL, tryHook } from "../checks/hook-trial.ts";
 import { checkVersion } from "../checks/version.ts";
 import { attempt, fail, ok } from "../finding.ts";
+import { checkHostVersion } from "../host-version.ts";
 import type { Finding } from "../installer.ts";
-import { versionOf } from "../shell.ts";
 import { EXTENSION, settingsPath } from "./places.ts";
+import { GEMINI_CLI } from "./program.ts";
 import { checkRecallPolicy } from "./recall-policy.ts";
 
 const DEADLINE = 120_000;
 
 export async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host gemini`;
-  const host = await attempt("Gemini CLI", "Install Gemini CLI, and put `gemini` on PATH.", () =>
-    ok("Gemini CLI", versionOf("gemini")),
-  );
+  const host = await checkHostVersion(GEMINI_CLI);
   if (host[0]?.verdict === "fail") return host;
   return [...host, ...(await attempt("Plugin", reinstall, () => checkExtension(reinstall)))];
 }
@@ -66,6 +65,7 @@ async function tryGeminiHook(root: string): Promise<Finding> {
   const command = await commandFor(join(root, "hooks/hooks.json"), "AfterTool");
   return tryHook({
     command: command.replace(/\$\{extensionPath\}/, () => root),
+    windowsShell: POWERSHELL,
     env: {},
     // Nearly the whole window, which is past any threshold that the settings may give.
     rows: [{ type: "gemini", id: "trial", model: "gemini-2.5-pro", tokens: { input: 1_000_000, output: 1 } }],

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import fs from "fs-extra";
+import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
-import { versionOf } from "../shell.ts";
 import { diagnose } from "./diagnose.ts";
 import { commandForMachine } from "./hook-command.ts";
 import { extensionDir, pluginDir } from "./places.ts";
+import { GEMINI_CLI } from "./program.ts";
 import { allowRecall, removeRecallPolicy } from "./recall-policy.ts";
 
 export const gemini: Installer = {
@@ -19,7 +20,8 @@ export const gemini: Installer = {
 
 /** Gemini CLI loads whatever is in its folder. Its own `extensions install` would also trust the current folder. */
 async function planInstall(): Promise<Step[]> {
-  const says = `make ${extensionDir()} an extension of Gemini CLI ${versionOf("gemini")}`;
+  const version = supportedVersion(GEMINI_CLI);
+  const says = `make ${extensionDir()} an extension of Gemini CLI ${version}`;
   return [{ says: `${says}\n${projectFolderNotice("Gemini CLI")}`, run: writeExtension }, ...allowRecall()];
 }
 

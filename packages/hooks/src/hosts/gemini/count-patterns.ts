@@ -5,6 +5,6 @@ export const COUNT_PATTERNS: CountPatterns = {
   usage: '"tokens":{',
   inputKeys: ['"input":'],
   outputKey: '"output":',
-  // A subagent's tools come as if they were the parent's.
-  rowDoubts: ["<state_snapshot>", '"$rewindTo"', '"invoke_agent"'],
+  // A subagent's tools come as if they were the parent's. A patch may have cut a record out of a tool result.
+  rowDoubts: ['"$patch"', "<state_snapshot>", '"$rewindTo"', '"invoke_agent"'],
 };

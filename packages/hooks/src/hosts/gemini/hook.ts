@@ -5,6 +5,7 @@ import type { EventHost, HostEvent, Outcome } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
 import { gemini } from "./host.ts";
 import { awaitsSubagent, measure, resultOf } from "./measure.ts";
+import { recordWatch } from "./record-watch.ts";
 import { AGENT_TOOL, callOf } from "./tools.ts";
 
 /** Of a long tool result, with our context at its end, the last 32,000 characters stay. Escaping takes some. */
@@ -20,6 +21,7 @@ export const geminiHook: EventHost<Payload, HookAnswer> = {
   },
   measure,
   answer,
+  recordWatch,
 };
 
 /** No event follows a compression, and PreCompress fires before every request. `measure` finds it instead. */

@@ -18,6 +18,8 @@ export interface Step {
   /** Counted and pending tokens together. */
   tokens: number;
   isEstimate: boolean;
+  /** The hook event that came next, if any. */
+  next?: "step" | "prompt";
   /** What the agent was told after it, or would have been. */
   notes: NoteKind[];
 }
@@ -61,7 +63,7 @@ export async function replayContexts(
       const said = send(
         next === "prompt" ? { type: next, at, reading, typed: true } : { type: next ?? "look", at, reading },
       );
-      return { at, tokens: tokensIn(snapshot), isEstimate: !used, notes: isReplayed ? said : notes };
+      return { at, tokens: tokensIn(snapshot), isEstimate: !used, next, notes: isReplayed ? said : notes };
     });
     replayed.push({ ...past, steps, limit, marks: marksOf(policy, limit.tokens), isReplayed });
     if (past.ending) send({ type: "reset", at: past.ending.at, cause: "compaction" });

@@ -1,0 +1,115 @@
+import { statSync } from "node:fs";
+import { formatCount, type NoteKind } from "@context-guardian/core/internal";
+import {
+  type AgentContext,
+  HOSTS,
+  historyOf,
+  hostNamed,
+  isUnstored,
+  loadContext,
+  type PastContext,
+  type System,
+  sessionDir,
+  sessionsOf,
+  unstoredContext,
+} from "@context-guardian/hooks/internal";
+import { ok, warn } from "../finding.ts";
+import type { Finding, Installer } from "../installer.ts";
+
+const CHECK = "Compactions";
+const RECENT = 7 * 24 * 60 * 60_000;
+/** Each one's whole transcript is read. */
+const MOST_SESSIONS = 5;
+const REQUESTS: NoteKind[] = ["due", "emergency", "lastCall", "again", "update"];
+
+interface Compaction {
+  context: AgentContext;
+  past: PastContext;
+  at: number;
+}
+
+/** Looks at what really happened: was the latest automatic compaction of each model preceded by a request? */
+export async function checkCompactions(system: System, installer: Installer): Promise<Finding[]> {
+  const compactions: Compaction[] = [];
+  for (const { context, since } of await recentSessions(system, installer)) {
+    // The host may have deleted the transcript.
+    const { contexts = [] } = (await historyOf([context]).catch(() => undefined)) ?? {};
+    for (const past of contexts) {
+      const at = past.ending?.at ?? 0;
+      if (at >= Math.max(since, Date.now() - RECENT) && wasAutomatic(past, installer))
+        compactions.push({ context, past, at });
+    }
+  }
+  compactions.sort((one, other) => one.at - other.at);
+  const latest = [...new Map(compactions.map((each) => [each.past.model, each])).values()];
+  const missed = latest.filter(({ past }) => !wasAnnounced(past)).map(describe);
+  if (missed.length) return missed;
+  return [ok(CHECK, latest.length ? "the latest came after a request for a handoff" : "none lately")];
+}
+
+/** `since` is when the guardian should have begun to guard each. */
+async function recentSessions(
+  system: System,
+  installer: Installer,
+): Promise<Array<{ context: AgentContext; since: number }>> {
+  const host = hostNamed(HOSTS, installer.name);
+  const sessions = (await sessionsOf(system)).filter((session) => session.host === host.name);
+  const recent = sessions.filter(({ activeAt, muted }) => !muted && Date.now() - activeAt < RECENT);
+  const seen = recent.slice(0, MOST_SESSIONS).map(async (session) => ({
+    context: await loadContext(system, host, session),
+    since: statSync(sessionDir(system, session.id)).birthtimeMs,
+  }));
+
+  const { since = 0, paths = [] } = installer.transcriptsSinceInstall?.() ?? {};
+  const unknown = paths.filter((path) => !sessions.some(({ id }) => path.includes(id)));
+  const unseen = unknown.slice(0, MOST_SESSIONS).map(async (path) => ({
+    context: await unstoredContext(system, host, process.cwd(), path),
+    since,
+  }));
+  return Promise.all([...seen, ...unseen]);
+}
+
+/** Where the transcript does not tell, a compaction between two turns of a roomy context is taken for /compact. */
+function wasAutomatic({ ending, steps, marks }: PastContext, { marksManualCompactions }: Installer): boolean {
+  const last = steps.at(-1);
+  if (!ending?.automatic || !last) return false;
+  return !!marksManualCompactions || last.next === "step" || last.tokens >= marks.windDown;
+}
+
+/** A request after the last step came too late: the agent never had a turn in which to answer it. */
+function wasAnnounced({ steps, isReplayed }: PastContext): boolean {
+  const inTime = steps.slice(0, -1).some(({ notes }) => notes.some((note) => REQUESTS.includes(note)));
+  return !isReplayed && (inTime || steps.some(({ notes }) => notes.includes("saved")));
+}
+
+function describe({ context, past, at }: Compaction): Finding {
+  const tokens = past.ending?.tokens ?? past.steps.at(-1)?.tokens ?? 0;
+  const session = context.session.id ? `session ${context.session.id}` : context.session.transcript;
+  const day = new Date(at).toISOString().slice(0, 10);
+  const [cause, fix] = likelyCause(context, past, tokens);
+  const says = `on ${day}, ${session} was compacted at ${formatCount(tokens)} tokens with no request for a handoff before it`;
+  return warn(CHECK, `${says}. Likely cause: ${cause}`, fix);
+}
+
+function likelyCause(context: AgentContext, past: PastContext, tokens: number): [cause: string, fix: string] {
+  const { steps, limit, marks } = past;
+  if (isUnstored(context)) {
+    const fix = "Start the host with Node on its PATH, and without a flag that turns hooks off.";
+    return ["the hooks never ran in it", fix];
+  }
+  if (steps.every(({ isEstimate }) => isEstimate)) {
+    const fix = 'Have the gateway pass usage on, or lower "thresholds" in the config.';
+    return ["the provider reports no token counts, and the estimate was too low", fix];
+  }
+  const taughtTheLimit = limit.source === "learned" && Math.abs(tokens - limit.tokens) < tokens * 0.03;
+  if (taughtTheLimit || tokens < marks.windDown) {
+    const fix = `If the host always compacts there, set "limit" in the config to ${tokens}.`;
+    return ["the host compacts earlier than the limit that was expected", fix];
+  }
+  const before = steps.at(-2)?.tokens ?? 0;
+  if (before < marks.windDown) {
+    const fix = 'If steps that large are common, lower "thresholds" in the config.';
+    return [`one step took the context there from ${formatCount(before)} tokens`, fix];
+  }
+  return ["the hooks failed or were switched off", "See the other checks, and the error log."];
+}
