@@ -122,3 +122,11 @@ test("an install's receipt", async () => {
 test("an AI SDK conversation's view", () => {
   expect(parseView(sample("view.json"))).toEqual(JSON.parse(sample("view.json")));
 });
+
+test("a session's cost", async () => {
+  const { place, run } = stored();
+  place("cost.json", `sessions/${ID}/cost.json`);
+  expect(JSON.parse(await run(["sessions", "--json"]))).toMatchObject([
+    { session: ID, task: "Add a discount to the cart.", cost: 0.0429 },
+  ]);
+});
