@@ -8,8 +8,8 @@ import { type IndexEntry, readIndex } from "./session-index.ts";
 
 // Each list has the latest session first, and leaves out those of a newer release.
 
-/** How many sessions a hook opens when it looks for earlier work. */
-const MAX_CANDIDATES = 20;
+/** How many sessions a hook reads when it looks for earlier work. The others count since the index may be behind. */
+const MAX_CANDIDATES = { open: 20, others: 5 };
 const JUST_CLEARED = 10_000;
 
 /** The sessions of one worktree, or of all. */
@@ -43,7 +43,7 @@ export async function sessionsStartingWith(system: System, prefix: string): Prom
 
 /**
  * The few other sessions that a starting one may go on from, however many are stored: the latest of its host's
- * process, and of its worktree, where those that are running or have work to offer come first.
+ * process and of its worktree, above all those that are running or have work to offer.
  */
 export function candidateSessions(
   system: System,
@@ -52,10 +52,18 @@ export function candidateSessions(
 ): Promise<ListedSession[]> {
   const [own, project] = [safeName(session.id), digestOf(session.project)];
   const others = index.filter(({ name }) => name !== own);
-  const best = (entries: IndexEntry[]) =>
-    entries
-      .sort((one, other) => Number(!one.open) - Number(!other.open) || other.writtenAt - one.writtenAt)
-      .slice(0, MAX_CANDIDATES);
+  const latest = (entries: IndexEntry[], count: number) =>
+    entries.sort((one, other) => other.writtenAt - one.writtenAt).slice(0, count);
+  const best = (entries: IndexEntry[]) => [
+    ...latest(
+      entries.filter(({ open }) => open),
+      MAX_CANDIDATES.open,
+    ),
+    ...latest(
+      entries.filter(({ open }) => !open),
+      MAX_CANDIDATES.others,
+    ),
+  ];
   const ofProcess = best(session.pid ? others.filter(({ pid }) => pid === session.pid) : []);
   const ofProject = best(others.filter((entry) => entry.project === project || entry.worktree === project));
   return readSessions(system, namesOf([...new Set([...ofProcess, ...ofProject])]));
