@@ -105,7 +105,7 @@ async function queueJob(system: System, given: string, failFast: boolean | undef
   const { items, unreadLines } = readQueueFile(path);
   if (unreadLines.length)
     console.error(
-      `context-guardian: ${oneLine(given, 500)}: Not run, since Markdown reads it as code or plain text: line ${oneLine(unreadLines.join(", "))}.`,
+      `context-guardian: ${oneLine(given, 500)}: Not run, since Markdown reads it as code or plain text: line ${oneLine(unreadLines.join(", "))}. An item starts with "- [ ] ".`,
     );
   if (!items.length) throw new Error(`${given}: It has no checklist item, such as "- [ ] Add a discount".`);
   return {

@@ -11,6 +11,8 @@ export interface ChecklistItem extends LineRange {
 }
 
 const CHECKBOX = /^(\s*(?:[-*+]|\d{1,9}[.)])\s+\[)([ xX\u00A0])\](?:\s|$)/;
+/** Also matches what was probably meant as an unticked item: `- []`, `-[ ]`, a bare `[ ]`, or one in a quotation. */
+const LIKE_EMPTY_CHECKBOX = /^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*)?\[\s*\](?![([])/;
 
 export function checklistOf({ lines, blocks }: MarkdownDocument): ChecklistItem[] {
   const items: ChecklistItem[] = [];
@@ -54,8 +56,9 @@ function indentOf(line: string): number {
 export function findUnreadItems({ lines, blocks }: MarkdownDocument, items: ChecklistItem[]): number[] {
   const isInItem = new Uint8Array(lines.length);
   for (const { start, end } of items) isInItem.fill(1, start, end);
-  const looksOpen = (line: Line) => CHECKBOX.exec(line.text)?.[2]?.trim() === "";
-  const outside = lines.flatMap((line, index) => (!isInItem[index] && looksOpen(line) ? index : []));
+  const outside = lines.flatMap(({ text }, index) =>
+    !isInItem[index] && LIKE_EMPTY_CHECKBOX.test(text) ? index : [],
+  );
 
   const last = blocks.at(-1);
   if (last && "unclosed" in last && last.unclosed) {

@@ -96,6 +96,11 @@ it("lists the lines that only look like items, unless they are commented out", (
   expect(parseQueue(text).unreadLines).toEqual([2, 4, 7]);
 });
 
+it("lists the lines whose checkbox is mistyped or quoted, but no link", () => {
+  const lines = ["- [] a", "-[ ] b", "- [ ]c", "- [  ] d", "> - [ ] e", "[ ] f", "- [](g.md)", "- [ ] real"];
+  expect(parseQueue(lines.join("\n\n")).unreadLines).toEqual([1, 3, 5, 7, 9, 11]);
+});
+
 it("shares the text outside the items, without comments or other items", () => {
   const queue = parseQueue(
     "# Tonight\r\nNever push.\r\n<!-- private -->\r\n- [x] a\r\n  note\r\n- [ ] b\r\n\r\nUse pnpm.",
