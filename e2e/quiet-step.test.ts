@@ -7,7 +7,7 @@ import { claude, connectModel } from "./rig/claude.ts";
 import { codex, connectCodex } from "./rig/codex.ts";
 import { loggedErrors, sandbox } from "./rig/fixture.ts";
 import { connectGemini, gemini } from "./rig/gemini.ts";
-import { cli } from "./rig/process.ts";
+import { cli, PLUGIN, start } from "./rig/process.ts";
 import { optionsFor } from "./rig/set-ups.ts";
 
 const HOSTS = {
@@ -58,3 +58,21 @@ test.skipIf(process.platform === "win32").each(Object.keys(HOSTS))(
     expect(loggedErrors(box)).toBe("");
   },
 );
+
+test.skipIf(process.platform === "win32")("Node gets the payload where bash can write no file", async () => {
+  const box = sandbox();
+  const stdin = JSON.stringify({
+    session_id: "s",
+    hook_event_name: "UserPromptSubmit",
+    cwd: box.project,
+    prompt: `é $(a) ${"x".repeat(100_000)}`,
+  });
+  // As on a full disk under macOS, whose bash is older than 5.1 and keeps every here-document in a file.
+  const command = `trap '' XFSZ; ulimit -f 0; BASH_COMPAT=50 exec bash --posix "$0" hook`;
+  const outcome = await start(box, "bash", ["-c", command, join(PLUGIN, "dist/check.sh")], { stdin });
+  expect(outcome).toMatchObject({
+    status: 0,
+    stderr: "",
+    stdout: expect.stringContaining("cannot be written"),
+  });
+});

@@ -17,8 +17,6 @@ export interface Measurement {
   replies?: string[];
   /** When the conversation was last compacted, if that was recent. The host may not have reported it. */
   compactedAt?: number;
-  /** Set while the host must see the next steps even if the machine has nothing to say. */
-  needsEveryStep?: boolean;
   /** Takes an automatic compaction at this many tokens as the limit for later sessions. */
   learnLimit?(tokens: number): Promise<void>;
 }

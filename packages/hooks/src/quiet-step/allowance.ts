@@ -61,8 +61,8 @@ function linesOf(
 ): string[] | undefined {
   const { system, session, snapshot, policy } = context;
   const allowance = allowanceOf(snapshot, policy);
-  const { model, window, limit, needsEveryStep } = measurement;
-  if (!allowance || !model || needsEveryStep) return undefined;
+  const { model, window, limit } = measurement;
+  if (!allowance || !model) return undefined;
 
   const each = (name: string, values: Array<string | undefined> = []) =>
     values.flatMap((value) => (value ? `${name} ${value}` : []));

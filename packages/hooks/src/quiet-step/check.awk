@@ -1,5 +1,6 @@
-# Says whether a tool step, a prompt or the end of a turn stays within its allowance. Its input is what the transcript has gained since the
-# allowance was written. It counts bytes where Node counts characters of text, so its figure is never lower.
+# Says whether a tool step, a prompt or the end of a turn stays within its allowance. Its input is what the
+# transcript has gained since the allowance was written.
+# It counts bytes where Node counts characters of text, so its figure is never lower.
 #
 # Exit status: 0 within it; 10 within it even with room for a response that the transcript still lacks;
 # 11 the transcript lacks that response and it matters; 1 in any other case.

@@ -55,6 +55,13 @@ step_is_quiet() {
   return 1
 }
 
+# bash, which is /bin/sh on macOS, keeps a here-document in a temporary file. That fails on a full disk.
+has_here_documents() {
+  true <<END
+$start
+END
+}
+
 if find_allowance; then
   files_are_unchanged 2>/dev/null && step_is_quiet 2>/dev/null && exit 0
   # Tools that run beside this one must now go to Node too, which adds up their results.
@@ -63,6 +70,10 @@ fi
 
 command -v node >/dev/null 2>&1 || exit 0
 [ -n "$start" ] || exec node "$here/context-guardian.cjs" "$@"
+if ! has_here_documents 2>/dev/null; then
+  # Second best: Node decodes a variable as text, which spoils a character that our read has cut in two.
+  CONTEXT_GUARDIAN_STDIN_TEXT=$start exec node "$here/context-guardian.cjs" "$@"
+fi
 CONTEXT_GUARDIAN_STDIN_START=3 exec node "$here/context-guardian.cjs" "$@" 3<<END
 $start
 END

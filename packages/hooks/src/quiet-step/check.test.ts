@@ -191,6 +191,20 @@ describe.skipIf(process.platform === "win32").each(Object.keys(PLAYED_HOSTS))("%
   });
 });
 
+test.skipIf(process.platform === "win32").each([
+  ["gemini", () => ({ id: "summary", type: "user", content: "<state_snapshot>a</state_snapshot>" })],
+  ["claude-code", boundary],
+])(
+  "on %s, a compaction that is found at the end of a turn is restored at the next prompt",
+  async (name, row) => {
+    const own = await session(name).begin();
+    const compaction = { ...row(), timestamp: new Date(Date.now() + 1).toISOString() };
+    const { before } = own.host.step({ used: 9000, output: 10, results: [] });
+    await own.play("stop", { before: [compaction, ...before], payloads: [{}], after: [] });
+    expect(await own.play("prompt", own.host.prompt("Go on."))).toMatchObject({ said: ["restore"] });
+  },
+);
+
 test.skipIf(process.platform === "win32")(
   "a response that Claude Code has not written yet is waited for only if it could matter",
   async () => {

@@ -5,7 +5,11 @@ import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { allowancePath, type CountPatterns, type FullStep, leaveAllowance } from "./allowance.ts";
 
-const CHECKED: Array<HostEvent["type"] | undefined> = ["step", "prompt", "stopping"];
+/**
+ * The events that leave an allowance. The end of a turn leaves none: it cannot restore a record, so what it finds
+ * in the transcript must be found again by the next prompt.
+ */
+const LEAVE_ALLOWANCE: Array<HostEvent["type"] | undefined> = ["step", "prompt"];
 
 /**
  * The pipeline, for a host whose frequent events first pass `check.sh`. It counts the results that the shell let
@@ -28,7 +32,7 @@ export async function handleWithAllowance<Payload, Answer>(
       return parsed;
     },
     async measure(context, payload) {
-      if (!payload || context.agent || !CHECKED.includes(type)) return host.measure(context, payload);
+      if (!payload || context.agent || !LEAVE_ALLOWANCE.includes(type)) return host.measure(context, payload);
       const transcriptSize = (await system.stat(context.session.transcript))?.size ?? 0;
       const measurement = await host.measure(context, payload);
       if (type === "step")
@@ -38,7 +42,7 @@ export async function handleWithAllowance<Payload, Answer>(
     },
   };
 
-  const answer = await handleEvent(notingFiles(system, files), checked, input);
+  const answer = await handleEvent(trackingFiles(system, files), checked, input);
   if (step) {
     await system.remove(tallyPath(step.context)).catch(() => {});
     // Without an allowance the next step starts Node, and that is all.
@@ -60,7 +64,7 @@ async function skippedTokens(context: AgentContext, used: number | null): Promis
 }
 
 /** Whatever a full step reads could change its answer, so the shell is told to watch just those files. */
-function notingFiles(system: System, files: Map<string, boolean>): System {
+function trackingFiles(system: System, files: Map<string, boolean>): System {
   const noted = <Found>(path: string, found: Found): Found => {
     if (!/\.(lock|tmp|tally)$/.test(path)) files.set(path, found !== undefined);
     return found;

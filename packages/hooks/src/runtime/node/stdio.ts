@@ -15,11 +15,13 @@ export async function readPayload(): Promise<JsonPayload> {
   return wholePayloadIn(chunks) ?? readRest(chunks);
 }
 
-/** The shell's check has read the first bytes, and passes them on as a here-document, which adds a newline. */
+/** The first bytes, which `check.sh` has read. They come as a here-document, which adds a newline, or in a variable. */
 function startOfStdin(): Buffer[] {
-  const descriptor = Number(process.env.CONTEXT_GUARDIAN_STDIN_START);
+  const { CONTEXT_GUARDIAN_STDIN_START: descriptor, CONTEXT_GUARDIAN_STDIN_TEXT: text } = process.env;
   delete process.env.CONTEXT_GUARDIAN_STDIN_START;
-  return descriptor ? [readFileSync(descriptor).subarray(0, -1)] : [];
+  delete process.env.CONTEXT_GUARDIAN_STDIN_TEXT;
+  if (descriptor) return [readFileSync(Number(descriptor)).subarray(0, -1)];
+  return text ? [Buffer.from(text)] : [];
 }
 
 function readRest(chunks: Buffer[]): Promise<JsonPayload> {
