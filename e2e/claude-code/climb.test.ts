@@ -139,7 +139,7 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     expect(model.requests.at(-1).text).toMatch(/about \d+% \(estimated\).*handoff is due/);
   });
 
-  test("an unusable state folder does not stop the host", async () => {
+  test("an unusable state folder stops neither the host nor the reminder", async () => {
     const box = sandbox();
     const env = { CONTEXT_GUARDIAN_HOME: box.write("a-file", ""), TMPDIR: box.root };
     const model = await connectModel(box, play([work(145_000)]));
@@ -147,7 +147,7 @@ describe.each(SET_UPS)("with %s", (setUp) => {
       status: 0,
       stdout: "Finished.\n",
     });
-    expect(model.requests.map(heard)).toEqual(["-", "-"]);
+    expect(model.requests.map(heard)).toEqual(["-", "due"]);
     expect(readFileSync(join(box.root, `context-guardian-${process.getuid()}.log`), "utf8")).toMatch(
       /ENOTDIR|EEXIST/,
     );

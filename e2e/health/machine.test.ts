@@ -103,6 +103,21 @@ test("with no state folder to write to, Claude Code is guarded from a temporary 
   expect(shownToUser(outcome, /cannot be written/)).toHaveLength(1);
 });
 
+test("when the state folder fails in mid-session, no rotation is promised that the mod would not make", async () => {
+  const box = sandbox();
+  const breakFolder = () => {
+    const [id] = readdirSync(join(box.state, "sessions"));
+    rmSync(join(box.state, "sessions", id), { recursive: true, maxRetries: 5 });
+    box.write(join(box.state, "sessions", id), "a file");
+    return work(150_000);
+  };
+  const moves = [work(20_000), breakFolder, work(151_000), save(152_000, handoff("SPARE"))];
+  const model = await connectModel(box, play(moves));
+  await claude(box, TASK, { env: { TMPDIR: box.root, CONTEXT_GUARDIAN_AFTER_HANDOFF: "rotate" } });
+  expect(model.requests.at(-1).latest).toMatch(/Handoff saved\. Carry on/);
+  expect(model.requests.at(-1).text).not.toContain("end your turn");
+});
+
 test("a slow git does not cost the checkpoint when the session ends", async () => {
   const box = sandbox();
   const slowGit = `#!/bin/sh\ncase "$*" in *status*) sleep 2;; esac\nexec '${which(box, "git")}' "$@"\n`;

@@ -85,7 +85,7 @@ test("a compression, which no event reports, is restored once with the next tool
   expect(status).toMatchObject({ state: "normal", used: 46_000, limit, window: 1_048_576 });
   const history = (await cli(box, ["history", "--host", "gemini"])).stdout;
   expect(history).toMatch(
-    /Asked for a handoff at step 3.*\n +Handoff saved at step 4\n.*record was restored/,
+    /Asked for a handoff at step 3.*\n +Handoff saved at step 4.*\n.*record was restored/,
   );
   expect(loggedErrors(box)).toBe("");
 });

@@ -1,5 +1,7 @@
+import { digestOf } from "@context-guardian/core/internal";
 import type { Abilities, AgentContext } from "../../sessions/context.ts";
 import { isStartedByRun } from "../../sessions/open-context.ts";
+import { sessionDir } from "../../stores/paths.ts";
 
 export const NAME = "claude-code";
 
@@ -18,9 +20,20 @@ export const OVERHEAD = 18_000;
 /** The mod refreshes its heartbeat this often while it stands ready to rotate. */
 export const HEARTBEAT = 2000;
 
+/** What the mod sets CONTEXT_GUARDIAN_HEARTBEAT to. */
+export function heartbeatOf(context: AgentContext): string {
+  return `${subjectOf(context)} ${Date.now()}`;
+}
+
 /** The mod can be switched off in mid-session, so only a recent heartbeat shows that it will rotate. */
-export function canRotate({ system, session, agent }: AgentContext): boolean {
-  const [id, beat] = (system.env.CONTEXT_GUARDIAN_HEARTBEAT ?? "").split(" ");
-  const modIsReady = id === session.id && Math.abs(Date.now() - Number(beat)) < 10 * HEARTBEAT;
+export function canRotate(context: AgentContext): boolean {
+  const { system, session, agent } = context;
+  const [subject, time] = (system.env.CONTEXT_GUARDIAN_HEARTBEAT ?? "").split(" ");
+  const modIsReady = subject === subjectOf(context) && Math.abs(Date.now() - Number(time)) < 10 * HEARTBEAT;
   return !agent && (modIsReady || isStartedByRun(system, session));
+}
+
+/** The session's folder, not just its id: the mod does not follow a session that moves to the spare folder. */
+function subjectOf({ system, session }: AgentContext): string {
+  return digestOf(sessionDir(system, session.id));
 }

@@ -2,6 +2,7 @@ import { awaitsRotation, continuationPrompt, reportOf } from "@context-guardian/
 import { sendEvent } from "../../../pipeline/send-event.ts";
 import type { AgentContext } from "../../../sessions/context.ts";
 import { isStartedByRun } from "../../../sessions/open-context.ts";
+import { heartbeatOf } from "../abilities.ts";
 import type { Engine, TurnEnd } from "./api.ts";
 import { showToUser } from "./system.ts";
 
@@ -15,7 +16,7 @@ function isOursToRotate({ system, session, policy }: AgentContext): boolean {
 /** Tells the command hooks, and our own steps, that the mod is alive and will rotate. */
 export async function beat($: Engine, context: AgentContext): Promise<void> {
   if (!isOursToRotate(context)) return;
-  const value = `${context.session.id} ${Date.now()}`;
+  const value = heartbeatOf(context);
   context.system.env.CONTEXT_GUARDIAN_HEARTBEAT = value;
   await $.env.set("CONTEXT_GUARDIAN_HEARTBEAT", value);
 }
