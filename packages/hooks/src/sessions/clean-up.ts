@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, rmSync, statSync } from "node:fs";
 import {
   type Entry,
   hasBeenPrompted,
@@ -59,9 +59,9 @@ async function refreshSome(system: System, entries: IndexEntry[], own: string): 
 async function removeIfExpired(system: System, name: string): Promise<number | undefined> {
   const dir = join(sessionsDir(system), name);
   if (!(await system.stat(dir))) return undefined;
-  const files = readdirSync(dir, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
+  const files = readdirSync(dir, { recursive: true, encoding: "utf8" })
+    .map((name) => join(dir, name))
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());
   const times = (files.length ? files : [dir]).map((path) => statSync(path, { throwIfNoEntry: false }));
   const writtenAt = Math.ceil(Math.max(...times.map((stat) => stat?.mtimeMs ?? 0)));
   const idle = Date.now() - writtenAt;
