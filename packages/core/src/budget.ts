@@ -22,9 +22,9 @@ const DEFAULT_RANGE = { agent: { low: 1000, high: 6000 }, skill: { low: 5000, hi
 
 /** A range from what this kind of work has cost before. Few samples widen it. */
 export function costFrom(kind: "agent" | "skill", what: string, samples: number[], count = 1): Cost {
-  const doubt = 0.5 / samples.length;
+  const margin = 0.5 / samples.length;
   const { low, high } = samples.length
-    ? { low: Math.min(...samples) * (1 - doubt), high: Math.max(...samples) * (1 + doubt) }
+    ? { low: Math.min(...samples) * (1 - margin), high: Math.max(...samples) * (1 + margin) }
     : DEFAULT_RANGE[kind];
   const basis = samples.length ? "learned" : "default";
   return { kind, what, low: Math.round(low * count), high: Math.round(high * count), basis };

@@ -11,18 +11,18 @@ export interface Dispatched extends Stepped {
 export interface DispatchOptions {
   /** Turns the stored text into a snapshot. The default throws on a corrupt one. */
   open?: (text: string | undefined) => Snapshot | Promise<Snapshot>;
-  /** Leaves a step unwritten when the next would come out the same without it. */
+  /** Does not store a step that only moved the count a little. */
   skipsSmallWrites?: boolean;
 }
 
-/** Drift, as a share of the limit, that a thrifty writer lets the stored count have. */
-const DRIFT = 0.02;
+/** With `skipsSmallWrites`, the stored count may be off by this share of the limit. */
+const SMALL_CHANGE = 0.02;
 
 export function openSnapshot(text: string | undefined): Snapshot {
   return text === undefined ? INITIAL_SNAPSHOT : parseSnapshot(text);
 }
 
-/** Load, step, save. Of several callers who race, each steps from the snapshot that the last one left. */
+/** Loads the snapshot, steps the machine and stores the result. If another caller stored first, it starts again. */
 export async function dispatch(
   store: Store,
   context: string,
@@ -35,22 +35,22 @@ export async function dispatch(
     const before = await open(stored);
     result = { before, ...step(before, event, policy) };
     for (const effect of result.effects) {
-      // The text goes first: a crash in between leaves a handoff to be found again, not a record of a lost one.
+      // The handoff is stored before the snapshot, so that after a crash no snapshot refers to a missing handoff.
       if (effect.type === "keep") await update(cellOf(store, context, "handoff"), () => effect.text);
     }
-    return skipsSmallWrites && onlyDrifted(result) ? stored : JSON.stringify(result.snapshot);
+    return skipsSmallWrites && isSmallChange(result) ? stored : JSON.stringify(result.snapshot);
   });
   return result;
 }
 
-function onlyDrifted({ before, snapshot, effects }: Dispatched): boolean {
+function isSmallChange({ before, snapshot, effects }: Dispatched): boolean {
   const { tokens, used, peak, lastStep } = before.memory;
-  const undrifted = { ...snapshot, memory: { ...snapshot.memory, tokens, used, peak, lastStep } };
+  const withOldCount = { ...snapshot, memory: { ...snapshot.memory, tokens, used, peak, lastStep } };
   return (
     effects.length === 0 &&
     used !== null &&
     snapshot.memory.used !== null &&
-    Math.abs(snapshot.memory.tokens - tokens) < snapshot.memory.limit * DRIFT &&
-    JSON.stringify(undrifted) === JSON.stringify(before)
+    Math.abs(snapshot.memory.tokens - tokens) < snapshot.memory.limit * SMALL_CHANGE &&
+    JSON.stringify(withOldCount) === JSON.stringify(before)
   );
 }

@@ -6,22 +6,22 @@ export interface Limit {
   source: "host" | "config" | "statusline" | "learned" | "predicted" | "assumed" | "revised";
 }
 
-/** Real counts overshoot a true limit by a few percent, so only use past this disproves a prediction. */
+/** Real counts overshoot a true limit by a few percent, so only a count past this disproves a prediction. */
 const OVERSHOOT = 1.05;
-/** When use has passed every candidate, the limit is taken to be this much further on. */
-const LEAP = 1.25;
+/** When the count has passed every candidate, the limit is raised by this factor until the count fits. */
+const GROWTH_FACTOR = 1.25;
 
 /**
- * The first candidate that use has not disproved. What the host or the user states is never doubted.
+ * The first candidate that the counts have not disproved. What the host or the user states is never doubted.
  * @param candidates Best source first, then the larger limits to fall back on.
  */
-export function bestLimit(candidates: [Limit, ...Limit[]], highestUse: number): Limit {
-  const stands = ({ tokens, source }: Limit) =>
-    source === "host" || source === "config" || highestUse <= tokens * OVERSHOOT;
-  const standing = candidates.find(stands);
-  if (standing) return standing;
+export function bestLimit(candidates: [Limit, ...Limit[]], highestCount: number): Limit {
+  const isPlausible = ({ tokens, source }: Limit) =>
+    source === "host" || source === "config" || highestCount <= tokens * OVERSHOOT;
+  const best = candidates.find(isPlausible);
+  if (best) return best;
   let tokens = Math.max(1000, ...candidates.map((candidate) => candidate.tokens));
-  while (highestUse > tokens) tokens = Math.round((tokens * LEAP) / 1000) * 1000 + 1000;
+  while (highestCount > tokens) tokens = Math.round((tokens * GROWTH_FACTOR) / 1000) * 1000 + 1000;
   return { tokens, atLimit: candidates[0].atLimit, source: "revised" };
 }
 

@@ -4,7 +4,7 @@ export type Entry = "snapshot" | "handoff" | "checkpoint" | "view";
 /** Where contexts are kept. Values are opaque text. */
 export interface Store {
   read(context: string, entry: Entry): Promise<string | undefined>;
-  /** Writes `next` only if the entry still holds `expected`, as one atomic act. Says whether it did. */
+  /** Writes `next` only if the entry still holds `expected`, atomically. Says whether it did. */
   swap(context: string, entry: Entry, expected: string | undefined, next: string): Promise<boolean>;
   /** Forgets every entry of the context. */
   remove(context: string): Promise<void>;
@@ -15,7 +15,7 @@ export function pageKey(context: string, page: number): string {
   return `${context}.journal-${page}`;
 }
 
-/** Reads a `pageKey`. Our own stores keep a page with its context, so that they expire and go together. */
+/** Reads a `pageKey`. Our own stores keep a page with its context, so that they expire and are removed together. */
 export function pageOf(key: string): { context: string; name: string } | undefined {
   const [, context, name] = /^(.*)\.(journal-\d+)$/s.exec(key) ?? [];
   return context === undefined || !name ? undefined : { context, name };
@@ -61,7 +61,7 @@ export function cellOf(store: Store, context: string, entry: Entry): Cell {
 /** A lost swap means that another writer won, so this many in a row means a broken store. */
 const MAX_ATTEMPTS = 1000;
 
-/** Applies `change` until it lands on the value that it saw. Returning that value writes nothing. */
+/** Reads, changes and writes a value, and tries again if another writer came first. An unchanged value is not written. */
 export async function update(
   cell: Cell,
   change: (current: string | undefined) => string | undefined | Promise<string | undefined>,

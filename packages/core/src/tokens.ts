@@ -12,11 +12,11 @@ export function tokensInText(characters: number): number {
 
 /** Estimates the tokens in a prompt, a tool's input or its result: text, or any JSON that holds text. */
 export function estimateTokens(value: unknown): number {
-  return tokensInText(weigh(value, 0));
+  return tokensInText(charactersIn(value, 0));
 }
 
 /** The size in characters, with each image as the characters that would cost the same. */
-function weigh(value: unknown, depth: number): number {
+function charactersIn(value: unknown, depth: number): number {
   if (typeof value === "string") return value.length;
   if (value === null || value === undefined || depth > MAX_DEPTH) return 0;
   if (typeof value !== "object") return String(value).length;
@@ -26,7 +26,7 @@ function weigh(value: unknown, depth: number): number {
     return documentTokens(fields) * CHARACTERS_PER_TOKEN;
   if (fields.type === "text" && typeof fields.text === "string") return fields.text.length;
   let characters = 0;
-  for (const key in fields) characters += weigh(fields[key], depth + 1);
+  for (const key in fields) characters += charactersIn(fields[key], depth + 1);
   return characters;
 }
 

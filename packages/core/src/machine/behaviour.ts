@@ -6,8 +6,9 @@ import { overflowsAfter, rotationAtStep, rotationAtTurnEnd } from "./rotation.ts
 import { afterHandoffOf, type Context, hasFallen, isStale, type Level, levelOf, percentOf } from "./rules.ts";
 import { NEW_CLIMB } from "./snapshot.ts";
 
-/** Two reports of a reset this close together, with nothing between them, are one reset heard twice. */
-const ECHO = 3000;
+/** Two reports of a reset this close together, with nothing between them, are the same reset. */
+const DUPLICATE_RESET_MS = 3000;
+/** How many step ids are kept, so that a step with parallel tools gets only one reminder. */
 const REMEMBERED_STEPS = 32;
 
 /** The guards and actions that `machine.ts` names. Actions only change the context and emit effects. */
@@ -28,7 +29,7 @@ export const behaviour = setup({
     isStale: ({ context }) => isStale(context),
     isEnding: ({ event }) => "ending" in event && event.ending,
     isNewReset: ({ context: { justResetAt }, event }) =>
-      justResetAt === null || !("at" in event) || Math.abs(event.at - justResetAt) > ECHO,
+      justResetAt === null || !("at" in event) || Math.abs(event.at - justResetAt) > DUPLICATE_RESET_MS,
   },
 
   actions: {
@@ -47,6 +48,7 @@ export const behaviour = setup({
 
     checkpoint: enqueueActions(({ enqueue }) => enqueue.emit({ type: "checkpoint" })),
 
+    /** A handoff becomes due. The user is also told, once, if this host cannot rotate as they asked. */
     cross: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, ["measured", "fell"]);
       enqueue.assign({ crossing: { at: event.at, heldTurn: false }, toldToEnd: false });
@@ -63,6 +65,7 @@ export const behaviour = setup({
       }
     }),
 
+    /** Asks for a handoff. A turn that is about to end is kept going for it, but only once. */
     remind: enqueueActions(({ context, event, enqueue }, kind: ReminderKind) => {
       assertEvent(event, ["measured", "fell"]);
       const { crossing, reminded, policy } = context;
@@ -76,6 +79,7 @@ export const behaviour = setup({
       }
     }),
 
+    /** Tells the agent that its handoff is saved, and what to do next. */
     acknowledge: enqueueActions(({ context, enqueue }) => {
       enqueue.assign({ toldToEnd: afterHandoffOf(context, context.policy) === "rotate" });
       enqueue.emit({ type: "remind", kind: "saved" });
@@ -91,7 +95,7 @@ export const behaviour = setup({
     rotateAtTurnEnd: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, "turnEnded");
       const effect = rotationAtTurnEnd(context, event);
-      // A rotation that only waits for a background agent stays promised.
+      // `toldToEnd` stays set while the rotation only waits for a background agent.
       if (effect || event.report || event.interrupted) enqueue.assign({ toldToEnd: false });
       if (!effect) return;
       enqueue.assign({ overflows: effect.type === "rotate" ? overflowsAfter(context, event) : 0 });
@@ -101,10 +105,11 @@ export const behaviour = setup({
     rotateAtStep: enqueueActions(({ context, event, enqueue }, { isHandedOff }: { isHandedOff: boolean }) => {
       assertEvent(event, "betweenSteps");
       const effect = context.policy.rotatesAt === "step" && rotationAtStep(context, isHandedOff);
-      // A halt is said once, not at every step that follows.
+      // A halt is reported once, not at every step that follows.
       if (effect && (effect.type === "rotate" || event.justSaved)) enqueue.emit(effect);
     }),
 
+    /** The count has dropped without a reset, so each reminder may be given again. */
     rearm: assign(({ context }) => ({
       crossing: null,
       afterReset: false,
@@ -116,10 +121,11 @@ export const behaviour = setup({
       },
     })),
 
+    /** Begins a new context after a reset, and restores or offers the earlier work. */
     startOver: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, "reset");
-      // People also clear to change the subject, so a plain /clear only gets an offer.
-      const wanted =
+      // People also clear to change the subject, so after a plain /clear the earlier work is only offered.
+      const shouldRestore =
         event.cause !== "clear" ||
         context.requested ||
         context.refuses ||
@@ -131,9 +137,9 @@ export const behaviour = setup({
         files: context.files + (context.sighted ? 1 : 0),
         rotations: context.rotations + (event.cause === "rotation" ? 1 : 0),
         justResetAt: event.at,
-        lastSave: wanted ? context.lastSave : null,
+        lastSave: shouldRestore ? context.lastSave : null,
       });
-      enqueue.emit(wanted ? { type: "restore", cause: event.cause } : { type: "offer" });
+      enqueue.emit(shouldRestore ? { type: "restore", cause: event.cause } : { type: "offer" });
     }),
 
     noteRequest: assign({ requested: true }),

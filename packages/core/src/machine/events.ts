@@ -6,13 +6,13 @@ export interface Reading {
   pending: number;
   /** The part of `pending` that this event brought. With no count, the machine adds these up. */
   added?: number;
-  /** What an empty context holds on this host: where an estimate starts. */
+  /** The tokens of the host's system prompt and tools. An estimate starts from here. */
   overhead?: number;
   /** The count at which the host compacts or refuses. */
   limit: number;
   /** The limit is only a guess, and the messages say so. Left out, it stays as it was. */
   limitAssumed?: boolean;
-  /** Default `compacts`. */
+  /** What the host does when the limit is reached. Default `compacts`. */
   atLimit?: "compacts" | "compactsWhenRefused" | "refuses";
   /** Whether something will start a fresh context if the agent ends its turn. Default false. */
   canRotate?: boolean;
@@ -33,6 +33,7 @@ export interface HandoffFile {
   flaw?: Flaw;
 }
 
+/** The status with which the agent ended its last message. */
 export type Report = "done" | "blocked";
 export type ResetCause = "compaction" | "clear" | "rotation";
 
@@ -48,9 +49,9 @@ export type GuardianEvent =
   | (Observation & { type: "step"; id?: string })
   /** A turn begins. `typed` is false for notifications and for our own continuations. */
   | (Observation & { type: "prompt"; id?: string; typed: boolean })
-  /** The agent wants to end its turn. A reminder in reply continues it. */
+  /** The agent wants to end its turn. If it gets a reminder, the turn goes on. */
   | (Observation & { type: "stopping"; report?: Report })
-  /** Takes note of a reading or a save at a moment when no request can be made. */
+  /** Records a reading or a saved handoff, at a moment when the agent cannot be asked for anything. */
   | (Observation & { type: "look" })
   | {
       type: "turnEnded";
@@ -66,6 +67,7 @@ export type GuardianEvent =
   | { type: "reset"; at: number; cause: ResetCause }
   /** The user asked for a handoff. */
   | { type: "requested" }
+  /** A skill starts. */
   | { type: "skill"; name: string };
 
 export type ReminderKind =
@@ -74,13 +76,20 @@ export type ReminderKind =
 /** What the machine wants done. It does none of it. */
 export type Effect =
   | { type: "remind"; kind: ReminderKind; flaw?: Flaw }
+  /** Store this text as the latest handoff. */
   | { type: "keep"; text: string }
+  /** Bring the journal up to date with the conversation. */
   | { type: "checkpoint" }
+  /** Put the handoff and the user's prompts into the new context. */
   | { type: "restore"; cause: ResetCause }
+  /** Only say that earlier work can be resumed. */
   | { type: "offer" }
+  /** Start a fresh context. */
   | { type: "rotate" }
+  /** A rotation was due, but must not happen. */
   | { type: "halt"; why: "maxRotations" | "noProgress" }
   | { type: "cannotRotate" }
+  /** Suggest /compact, as the context has reached `mark` prompts or minutes. */
   | { type: "nudge"; unit: "prompts" | "minutes"; mark: number }
   | { type: "overBudget"; skill: string; budget: number }
   | { type: "skillEnded"; skill: string; tokens: number };

@@ -2,7 +2,7 @@ import { INITIAL_SNAPSHOT, type Snapshot } from "./snapshot.ts";
 
 // Snapshots that start from something other than the agent's own events.
 
-/** For a new session that goes on after a reset of an earlier one. Its `reset` event is then never an echo. */
+/** For a new session that goes on after a reset of an earlier one. Its `reset` event is then never taken for a duplicate. */
 export function inheritedSnapshot(earlier: Snapshot): Snapshot {
   return { ...earlier, memory: { ...earlier.memory, justResetAt: null } };
 }

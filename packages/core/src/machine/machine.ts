@@ -10,8 +10,9 @@ const fellTo = (level: Level) => ({ type: "fellTo", params: level }) as const;
 const remind = (kind: ReminderKind) => ({ type: "remind", params: kind }) as const;
 
 /**
- * Every rule about when to speak. `observe` turns what a host reports into one finding (`saved`, `fell` or
- * `measured`), which the states answer. Effects are emitted, never carried out.
+ * Decides when to remind the agent, restore its work or start a fresh context. `observe` turns what a host reports
+ * into one internal event: `saved` (there is a new handoff), `fell` (the count dropped without a reset) or
+ * `measured` (anything else). The states react to those. Effects are emitted, never carried out.
  */
 export const machine = behaviour.createMachine({
   id: "guardian",

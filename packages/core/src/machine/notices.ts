@@ -7,9 +7,9 @@ export function notices(context: Context, now: number): Effect[] {
   const { policy, skill } = context;
   const effects: Effect[] = [];
 
-  const allowance =
+  const amount =
     skill && !skill.noted && Object.hasOwn(policy.budgets, skill.name) && policy.budgets[skill.name];
-  const budget = allowance && tokensOf(allowance, context.limit);
+  const budget = amount && tokensOf(amount, context.limit);
   if (budget && context.tokens - skill.from > budget) {
     context.skill = { ...skill, noted: true };
     effects.push({ type: "overBudget", skill: skill.name, budget });

@@ -5,10 +5,10 @@ import { afterHandoffOf, type Context, firstCountOf, hasFallen, percentOf, token
 
 export type Observed = Extract<GuardianEvent, { type: "step" | "prompt" | "stopping" | "look" }>;
 
-/** What an observation amounts to. The machine raises these to itself, and its states answer them. */
+/** The internal events that `observe` raises, and that the states react to. */
 export type Finding =
   | { type: "saved" }
-  /** Comes last, where a rotation can follow any step. */
+  /** Raised after the others, on hosts that can rotate after any step. */
   | { type: "betweenSteps"; justSaved: boolean }
   | { type: "fell" | "measured"; at: number; step?: string; flaw?: Flaw; ending: boolean };
 
@@ -19,22 +19,22 @@ export interface Outcome {
 }
 
 /** FAT stamps files in steps of two seconds, and even ext4's clock trails the process's. */
-const CLOCK_GRAIN = 2000;
+const CLOCK_TOLERANCE_MS = 2000;
 
-/** Folds an event's reading and handoff into the context, and says which finding follows. */
+/** Applies an event's reading and handoff to the context, and says which internal event follows. */
 export function observe(before: Context, event: Observed): Outcome {
   const step = "id" in event ? event.id : undefined;
   // When two hooks report one reset, the slower one is still looking at the old context's file.
-  const isEcho =
+  const isFromBeforeReset =
     event.type === "look" && !event.reading && (event.handoff?.modifiedAt ?? 0) < (before.justResetAt ?? 0);
-  if (isEcho) return { context: before, effects: [] };
+  if (isFromBeforeReset) return { context: before, effects: [] };
 
   const context: Context = { ...before, justResetAt: null, startedAt: before.startedAt ?? event.at };
   const effects: Effect[] = [];
 
-  if (event.reading) Object.assign(context, measure(before, event.reading, step));
+  if (event.reading) Object.assign(context, applyReading(before, event.reading, step));
   if (event.handoff) context.sighted = true;
-  const verdict = event.handoff && judge(context, event.handoff, event.at);
+  const verdict = event.handoff && checkHandoff(context, event.handoff, event.at);
   if (event.handoff && verdict?.isNew) {
     Object.assign(context, recordSave(context, event.handoff, event.at));
     effects.push({ type: "keep", text: event.handoff.text });
@@ -45,20 +45,20 @@ export function observe(before: Context, event: Observed): Outcome {
     Object.assign(context, { prompts: context.prompts + 1, rotations: 0, toldToEnd: false });
   }
 
-  const isRepeat = step !== undefined && context.reminded.includes(step);
-  if (!isRepeat && (event.type === "step" || event.type === "prompt"))
+  const wasReminded = step !== undefined && context.reminded.includes(step);
+  if (!wasReminded && (event.type === "step" || event.type === "prompt"))
     effects.push(...notices(context, event.at));
 
   if (context.crossing && verdict?.isNew && !verdict.flaw)
     return { context: { ...context, crossing: null }, effects, finding: { type: "saved" } };
-  if (isRepeat || !mayAsk(context, event)) return { context, effects };
+  if (wasReminded || !mayAsk(context, event)) return { context, effects };
   const ending = event.type === "stopping";
   // An agent that ends its turn because it was told to still needs its rotation, or the job would end there.
   const type = hasFallen(context) && !(ending && context.toldToEnd) ? "fell" : "measured";
   return { context, effects, finding: { type, at: event.at, step, flaw: verdict?.flaw, ending } };
 }
 
-function measure(context: Context, reading: Reading, step: string | undefined): Partial<Context> {
+function applyReading(context: Context, reading: Reading, step: string | undefined): Partial<Context> {
   const { used, limit } = reading;
   const tokens = tokensAfter(context, reading, step !== undefined && step === context.lastStep);
   return {
@@ -75,17 +75,17 @@ function measure(context: Context, reading: Reading, step: string | undefined): 
   };
 }
 
-/** `isNew` means worth keeping. A new handoff with no flaw answers the crossing. */
-function judge(context: Context, handoff: HandoffFile, now: number): { isNew: boolean; flaw?: Flaw } {
+/** `isNew` means worth keeping. A new handoff with no flaw is the one that was due. */
+function checkHandoff(context: Context, handoff: HandoffFile, now: number): { isNew: boolean; flaw?: Flaw } {
   const crossedAt = context.crossing?.at ?? now;
   if (!handoff.flaw && context.seen[handoff.path ?? ""] === digestOf(handoff.text)) {
     return { isNew: false, flaw: handoff.modifiedAt >= crossedAt ? "unchanged" : undefined };
   }
   const flaw = handoff.flaw ?? findFlaw(handoff.text);
   if (flaw) return { isNew: false, flaw };
-  // The text has changed since the last look, so the times need only agree as well as clocks can.
-  const clockWentBack = now < crossedAt - CLOCK_GRAIN;
-  const isOld = context.crossing && !clockWentBack && handoff.modifiedAt < crossedAt - CLOCK_GRAIN;
+  // The text has changed since the last look, so small differences between clocks are forgiven.
+  const clockWentBack = now < crossedAt - CLOCK_TOLERANCE_MS;
+  const isOld = context.crossing && !clockWentBack && handoff.modifiedAt < crossedAt - CLOCK_TOLERANCE_MS;
   return { isNew: true, flaw: isOld ? "old" : undefined };
 }
 

@@ -5,7 +5,7 @@ import { isDue, type Snapshot } from "./snapshot.ts";
 
 // What the machine would do with a step, for callers that can save time if the answer is "nothing".
 
-/** Tool steps can be left out while they stay `below` this many tokens. The rest is the last step's reading. */
+/** Tool steps can be left out while they stay `below` this many tokens. `used` and `tokens` are from the last step. */
 export interface Allowance {
   below: number;
   /** Whether prompts and ends of turns can be left out too. */
@@ -29,12 +29,12 @@ export function allowanceOf({ state, memory }: Snapshot, policy: Policy): Allowa
 }
 
 /**
- * Whether a better reading could change what is said, given that this one may be `doubt` tokens short.
+ * Whether a better reading could change what is said, given that this one may be `margin` tokens too low.
  * Adapters ask before they wait for a transcript or pay for an exact count.
  */
-export function couldMatter(snapshot: Snapshot, reading: Reading, doubt: number, policy: Policy): boolean {
+export function couldMatter(snapshot: Snapshot, reading: Reading, margin: number, policy: Policy): boolean {
   const { state, memory } = snapshot;
-  const tokens = tokensAfter(memory, reading) + doubt;
+  const tokens = tokensAfter(memory, reading) + margin;
   if (state === "handedOff") return isStale({ ...memory, tokens });
   const level = levelAt(tokens, reading.limit, policy);
   return isDue(state) || (level !== "normal" && level !== state);
@@ -44,11 +44,12 @@ export function couldMatter(snapshot: Snapshot, reading: Reading, doubt: number,
 const UNEVENTFUL_DRIFT = 1 / 20;
 
 /** Whether a tool step with this reading would only move the count a little, and so can be left out. */
-export function isUneventful(snapshot: Snapshot, reading: Reading, doubt: number, policy: Policy): boolean {
+export function isUneventful(snapshot: Snapshot, reading: Reading, margin: number, policy: Policy): boolean {
   const allowance = allowanceOf(snapshot, policy);
   if (!allowance || reading.used === null) return false;
   const tokens = tokensAfter(snapshot.memory, reading);
   return (
-    Math.abs(tokens - allowance.tokens) < reading.limit * UNEVENTFUL_DRIFT && tokens + doubt < allowance.below
+    Math.abs(tokens - allowance.tokens) < reading.limit * UNEVENTFUL_DRIFT &&
+    tokens + margin < allowance.below
   );
 }

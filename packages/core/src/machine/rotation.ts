@@ -17,9 +17,10 @@ export function overflowsAfter(context: Context, event: TurnEnded): number {
 export function rotationAtTurnEnd(context: Context, event: TurnEnded): Effect | undefined {
   if (event.report || event.interrupted || event.busy) return undefined;
   // With nobody to type the next prompt, a context is also left when it is full, or has any handoff of its own.
-  const isStuck = event.unattended && (event.full || hasOwnHandoff(context));
-  if (isStuck && overflowsAfter(context, event) >= MAX_OVERFLOWS) return { type: "halt", why: "noProgress" };
-  return context.toldToEnd || isStuck ? rotateOrHalt(context) : undefined;
+  const mustLeave = event.unattended && (event.full || hasOwnHandoff(context));
+  if (mustLeave && overflowsAfter(context, event) >= MAX_OVERFLOWS)
+    return { type: "halt", why: "noProgress" };
+  return context.toldToEnd || mustLeave ? rotateOrHalt(context) : undefined;
 }
 
 /** For a loop that can start a fresh context between any two steps. */

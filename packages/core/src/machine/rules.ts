@@ -10,11 +10,11 @@ export interface Context extends Memory {
 export type Level = "normal" | "headsUp" | "windDown" | "emergency";
 
 /** A drop of this many percentage points, with no reset, is a fall. Counts vary by less than that. */
-const FALL = 10;
+const FALL_POINTS = 10;
 /** Growth since the save, as a share of the limit, past which the handoff is stale. */
-const STALE = 1 / 10;
-/** Growth that a context which starts out full is allowed before it is asked. */
-const GRACE = 1 / 20;
+const STALE_SHARE = 1 / 10;
+/** A context that is already past a threshold after a reset may grow by this share of the limit before a reminder. */
+const GRACE_SHARE = 1 / 20;
 
 export function percentOf({ tokens, limit }: Pick<Memory, "tokens" | "limit">): number {
   return limit ? (100 * tokens) / limit : 0;
@@ -29,11 +29,11 @@ export function levelAt(tokens: number, limit: number, policy: Policy): Level {
 
 export function levelOf({ tokens, limit, firstCount, afterReset, policy }: Context): Level {
   const floor = (afterReset && firstCount) || 0;
-  const inGrace = levelAt(floor, limit, policy) !== "normal" && tokens < floor + limit * GRACE;
+  const inGrace = levelAt(floor, limit, policy) !== "normal" && tokens < floor + limit * GRACE_SHARE;
   return inGrace || !limit ? "normal" : levelAt(tokens, limit, policy);
 }
 
-/** A count is the context's first only if the context was seen to begin, by a reset or an uncounted prompt. */
+/** The count of the context's first response. Zero if we began to watch later, with no reset or prompt before it. */
 export function firstCountOf(
   { firstCount, afterReset, prompts }: Memory,
   used: number | null,
@@ -41,7 +41,7 @@ export function firstCountOf(
   return firstCount ?? (used === null || afterReset || prompts > 0 ? used : 0);
 }
 
-/** Counted and pending tokens after a reading. With no count, or within one step, the traffic adds up. */
+/** Counted and pending tokens after a reading. With no count, or within one step, each event's tokens are added on. */
 export function tokensAfter(memory: Memory, reading: Reading, sameStep = false): number {
   const { used, pending, added = pending, overhead = 0 } = reading;
   if (used === null) return Math.max(Math.max(memory.tokens, overhead) + added, pending);
@@ -50,11 +50,14 @@ export function tokensAfter(memory: Memory, reading: Reading, sameStep = false):
 
 export function hasFallen(memory: Memory): boolean {
   // Compared in whole tokens, so that exactly ten points is not lost to rounding.
-  return Math.round(((memory.peak - FALL) * memory.limit) / 100) >= memory.tokens && memory.peak >= FALL;
+  return (
+    Math.round(((memory.peak - FALL_POINTS) * memory.limit) / 100) >= memory.tokens &&
+    memory.peak >= FALL_POINTS
+  );
 }
 
 export function isStale({ tokens, limit, lastSave }: Memory): boolean {
-  return tokens - (lastSave?.tokens ?? 0) > limit * STALE;
+  return tokens - (lastSave?.tokens ?? 0) > limit * STALE_SHARE;
 }
 
 /** What the agent is asked to do after a handoff: what the policy says, as far as the host can do it. */

@@ -4,12 +4,14 @@ import { parseStored } from "../stored.ts";
 export const STATES = ["normal", "headsUp", "windDown", "emergency", "handedOff"] as const;
 export type State = (typeof STATES)[number];
 
+/** A handoff that is due and not yet saved: the context has crossed a threshold. */
 export interface Crossing {
   at: number;
   /** Whether a turn has been continued once to ask for this handoff. */
   heldTurn: boolean;
 }
 
+/** A handoff that was saved. */
 export interface Save {
   at: number;
   path: string | null;
@@ -18,6 +20,7 @@ export interface Save {
   tokens: number;
   /** The value of `resets` at the time, which tells the context that wrote it. */
   resets: number;
+  /** The count has dropped since, so `tokens` no longer tells how much work came after it. */
   beforeFall: boolean;
   /** The same text as the previous context's handoff. */
   repeats: boolean;
@@ -28,8 +31,9 @@ export interface Climb {
   startedAt: number | null;
   /** Counted and pending tokens together. */
   tokens: number;
+  /** The provider's last count, if it gave one. */
   used: number | null;
-  /** The highest percent since the last fall. */
+  /** The highest percent since the last fall, which is a large drop of the count without a reset. */
   peak: number;
   /** The count of the context's first response: null until there is one, zero if it was missed. */
   firstCount: number | null;
@@ -40,11 +44,15 @@ export interface Climb {
   seen: Record<string, string>;
   /** A handoff file has been seen, whatever it held. */
   sighted: boolean;
+  /** The id of the latest step. */
   lastStep: string | null;
   /** The latest steps that have had their one reminder. */
   reminded: string[];
+  /** How many prompts the user has typed. */
   prompts: number;
+  /** The nudges that were given, such as "35 prompts". */
   nudged: string[];
+  /** The running skill, the tokens at its start, and whether it was reported as over its budget. */
   skill: { name: string; from: number; noted: boolean } | null;
   /** A tool has run that did not save a handoff. */
   worked: boolean;
@@ -68,6 +76,7 @@ export interface Memory extends Climb {
   /** Zero until the first reading. */
   limit: number;
   limitAssumed?: boolean;
+  /** At the limit the host refuses requests, and does not compact. */
   refuses: boolean;
   canRotate: boolean;
   hostCompacts?: boolean;

@@ -21,8 +21,8 @@ export interface Messages {
   toUser?: string;
 }
 
-const MAX_FULL = 1200;
-const MAX_SHORT = 250;
+const MAX_INSTRUCTIONS_LENGTH = 1200;
+const MAX_REPEAT_LENGTH = 250;
 
 export const STATUS_RULE =
   'If the whole task is finished, end your last message with "STATUS: done"; if you cannot go on, with "STATUS: blocked <why>".';
@@ -55,7 +55,7 @@ const FLAWS: Record<Flaw, string> = {
   tooLarge: "is over 1 MB",
 };
 
-const THEN: Record<AfterHandoff | "subagent", string> = {
+const AFTER_SAVING: Record<AfterHandoff | "subagent", string> = {
   continue: "Then carry on with the task: the handoff and the user's prompts are put back after the reset.",
   stop: "Then finish your turn and print the continuation prompt, so that the user can go on in a fresh context.",
   rotate: `Then end your turn: the work goes on in a fresh context that opens with your handoff. ${STATUS_RULE}`,
@@ -63,7 +63,7 @@ const THEN: Record<AfterHandoff | "subagent", string> = {
     "Then finish with a report that names that file. If you cannot write files, put the handoff in the report itself.",
 };
 
-const SAVED: typeof THEN = {
+const ONCE_SAVED: typeof AFTER_SAVING = {
   continue: "Carry on with the task; it is put back after the reset.",
   stop: "Please finish your turn now and print the continuation prompt.",
   rotate: `Please end your turn now; the work goes on in a fresh context. ${STATUS_RULE}`,
@@ -71,12 +71,12 @@ const SAVED: typeof THEN = {
 };
 
 /** Puts a step's effects into words: a note for the agent, and a line for the user at each change of state. */
-export function messagesFor({ before, snapshot, effects }: Dispatched, setting: MessageOptions): Messages {
-  const notices = effects.flatMap((effect) => noticeFor(effect, setting.policy) ?? []);
+export function messagesFor({ before, snapshot, effects }: Dispatched, options: MessageOptions): Messages {
+  const notices = effects.flatMap((effect) => noticeFor(effect, options.policy) ?? []);
   const reminders = effects.flatMap((effect) =>
-    effect.type === "remind" ? reminder(effect.kind, effect.flaw, snapshot.memory, setting) : [],
+    effect.type === "remind" ? reminder(effect.kind, effect.flaw, snapshot.memory, options) : [],
   );
-  const changed = before.state === snapshot.state ? [] : [changeLine(snapshot, setting)];
+  const changed = before.state === snapshot.state ? [] : [stateChangeLine(snapshot, options)];
   const join = (lines: string[]) => lines.map((line) => `${TAG} ${line}`).join("\n") || undefined;
   const toAgent = join([...reminders, ...notices]);
   const kind = effects.find((effect) => effect.type === "remind")?.kind ?? "notice";
@@ -109,10 +109,10 @@ function reminder(
   kind: ReminderKind,
   flaw: Flaw | undefined,
   memory: Memory,
-  setting: MessageOptions,
+  options: MessageOptions,
 ): string {
-  const { target, remarks = {} } = setting;
-  const after = setting.subagent ? "subagent" : afterHandoffOf(memory, setting.policy);
+  const { target, remarks = {} } = options;
+  const after = options.subagent ? "subagent" : afterHandoffOf(memory, options.policy);
   const room = roomLeft(memory);
   const why = flaw && refusalOf(flaw);
   // The path stands last on its line, so that no full stop can be taken for part of it.
@@ -121,12 +121,12 @@ function reminder(
   const file = "path" in target ? target : undefined;
   const aboutFile = (file?.inPlanMode ? PLAN_MODE : "") + (file?.shared ? READ_FIRST : "");
   // A subagent is told this with what it should do next.
-  const ifNoFile = file && !setting.subagent ? IF_NO_FILE : undefined;
+  const ifNoFile = file && !options.subagent ? IF_NO_FILE : undefined;
   const instructions = (opening: string, remark = "") =>
-    firstThatFits(MAX_FULL, [
+    firstThatFits(MAX_INSTRUCTIONS_LENGTH, [
       ...[[remarks.always, remark], [remark], []].map(
         (extra) =>
-          `${sentences(opening, why)} Please save it ${where}\n${aboutFile}${sentences(CONTENTS, ifNoFile, THEN[after], ...extra)}`,
+          `${sentences(opening, why)} Please save it ${where}\n${aboutFile}${sentences(CONTENTS, ifNoFile, AFTER_SAVING[after], ...extra)}`,
       ),
       `${opening} Please save it ${where}`,
     ]);
@@ -144,16 +144,16 @@ function reminder(
     case "lastCall":
       return instructions(`${room} A handoff is due before this turn ends.`);
     case "update":
-      return `${room} The work has moved on since your handoff, so an update is due. Please save it ${where}\n${aboutFile}${THEN[after]}`;
+      return `${room} The work has moved on since your handoff, so an update is due. Please save it ${where}\n${aboutFile}${AFTER_SAVING[after]}`;
     case "again":
-      return firstThatFits(MAX_SHORT, [
+      return firstThatFits(MAX_REPEAT_LENGTH, [
         `${sentences(`Context at ${fillOf(memory)}${memory.limitAssumed ? " of an assumed limit" : ""}. A handoff is still due.`, why)} Please save it ${where}${file?.inPlanMode ? `\n${PLAN_MODE.trim()}` : ""}`,
         `Handoff due${flaw ? ` (it ${FLAWS[flaw]})` : ""}: save it ${where}`,
       ]);
     case "saved":
-      return `Handoff saved. ${SAVED[after]}`;
+      return `Handoff saved. ${ONCE_SAVED[after]}`;
     case "carryOn":
-      return `This host can no longer start a fresh context. Your handoff is saved. ${SAVED.continue}`;
+      return `This host can no longer start a fresh context. Your handoff is saved. ${ONCE_SAVED.continue}`;
   }
 }
 
@@ -182,7 +182,7 @@ function noticeFor(effect: Effect, policy: Policy): string | undefined {
   }
 }
 
-function changeLine({ state, memory }: Snapshot, { subagent }: MessageOptions): string {
+function stateChangeLine({ state, memory }: Snapshot, { subagent }: MessageOptions): string {
   const subject = subagent ? "A subagent's context" : "Context";
   if (memory.justResetAt !== null) return `${subject} was reset.`;
   const news = {
@@ -199,7 +199,7 @@ function sentences(...parts: Array<string | undefined>): string {
   return parts.filter(Boolean).join(" ");
 }
 
-/** A path is never cut, so with a very long one the words around it give way. */
+/** A path is never cut, so with a very long one the words around it are shortened. */
 function firstThatFits(most: number, wordings: string[]): string {
   return (
     wordings.find((wording) => TAG.length + 1 + wording.length + MARKER_LENGTH <= most) ??

@@ -21,7 +21,7 @@ export interface Policy {
   statusline: { segments?: string[] };
   notify?: string;
   check?: string;
-  /** The keys that a repository's own file set. They may make the guardian more careful, never blind. */
+  /** The keys that a repository's own file set. They may bring reminders forward, but never switch them off. */
   fromProject: string[];
 }
 
@@ -40,6 +40,7 @@ export const DEFAULT_POLICY: Policy = {
   fromProject: [],
 };
 
+/** The thresholds as token counts. */
 export type Marks = Record<keyof Policy["thresholds"], number>;
 
 /** However high a repository sets its thresholds, a handoff is asked for by this share of the limit. */

@@ -29,7 +29,7 @@ export function resolvePolicy(layers: Layer[]): Resolved {
     };
     const schema = configSchema();
     for (const issue of schema.safeParse(draft.config).error?.issues ?? []) {
-      // A list stands or falls as a whole.
+      // One wrong item rejects the whole list.
       const path = issue.path.filter((part) => typeof part !== "number");
       if (issue.code !== "unrecognized_keys") reject(path, `must be ${issue.message}`);
       else
@@ -37,9 +37,9 @@ export function resolvePolicy(layers: Layer[]): Resolved {
     }
     draft.config = schema.safeParse(draft.config).data ?? {};
     const config = draft.config as Config;
-    checkOrder(config, reject);
-    if (project) checkTrust(config, reject);
-    policy = overlay(policy, config, project);
+    checkThresholdOrder(config, reject);
+    if (project) checkProjectConfig(config, reject);
+    policy = applyConfig(policy, config, project);
   }
   return { policy, mistakes };
 }
@@ -52,7 +52,7 @@ export function policyOf(config: Config | undefined): Policy {
   return policy;
 }
 
-function checkOrder({ thresholds = {} }: Config, reject: Reject): void {
+function checkThresholdOrder({ thresholds = {} }: Config, reject: Reject): void {
   const given = [thresholds.headsUp, thresholds.windDown, thresholds.emergency].map((setting) =>
     setting === undefined ? undefined : parseAmount(setting),
   );
@@ -63,20 +63,20 @@ function checkOrder({ thresholds = {} }: Config, reject: Reject): void {
   }
 }
 
-function checkTrust(config: Config, reject: Reject): void {
-  const yours = "is allowed only in your own config, not in a project's";
-  if (config.enabled !== undefined) reject(["enabled"], yours);
-  if (config.notify !== undefined) reject(["notify"], yours);
-  if (config.check !== undefined) reject(["check"], yours);
-  if (config.maxRotations !== undefined) reject(["maxRotations"], yours);
-  if (config.afterHandoff === "rotate") reject(["afterHandoff"], `"rotate" ${yours}`);
+function checkProjectConfig(config: Config, reject: Reject): void {
+  const onlyInOwnConfig = "is allowed only in your own config, not in a project's";
+  if (config.enabled !== undefined) reject(["enabled"], onlyInOwnConfig);
+  if (config.notify !== undefined) reject(["notify"], onlyInOwnConfig);
+  if (config.check !== undefined) reject(["check"], onlyInOwnConfig);
+  if (config.maxRotations !== undefined) reject(["maxRotations"], onlyInOwnConfig);
+  if (config.afterHandoff === "rotate") reject(["afterHandoff"], `"rotate" ${onlyInOwnConfig}`);
   const parts = config.handoff?.path?.split(/[\\/]/) ?? [];
   if (parts.some((part) => part === ".." || !/^[\p{L}\p{N}._@+ -]{1,80}$/u.test(part)) || parts.length > 8) {
     reject(["handoff", "path"], "must be a plain relative path inside the project");
   }
 }
 
-function overlay(base: Policy, config: Config, project = false): Policy {
+function applyConfig(base: Policy, config: Config, project = false): Policy {
   const set = [
     ...Object.keys(config),
     ...Object.keys(config.thresholds ?? {}).map((level) => `thresholds.${level}`),

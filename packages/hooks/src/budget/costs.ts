@@ -23,9 +23,9 @@ import { projectDir } from "../stores/paths.ts";
 
 type Kind = "agent" | "skill";
 
-const SAMPLES = 20;
-/** An allowance for the brief that an agent is launched with, and the host's frame around its report. */
-const BRIEF = 500;
+const MAX_SAMPLES = 20;
+/** Roughly the prompt that an agent is launched with, plus the text that the host puts around its report. */
+const BRIEF_TOKENS = 500;
 
 const schema = () => z.object({ version: z.literal(1), samples: z.record(z.string(), z.array(z.number())) });
 
@@ -37,7 +37,7 @@ async function recordCost(context: AgentContext, kind: Kind, name: string, token
   const key = `${kind} ${name}`;
   await costsFile(context).change((costs) => ({
     version: 1 as const,
-    samples: { ...costs?.samples, [key]: [...(costs?.samples[key] ?? []), tokens].slice(-SAMPLES) },
+    samples: { ...costs?.samples, [key]: [...(costs?.samples[key] ?? []), tokens].slice(-MAX_SAMPLES) },
   }));
 }
 
@@ -53,7 +53,7 @@ export async function recordAgentCost(
   type: string | undefined,
   report = "",
 ): Promise<void> {
-  if (type) await recordCost(context, "agent", type, BRIEF + estimateTokens(report));
+  if (type) await recordCost(context, "agent", type, BRIEF_TOKENS + estimateTokens(report));
 }
 
 /** What a skill, or `count` agents, will add to a context. With no name, agents of any type are meant. */
@@ -78,7 +78,7 @@ export async function expectedCost(
   return { ...cost, low: Math.round(high / 2), high, basis: "configured" };
 }
 
-/** One note in each context for a launch that probably will not fit. */
+/** Warns, once in each context, that an agent or a skill probably will not fit. */
 export async function launchNote(
   context: AgentContext,
   reading: Reading,

@@ -11,14 +11,14 @@ export async function isApproved(
   { edits: [edited] = [], reads: [read] = [] }: Call,
 ): Promise<boolean> {
   const path = edited ?? read;
-  // After a link, `..` leads somewhere else than it reads.
+  // After a symbolic link, `..` leads to a different folder than the path suggests.
   if (!path || /(^|[\\/])\.\.([\\/]|$)/.test(path)) return false;
-  const ours = edited ? ownHandoffPath(context) : await recordLike(context, path);
+  const ours = edited ? ownHandoffPath(context) : await recordPathFor(context, path);
   return !!ours && samePath(path, ours) && (await context.system.stat(ours))?.kind !== "other";
 }
 
 /** The record that `path` would have to be: one restored to this agent, or one that `resume` printed for it. */
-async function recordLike(
+async function recordPathFor(
   { system, session, store, dir }: AgentContext,
   path: string,
 ): Promise<string | undefined> {

@@ -4,7 +4,7 @@ import type { AgentContext } from "../sessions/context.ts";
 
 /**
  * Each context gets a file that does not exist yet, since a host will not let a model replace one that it has
- * not read. A name that was never used is kept: a reminder that outlives the compaction then still holds.
+ * not read. A name that was never written to is used again, so a reminder from before a compaction stays right.
  */
 export function ownHandoffPath({ session, agent, dir, snapshot }: AgentContext): string {
   const { handoffStem } = session;

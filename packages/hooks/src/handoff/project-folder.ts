@@ -17,7 +17,7 @@ export async function ignoresItself(system: System, folder: string): Promise<boo
 }
 
 /**
- * Chooses where a session's handoffs go, for a host that lets the model write only under `cwd`. It makes nothing.
+ * Chooses where a session's handoffs go, for a host that lets the model write only under `cwd`. It creates no folder.
  * The names hold a random part, so that no file that came with the repository can pass for a save.
  */
 export async function chooseHandoffFolder(system: System, session: Session, cwd: string): Promise<void> {

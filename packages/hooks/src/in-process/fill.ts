@@ -1,4 +1,4 @@
-import { fillOf, type Snapshot } from "@context-guardian/core/internal";
+import { fillOf, lastFillIn, type Snapshot } from "@context-guardian/core/internal";
 import type { AgentContext } from "../sessions/context.ts";
 
 /** A few words for a host's interface, and the name of their colour, which both hosts' themes have. */
@@ -15,12 +15,10 @@ const STATES: Record<Snapshot["state"], [remark: string, tone: FillLine["tone"]]
   handedOff: [", handoff saved", "success"],
 };
 
-export function fillLine({
-  snapshot: { state, memory },
-  policy,
-}: Pick<AgentContext, "snapshot" | "policy">): FillLine {
+export function fillLine({ snapshot, policy }: Pick<AgentContext, "snapshot" | "policy">): FillLine {
   if (!policy.enabled) return { text: "guardian: off", tone: "muted" };
-  if (memory.used === null && !memory.tokens) return { text: "guardian: no count yet", tone: "muted" };
-  const [remark, tone] = STATES[state];
-  return { text: `guardian: ${fillOf(memory)} of limit${remark}`, tone };
+  const fill = lastFillIn(snapshot);
+  if (fill.used === null && !fill.tokens) return { text: "guardian: no count yet", tone: "muted" };
+  const [remark, tone] = STATES[snapshot.state];
+  return { text: `guardian: ${fillOf(fill)} of limit${remark}`, tone };
 }

@@ -33,45 +33,45 @@ import { checkForNewHandoff } from "./send-event.ts";
  */
 export async function copyEarlierWork(
   earlier: AgentContext,
-  heir: AgentContext,
+  next: AgentContext,
   forkedAt?: number,
 ): Promise<void> {
   await checkForNewHandoff(earlier);
   const journal = await readEarlier(earlier, await takeCheckpoint(earlier), earlier.session.id);
-  await changeCheckpoint(heir, (own) => copyJournal(heir, own, journal, forkedAt));
+  await changeCheckpoint(next, (own) => copyJournal(next, own, journal, forkedAt));
 
   if ((handoffSavedAt(earlier.snapshot) ?? 0) > (forkedAt ?? Infinity)) return;
   const handoff = await earlier.store.read(earlier.key, "handoff");
-  await update(cellOf(heir.store, heir.key, "handoff"), (own) => own ?? handoff);
-  await update(cellOf(heir.store, heir.key, "snapshot"), (stored) => {
-    heir.snapshot = withEarlierHandoff(openSnapshot(stored), earlier.snapshot);
-    return JSON.stringify(heir.snapshot);
+  await update(cellOf(next.store, next.key, "handoff"), (own) => own ?? handoff);
+  await update(cellOf(next.store, next.key, "snapshot"), (stored) => {
+    next.snapshot = withEarlierHandoff(openSnapshot(stored), earlier.snapshot);
+    return JSON.stringify(next.snapshot);
   });
 }
 
 /** As `copyEarlierWork`, and the earlier session is no longer offered. */
-export async function takeOver(earlier: AgentContext, heir: AgentContext): Promise<void> {
-  await copyEarlierWork(earlier, heir);
+export async function takeOver(earlier: AgentContext, next: AgentContext): Promise<void> {
+  await copyEarlierWork(earlier, next);
   await updateSession(earlier.system, earlier.session, { resumed: true });
 }
 
 /** For a prompt that `resume` printed. It may come from another machine, where there is nothing to take over. */
-export async function takeOverIfKnown(heir: AgentContext, id: string): Promise<void> {
-  const earlier = id === heir.session.id ? undefined : await sessionFile(heir.system, id).read();
+export async function takeOverIfKnown(next: AgentContext, id: string): Promise<void> {
+  const earlier = id === next.session.id ? undefined : await sessionFile(next.system, id).read();
   if (!earlier) return;
-  const context = await loadRelatedContext(heir, earlier);
+  const context = await loadRelatedContext(next, earlier);
   // Text from anywhere can name a session. Another project's counts only if `resume` really printed its prompt.
-  if (worksIn(earlier, heir.session.project) || (await heir.system.stat(resumedRecordPath(context))))
-    await takeOver(context, heir);
+  if (worksIn(earlier, next.session.project) || (await next.system.stat(resumedRecordPath(context))))
+    await takeOver(context, next);
 }
 
-/** A reset across two sessions, as /clear and rotation make it: the machine moves on with the work. */
+/** A reset that starts a new session, as /clear and rotation do. The new session inherits the snapshot. */
 export async function continueFromSession(
   earlier: AgentContext,
-  heir: AgentContext,
+  next: AgentContext,
   cause: ResetCause,
 ): Promise<Messages> {
-  const { system, store, key, session, policy } = heir;
+  const { system, store, key, session, policy } = next;
   // A session with a snapshot has already inherited the earlier one's work.
   if ((await store.read(key, "snapshot")) !== undefined) return {};
   await checkForNewHandoff(earlier);
@@ -83,25 +83,25 @@ export async function continueFromSession(
     statusline: statusline && { ...statusline, used: undefined },
   });
 
-  heir.snapshot = inheritedSnapshot(earlier.snapshot);
-  const { effects } = step(heir.snapshot, { type: "reset", at: Date.now(), cause }, policy);
-  if (!(await store.swap(key, "snapshot", undefined, JSON.stringify(heir.snapshot)))) return {};
+  next.snapshot = inheritedSnapshot(earlier.snapshot);
+  const { effects } = step(next.snapshot, { type: "reset", at: Date.now(), cause }, policy);
+  if (!(await store.swap(key, "snapshot", undefined, JSON.stringify(next.snapshot)))) return {};
   if (effects.some(({ type }) => type === "restore")) {
-    await takeOver(earlier, heir);
-    return reset(heir, cause);
+    await takeOver(earlier, next);
+    return reset(next, cause);
   }
 
-  // The user may be changing the subject, so only their pins go along. The rest waits to be asked for.
+  // The user may be changing the subject, so only their pins go along. The rest is only offered.
   const left = await takeCheckpoint(earlier);
   const journal = await readEarlier(earlier, left, earlier.session.id);
-  const checkpoint = await changeCheckpoint(heir, async (own) => {
-    await copyPins(heir, own, journal);
+  const checkpoint = await changeCheckpoint(next, async (own) => {
+    await copyPins(next, own, journal);
     own.clearedFrom = left.task === null ? left.clearedFrom : earlier.session.id;
   });
-  await reset(heir, cause);
+  await reset(next, cause);
   return mergeMessages(
-    await pinsAfterClear(heir, checkpoint),
-    offerOf(earlier, left.task !== null, heir.host) ?? {},
+    await pinsAfterClear(next, checkpoint),
+    offerOf(earlier, left.task !== null, next.host) ?? {},
   );
 }
 

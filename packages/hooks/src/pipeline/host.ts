@@ -5,7 +5,7 @@ import type { AgentContext, Host } from "../sessions/context.ts";
 import type { Address } from "../sessions/open-context.ts";
 import type { Session } from "../sessions/session.ts";
 
-/** A host's events, in words that are the same for every host. */
+/** A host's events, in a form that is the same for every host. */
 export type HostEvent =
   | TurnEvent
   | { type: "sessionStarted"; source: StartSource; model?: string; cwd?: string }
@@ -23,16 +23,18 @@ export type HostEvent =
   | { type: "subagentEnded"; agentType?: string; report?: string };
 
 /** The events at which the context is measured, and a reminder may be given. */
-export type TurnEvent = {
+export type TurnEvent = TurnEventKind & {
   /** The host tells the agent to change no files, though it lets the handoff's write through. */
   inPlanMode?: boolean;
-} /** `typed` is false for notifications and for our own prompts. */ & (
+};
+
+type TurnEventKind =
+  /** `typed` is false for notifications and for our own prompts. */
   | { type: "prompt"; text: string; typed: boolean }
   /** Tools have run. A host may report each tool of a step on its own. */
   | { type: "step"; calls: Call[] }
   /** The agent wants to end its turn, with this message. */
-  | { type: "stopping"; message: string }
-);
+  | { type: "stopping"; message: string };
 
 export interface SkillEvent {
   type: "skillStarting";

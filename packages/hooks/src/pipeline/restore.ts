@@ -25,7 +25,7 @@ import type { Outcome } from "./host.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
 
 /** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
-async function deliver(
+async function deliverRecord(
   reader: AgentContext,
   opening: string,
   record: WorkRecord,
@@ -49,9 +49,9 @@ export async function writeWholeRecord(
   return writeAtomically(system, path, text).then(() => path, system.log);
 }
 
-/** One agent's work, for another to go on with. */
+/** The record of one agent's work, for another agent that goes on with it. */
 export async function recordFor(reader: AgentContext, author: AgentContext): Promise<string> {
-  return deliver(
+  return deliverRecord(
     reader,
     `${TAG} ${RESUME_OPENING}`,
     await workRecord(author, await takeCheckpointIfPossible(author)),
@@ -60,13 +60,13 @@ export async function recordFor(reader: AgentContext, author: AgentContext): Pro
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
 export async function reset(context: AgentContext, cause: ResetCause, room?: number): Promise<Messages> {
-  // A disk that takes no writes must not keep back what is already on it.
+  // Even if nothing can be written, what is already stored is restored.
   const outcome = await recordReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
   const record = await workRecord(context, await takeCheckpointIfPossible(context), outcome?.before);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
   return {
-    toAgent: await deliver(context, restoreOpening(cause), record, room),
+    toAgent: await deliverRecord(context, restoreOpening(cause), record, room),
     toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
   };
 }
@@ -78,7 +78,7 @@ export async function restoreAgain(
   opening: string = restoreOpening("compaction"),
 ): Promise<Messages> {
   const record = await workRecord(context, await takeCheckpointIfPossible(context));
-  return { toAgent: await deliver(context, opening, record, room) };
+  return { toAgent: await deliverRecord(context, opening, record, room) };
 }
 
 async function recordReset(context: AgentContext, cause: ResetCause): Promise<EventResult> {

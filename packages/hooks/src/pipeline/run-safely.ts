@@ -18,7 +18,7 @@ interface Attempt {
 }
 
 /** Every host shows the user what we answer to these events. */
-const SHOWN: Array<HostEvent["type"]> = ["sessionStarted", "prompt", "step", "stopping", "compacted"];
+const SHOWN_TO_USER: Array<HostEvent["type"]> = ["sessionStarted", "prompt", "step", "stopping", "compacted"];
 
 /**
  * Opens an event's context and runs `handle` on it. Nothing is thrown: a failure is logged and worked around as
@@ -33,7 +33,7 @@ export async function runSafely(
   const { address, event } = parsed;
   if (event.type === "sessionStarted") await moveBackFromSpare(home).catch(home.log);
   const { system, outcome, warnings } = await attempt(home, host, parsed, handle);
-  if (!SHOWN.includes(event.type) || !warnings.length) return outcome;
+  if (!SHOWN_TO_USER.includes(event.type) || !warnings.length) return outcome;
   const mayRepeat = event.type !== "step" && event.type !== "stopping";
   const toUser = await warnOnce(system, address.session, warnings, mayRepeat);
   return { ...outcome, ...mergeMessages(outcome, { toUser }) };

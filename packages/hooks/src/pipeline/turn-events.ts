@@ -51,7 +51,7 @@ export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Out
   const { context } = turn;
   const measurement = await turn.measure();
   // Nothing can be restored here without continuing the turn, so a compaction is left for the next prompt to find.
-  const observed = isUnreported(context, measurement)
+  const observed = hasUnreportedCompaction(context, measurement)
     ? undefined
     : await observeOnNode(turn, event, measurement);
   if (observed?.effects.some((effect) => effect.type === "remind" && effect.kind !== "saved"))
@@ -79,12 +79,12 @@ async function restoreIfNeeded(
   measurement: Measurement,
 ): Promise<Messages | undefined> {
   const isLost = await host.recordWatch?.takeLoss(context);
-  if (isUnreported(context, measurement)) return restoreOnce(context, room);
+  if (hasUnreportedCompaction(context, measurement)) return restoreOnce(context, room);
   return isLost ? restoreAgain(context, room, REPEAT_OPENING) : undefined;
 }
 
 /** Some hosts never report a compaction, and on the others that hook may be missing or may have failed. */
-function isUnreported({ snapshot }: AgentContext, { compactedAt }: Measurement): boolean {
+function hasUnreportedCompaction({ snapshot }: AgentContext, { compactedAt }: Measurement): boolean {
   return compactedAt !== undefined && isAfterStart(snapshot, compactedAt);
 }
 

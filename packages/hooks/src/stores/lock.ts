@@ -1,7 +1,7 @@
 import type { System } from "../runtime/system.ts";
 
 /** A lock is held for one read and one rename. After this long, its holder is taken to be gone. */
-const PATIENCE = { unknownHolder: 600, liveHolder: 5000 };
+const MAX_WAIT_MS = { unknownHolder: 600, liveHolder: 5000 };
 
 export function uniqueToken(system: System): string {
   return `${system.processes?.self ?? 0}-${Math.random().toString(36).slice(2)}`;
@@ -18,7 +18,7 @@ export async function withLock<T>(system: System, path: string, work: () => Prom
   while (!(await system.create(lock, uniqueToken(system)))) {
     const holder = (await system.read(lock)) ?? "";
     if (holder !== seen.holder) seen = { holder, waited: 0 };
-    if (seen.waited >= patienceWith(system, holder)) {
+    if (seen.waited >= maxWaitFor(system, holder)) {
       if (((await system.read(lock)) ?? "") === holder) await system.remove(lock);
       seen.waited = 0;
     }
@@ -33,8 +33,8 @@ export async function withLock<T>(system: System, path: string, work: () => Prom
   }
 }
 
-function patienceWith({ processes }: System, holder: string): number {
+function maxWaitFor({ processes }: System, holder: string): number {
   const pid = Number.parseInt(holder, 10);
-  if (!pid || !processes) return PATIENCE.unknownHolder;
-  return processes.isAlive(pid) ? PATIENCE.liveHolder : 0;
+  if (!pid || !processes) return MAX_WAIT_MS.unknownHolder;
+  return processes.isAlive(pid) ? MAX_WAIT_MS.liveHolder : 0;
 }

@@ -10,7 +10,7 @@ export function stateDir({ env, home }: Place): string {
   const own = env.CONTEXT_GUARDIAN_HOME?.replace(/^~(?=$|[\\/])/, () => home);
   // A relative path would scatter state over every folder that an agent works in.
   if (own) return isAbsolute(own) ? normalize(own) : join(home, own);
-  return join(xdg(env.XDG_STATE_HOME) ?? join(home, ".local/state"), "context-guardian");
+  return join(ifAbsolute(env.XDG_STATE_HOME) ?? join(home, ".local/state"), "context-guardian");
 }
 
 export function temporaryDir({ env }: Place): string {
@@ -24,10 +24,10 @@ export function withSpareFolder<Where extends Place>(place: Where): Where {
 }
 
 export function userConfigFile({ env, home }: Place): string {
-  return join(xdg(env.XDG_CONFIG_HOME) ?? join(home, ".config"), "context-guardian/config.json");
+  return join(ifAbsolute(env.XDG_CONFIG_HOME) ?? join(home, ".config"), "context-guardian/config.json");
 }
 
-function xdg(value: string | undefined): string | undefined {
+function ifAbsolute(value: string | undefined): string | undefined {
   return value && isAbsolute(value) ? value : undefined;
 }
 

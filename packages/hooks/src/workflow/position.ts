@@ -27,7 +27,9 @@ export async function positionIn(system: System, project: string, path: string):
   const { readWorkflow } = await import("@context-guardian/workflow");
   const position = readWorkflow(path, await readWorkflowText(system, path));
   const named = position.filesToRead.slice(0, MAX_FILES_TO_READ);
-  const placed = await Promise.all(named.map((name) => place(system, project, path, name).catch(() => [])));
+  const placed = await Promise.all(
+    named.map((name) => findInProject(system, project, path, name).catch(() => [])),
+  );
   const refused = placed.filter((files) => !files.length).length;
   const remark = `Left out of the files to read, for leading out of the project: ${plural(refused, "path")}.`;
   return {
@@ -38,7 +40,12 @@ export async function positionIn(system: System, project: string, path: string):
 }
 
 /** Authors write paths from the project's root, from the workflow's folder, or from one in between. */
-async function place(system: System, project: string, workflow: string, name: string): Promise<string[]> {
+async function findInProject(
+  system: System,
+  project: string,
+  workflow: string,
+  name: string,
+): Promise<string[]> {
   if (name.startsWith("~")) return [];
   const folders = [project];
   for (let at = dirname(workflow); at !== project && isInside(project, at); at = dirname(at))

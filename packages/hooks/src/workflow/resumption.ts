@@ -29,7 +29,7 @@ export async function sessionFacts(context: AgentContext): Promise<Facts> {
 
 /**
  * Records a checkpoint in an ORCHESTRATION.yaml. Its modification time is kept: that tells how old the author's
- * account is, and a host refuses the model's next edit to a file that seems to have changed since it was read.
+ * own text is, and a host refuses the model's next edit to a file that seems to have changed since it was read.
  */
 export async function recordResumption(system: System, path: string, facts: Facts): Promise<void> {
   await checkWorkflowFile(system, path);

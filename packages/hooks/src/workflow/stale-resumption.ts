@@ -16,8 +16,8 @@ import { jsonFile } from "../stores/file.ts";
 import { projectDir, reallyInside } from "../stores/paths.ts";
 import { readWorkflowText } from "./position.ts";
 
-/** Files that one step writes are not all stamped alike. */
-const SAME_STEP = 1000;
+/** The times of files that one step writes may differ by this much. */
+const SAME_STEP_MS = 1000;
 const MAX_CHANGES = 500;
 
 const schema = () => z.object({ version: z.literal(1), digest: z.string(), writtenAt: z.number() });
@@ -35,7 +35,7 @@ export async function staleResumptionNote(context: AgentContext, edited?: string
     return {};
 
   const writtenAt = await whenWritten(context, path);
-  if (!writtenAt || (await lastWork(context, checkpoint)) <= writtenAt + SAME_STEP) return {};
+  if (!writtenAt || (await lastWork(context, checkpoint)) <= writtenAt + SAME_STEP_MS) return {};
   if (!(await isFirstTime(context, `resumption ${path}`))) return {};
   return {
     toAgent: `${TAG} The resumption section of ${JSON.stringify(oneLine(path, 300))} is older than the work done since. Nothing is blocked; unless this step does so, bring its state and next step up to date, so that a fresh context can go on from there.`,
@@ -44,11 +44,11 @@ export async function staleResumptionNote(context: AgentContext, edited?: string
 
 /**
  * When the author last changed `resumption`, if there is one. The flat layout has no time and models guess
- * theirs, so we remember what it said, and date a change by the file. `updated_at` serves only at first sight.
+ * theirs, so we remember what it said, and date a change by the file. `updated_at` is used only the first time.
  */
 async function whenWritten({ system, session }: AgentContext, path: string): Promise<number | undefined> {
   const { authoredResumptionOf } = await import("@context-guardian/workflow");
-  // A file that is missing or broken is about to be written, or is the checkpoint's to report.
+  // A file that is missing or broken is about to be written, or the checkpoint will report it.
   const authored = await readWorkflowText(system, path)
     .then(authoredResumptionOf)
     .catch(() => undefined);
