@@ -18,6 +18,7 @@ import { removeIfEmpty, removePlugin } from "../setup/plugin-copy.ts";
 /** CONTEXT_GUARDIAN_HOME may name a folder that holds other things too, so only these are deleted. */
 const STATE = [
   "sessions",
+  "session-index.json",
   "projects",
   "limits",
   "claims",
@@ -38,7 +39,7 @@ export function uninstall(): Command {
       const steps = [
         ...(await installer.planUninstall()),
         ...removePlugin(installer.pluginDir()),
-        ...(options.purge ? [state, stateDir(withSpareFolder(nodeSystem()))].flatMap(purge) : []),
+        ...(options.purge ? [stateDir(withSpareFolder(nodeSystem())), state].flatMap(purge) : []),
       ];
       if (!steps.length)
         return console.log(`It is not installed in ${installer.title}. Nothing was changed.`);

@@ -56,8 +56,13 @@ function checkPlugin(plugin: ListedPlugin | undefined, layers: Layer[], reinstal
       ? fail("Plugin", `off, though ${layer.file} enables it`, IGNORED_SETTINGS)
       : fail("Plugin", "disabled", `Set "${PLUGIN_ID}" to true in ${layer.file}.`);
   }
-  if (plugin.errors?.length)
-    return fail("Plugin", `Claude Code cannot load it: ${plugin.errors.join("; ")}`, reinstall);
+  const { errors = [] } = plugin;
+  if (errors.some((error) => !error.includes("mod.js")))
+    return fail("Plugin", `Claude Code cannot load it: ${errors.join("; ")}`, reinstall);
+  if (errors.length) {
+    const says = `Claude Code cannot load the mod, so command hooks guard it, and cannot rotate: ${errors.join("; ")}`;
+    return warn("Plugin", says, "If you need rotation, remove that cause and install again.");
+  }
   return checkVersion(plugin.version, plugin.readFromFolder ?? plugin.installPath, reinstall);
 }
 
