@@ -7,7 +7,7 @@ import { createSandbox } from "../e2e/rig/sandbox.ts";
 import { type Figure, median, ratio } from "./figure.ts";
 import { emptyNode, race } from "./processes.ts";
 
-const SHORT = 40;
+const SHORT = 30;
 const STEPS = 10 * SHORT;
 const SAMPLE = 20;
 
@@ -19,15 +19,19 @@ import { appendFileSync } from "node:fs";
 import { createRequire } from "node:module";
 const plugin = createRequire(import.meta.url)(process.env.BUNDLE).default;
 let spent = 0;
-const timed = (name, hook) => async (...args) => {
+const timed = (name, hook) => (...args) => {
   const start = performance.now();
-  const result = await hook(...args);
-  spent += performance.now() - start;
-  if (/transform|context_with_system/.test(name)) {
-    appendFileSync(process.env.TIMES, spent + "\\n");
-    spent = 0;
-  }
-  return result;
+  const done = (result) => {
+    spent += performance.now() - start;
+    if (/transform|context_with_system/.test(name)) {
+      appendFileSync(process.env.TIMES, spent + "\\n");
+      spent = 0;
+    }
+    return result;
+  };
+  // To await a hook that has already ended would count the host's next work as ours.
+  const result = hook(...args);
+  return result instanceof Promise ? result.then(done) : done(result);
 };`;
 
 const LOADERS = {

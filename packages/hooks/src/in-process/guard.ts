@@ -50,6 +50,7 @@ export interface Guard<Message> {
   runCommand(command: SlashCommand, args: string): Promise<CommandResult | undefined>;
   /** Answers the agent's call of the recall tool. */
   recall(input: unknown): Promise<string | undefined>;
+  /** Gives the agent's state as of the last event. */
   withContext<Result>(run: (context: AgentContext) => Promise<Result>): Promise<Result | undefined>;
 }
 
@@ -75,8 +76,14 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   const file = notesOf(address.session);
   const report = failureReporter(plugin);
   let forkParent: string | undefined;
+  /** The context of the last event, if that was measured. The pipeline has brought its snapshot up to date. */
+  let measuredContext: AgentContext | undefined;
   const host: InProcessHost = {
     ...plugin.host,
+    measure(context, payload) {
+      measuredContext = context;
+      return plugin.host.measure(context, payload);
+    },
     findForkParent: async () => (forkParent ? sessionFile(system, forkParent).read() : undefined),
   };
   let queue: Promise<unknown> = Promise.resolve();
@@ -92,6 +99,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   }
 
   async function send(event: HostEvent, measured?: Payload["measured"]): Promise<Outcome> {
+    measuredContext = undefined;
     const outcome = (await handleEvent(system, host, { address, event, measured } satisfies Payload)) ?? {};
     if (outcome.toUser) tellUser(outcome.toUser, "info");
     return outcome;
@@ -190,6 +198,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     end: queued(async (reason) => void (await send({ type: "sessionEnded", reason }))),
 
     runCommand: queued(async ({ run }, args) => {
+      measuredContext = undefined;
       const result = await run(await open(), args);
       await keep(result.note);
       return result;
@@ -197,6 +206,6 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
 
     recall: queued(async (input) => answerRecall(await open(), input)),
 
-    withContext: (run) => queued(async () => run(await open()))(),
+    withContext: (run) => queued(async () => run(measuredContext ?? (await open())))(),
   };
 }

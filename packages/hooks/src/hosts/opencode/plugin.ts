@@ -10,6 +10,7 @@ import { isSummary, opencodeFormat } from "./messages.ts";
 import { IN_TERMINAL, type Instance, sessionsIn } from "./sessions.ts";
 
 type OfSession = { sessionID: string };
+type BusEvent = { type: string; properties: OfSession & { status?: { type: string } } };
 
 const TRANSFORM = "experimental.chat.messages.transform";
 const COMPACTING = "experimental.session.compacting";
@@ -137,18 +138,13 @@ async function server(instance: Instance): Promise<object> {
       if (advice) context.push(advice);
     }),
 
-    event: safely(
-      async ({
-        event: { type, properties },
-      }: {
-        event: { type: string; properties: OfSession & { status?: { type: string } } };
-      }) => {
-        if (type === "session.status")
-          sessions.setBusy(properties.sessionID, properties.status?.type !== "idle");
-        else if (type === "session.compacted") await afterCompaction(properties.sessionID);
-        else if (type === "session.idle") await afterTurn(properties.sessionID);
-      },
-    ),
+    // This gets every streamed word too, so it starts nothing for an event that is not ours.
+    event({ event: { type, properties } }: { event: BusEvent }) {
+      if (type === "session.status")
+        sessions.setBusy(properties.sessionID, properties.status?.type !== "idle");
+      else if (type === "session.compacted") return safely(afterCompaction)(properties.sessionID);
+      else if (type === "session.idle") return safely(afterTurn)(properties.sessionID);
+    },
 
     // A command always sends a prompt, so what is meant for the user goes by way of the agent.
     "command.execute.before": safely(
