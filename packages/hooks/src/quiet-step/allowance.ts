@@ -1,10 +1,10 @@
 import { allowanceOf, CHARACTERS_PER_TOKEN, TAG } from "@context-guardian/core/internal";
 import { CONFIG_VARIABLES } from "../config/load.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import { join } from "../runtime/path.ts";
+import { dirname, join } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { writeAtomically } from "../stores/file.ts";
-import { isInside, stateDir } from "../stores/paths.ts";
+import { isInside, PROJECT_CONFIG, stateDir, userConfigFile } from "../stores/paths.ts";
 import { UNSEEN_SHARE } from "../transcript/lag.ts";
 
 /** The pieces of text by which `check.awk` reads one host's transcript and payloads. */
@@ -69,6 +69,10 @@ function linesOf(
   // Our own files are written within the same tick of the file system's clock as the allowance.
   const testFor = (path: string) => (isInside(stateDir(system), path) ? "not-newer" : "older");
   const variables = [...CONFIG_VARIABLES, "XDG_CONFIG_HOME"];
+  // An older file that is moved over a config file keeps its time. Only the folder's time shows that change.
+  const configFolders = [userConfigFile(system), join(session.project, PROJECT_CONFIG)]
+    .filter((path) => files.get(path))
+    .map((path) => dirname(path));
   return [
     "version 1",
     `below ${allowance.below}`,
@@ -98,6 +102,7 @@ function linesOf(
     `field "model":${JSON.stringify(model)}`,
     `field "context_window_size":${window.tokens}`,
     ...variables.map((name) => `env ${name}=${system.env[name] ?? ""}`),
+    ...each("older", configFolders),
     ...[...files].flatMap(([path, exists]) =>
       path === session.transcript ? [] : `${exists ? testFor(path) : "absent"} ${path}`,
     ),

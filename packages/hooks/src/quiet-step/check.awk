@@ -18,7 +18,7 @@ BEGIN {
 }
 
 {
-  if ((total += length($0)) > value["most-bytes"] + 0 || hasAny($0, "row-doubt")) doubt()
+  if ((total += length($0) + 1) >= value["most-bytes"] + 0 || hasAny($0, "row-doubt")) doubt()
   if (!(index($0, value["usage"]) && readCount($0))) {
     bytes += length($0)
     media = media || hasMedia($0)

@@ -21,28 +21,35 @@ find_allowance() {
   state=${CONTEXT_GUARDIAN_HOME:-${XDG_STATE_HOME:-$HOME/.local/state}/context-guardian}
   case $state in /*) ;; *) return 1 ;; esac
   allowance=$state/sessions/$session/main/allowance
-  [ -f "$allowance" ] && [ -r "$allowance" ]
+  # If the state can no longer be written, Node must tell the user.
+  [ -f "$allowance" ] && [ -r "$allowance" ] && [ -w "${allowance%/*}" ]
+}
+
+is_number() {
+  case $1 in '' | *[!0-9]*) return 1 ;; esac
 }
 
 files_are_unchanged() {
-  transcript= from=
+  transcript= from= most=
   while IFS= read -r line; do
     value=${line#* }
     case $line in
       'transcript /'*) transcript=$value ;;
       'from '*) from=$value ;;
+      'most-bytes '*) most=$value ;;
       'absent '*) [ ! -e "$value" ] || return ;;
       'older '*) [ -e "$value" ] && [ "$value" -ot "$allowance" ] || return ;;
       'not-newer '*) [ -e "$value" ] && ! [ "$value" -nt "$allowance" ] || return ;;
     esac
   done <"$allowance"
-  case $from in '' | *[!0-9]*) return 1 ;; esac
-  [ -f "$transcript" ]
+  is_number "$from" && is_number "$most" && [ -f "$transcript" ] && [ -r "$transcript" ]
 }
 
 step_is_quiet() {
   for attempt in 1 2 3 4 5 6 7 8 9 10; do
-    tail -c "+$from" "$transcript" | LC_ALL=C PAYLOAD=$start ALLOWANCE=$allowance awk -f "$here/check.awk"
+    # mawk takes quadratic time to read a long line, such as a row that holds a PDF.
+    tail -c "+$from" "$transcript" | head -c "$most" |
+      LC_ALL=C PAYLOAD=$start ALLOWANCE=$allowance awk -f "$here/check.awk"
     case $? in
       0) return 0 ;;
       # The transcript lacks this step's response. If it has been still for a second, it lacks no other.

@@ -4,6 +4,7 @@ import {
   chmodSync,
   existsSync,
   readFileSync,
+  renameSync,
   rmSync,
   utimesSync,
   writeFileSync,
@@ -165,6 +166,7 @@ describe.skipIf(process.platform === "win32").each(Object.keys(PLAYED_HOSTS))("%
     "another model": (own) => withFields(own, { model: "another" }),
     "a subagent": (own) => withFields(own, { agent_id: "a1" }),
     "a large payload": (own) => own.next(["x".repeat(70_000)]),
+    "a very long row": (own) => appendFileSync(own.transcript, lines([{ type: "x", data: "x".repeat(2e6) }])),
     "an image": (own) => own.next([[{ type: "image", data: "AA" }]]),
     "a count that fell": (own) => own.host.step({ used: 9000, output: 10, results: ["ok"] }),
     "a compaction": (own) =>
@@ -178,6 +180,19 @@ describe.skipIf(process.platform === "win32").each(Object.keys(PLAYED_HOSTS))("%
     expect(await own.skips()).toBe(true);
     expect(await own.skips(DOUBTS[doubt](own))).toBe(false);
     expect(existsSync(join(own.root, "ran"))).toBe(false);
+  });
+
+  test("an older file that is moved over the config starts Node", async () => {
+    const own = session(name);
+    const [config, backup] = [
+      own.write(".context-guardian.json", {}),
+      own.write("backup.json", { limit: 9000 }),
+    ];
+    for (const path of [config, backup, own.project]) utimesSync(path, 1, 1);
+    await own.begin();
+    expect(await own.skips()).toBe(true);
+    renameSync(backup, config);
+    expect(await own.skips()).toBe(false);
   });
 
   test("a payload that is not whole yet starts Node", async () => {
