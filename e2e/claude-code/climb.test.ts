@@ -35,7 +35,8 @@ async function twoClimbs(box, limit: number, options) {
   expect(requests[9].latest).toContain(handoff("CLIMB-ONE"));
   expect(requests[18].latest).toContain(handoff("CLIMB-TWO"));
   expect(requests[18].latest).toContain(TASK);
-  expect(requests[18].latest).not.toContain("CLIMB-ONE");
+  expect(requests[18].latest).not.toContain(handoff("CLIMB-ONE"));
+  expect(requests[18].latest).toMatch(/Earlier handoffs:\n.*\n.*CLIMB-ONE/);
   expect(namedFile(requests[4].latest)).not.toBe(namedFile(requests[13].latest));
   expect(loggedErrors(box)).toBe("");
   return model;
