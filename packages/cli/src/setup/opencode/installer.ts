@@ -1,17 +1,29 @@
 import { resolve } from "node:path";
 import { attempt, fail, ok, warn } from "../finding.ts";
+import { checkHostVersion, type HostProgram, supportedVersion } from "../host-version.ts";
 import type { Finding, Installer } from "../installer.ts";
 import { checkLoader, removeLoader, writeLoader } from "../loader.ts";
-import { runProgram, versionOf } from "../shell.ts";
+import { runProgram } from "../shell.ts";
 import { loaderPath, pluginDir } from "./places.ts";
 import { addToTui, listsUs, removeFromTui, tuiSettingsPath } from "./tui-settings.ts";
+
+const PROGRAM: HostProgram = {
+  title: "opencode",
+  command: "opencode",
+  leastVersion: "1.19.5",
+  update: "opencode upgrade",
+};
 
 export const opencode: Installer = {
   name: "opencode",
   title: "opencode",
   pluginDir,
   planInstall: async () => [
-    writeLoader(loaderPath(), resolve(pluginDir(), "dist/opencode.cjs"), `opencode ${versionOf("opencode")}`),
+    writeLoader(
+      loaderPath(),
+      resolve(pluginDir(), "dist/opencode.cjs"),
+      `opencode ${supportedVersion(PROGRAM)}`,
+    ),
     ...addToTui(),
   ],
   planUninstall: async () => [...removeLoader(loaderPath()), ...removeFromTui()],
@@ -21,9 +33,7 @@ export const opencode: Installer = {
 async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host opencode`;
   const findings = [
-    ...(await attempt("opencode", "Install opencode, and put `opencode` on PATH.", () =>
-      ok("opencode", versionOf("opencode")),
-    )),
+    ...(await checkHostVersion(PROGRAM)),
     ...(await attempt("Plugin", reinstall, () => checkLoader(loaderPath(), pluginDir(), reinstall))),
   ];
   if (findings.some(({ verdict }) => verdict === "fail")) return findings;

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { nodeSystem } from "@context-guardian/hooks/internal";
 import { attempt, fail, ok } from "../finding.ts";
+import { checkHostVersion, type HostProgram, supportedVersion } from "../host-version.ts";
 import type { Finding, Installer } from "../installer.ts";
 import { checkLoader, removeLoader, writeLoader } from "../loader.ts";
-import { runProgram, versionOf } from "../shell.ts";
+import { runProgram } from "../shell.ts";
 
 function inAgentDir(path: string): string {
   const { env, home } = nodeSystem();
@@ -16,12 +17,14 @@ function inAgentDir(path: string): string {
 const pluginDir = () => inAgentDir("context-guardian/plugin");
 const loader = () => inAgentDir("extensions/context-guardian.js");
 
+const PROGRAM: HostProgram = { title: "pi", command: "pi", leastVersion: "1.10.0", update: "pi update" };
+
 export const pi: Installer = {
   name: "pi",
   title: "pi",
   pluginDir,
   planInstall: async () => [
-    writeLoader(loader(), resolve(pluginDir(), "dist/pi.cjs"), `pi ${versionOf("pi")}`),
+    writeLoader(loader(), resolve(pluginDir(), "dist/pi.cjs"), `pi ${supportedVersion(PROGRAM)}`),
   ],
   planUninstall: async () => removeLoader(loader()),
   diagnose,
@@ -30,7 +33,7 @@ export const pi: Installer = {
 async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host pi`;
   const findings = [
-    ...(await attempt("pi", "Install pi, and put `pi` on PATH.", () => ok("pi", versionOf("pi")))),
+    ...(await checkHostVersion(PROGRAM)),
     ...(await attempt("Plugin", reinstall, () => checkLoader(loader(), pluginDir(), reinstall))),
   ];
   if (findings.some(({ verdict }) => verdict === "fail")) return findings;
