@@ -1,20 +1,22 @@
 import { oneLine } from "@context-guardian/core/internal";
 import {
   type AgentContext,
+  currentEntries,
   describeForgotten,
+  type Forgotten,
   findContext,
   findProject,
   forget as forgetEntry,
   HOSTS,
-  isLive,
   loadSessionContext,
   nodeSystem,
   type SessionChoice,
-  sessionsOfRepository,
+  sessionsLinkedTo,
+  spareIfPresent,
   updateJournal,
 } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
-import { command, withSessionOptions } from "../options.ts";
+import { command, reportMistakes, withSessionOptions } from "../options.ts";
 
 export function forget(): Command {
   const examples = ["context-guardian checkpoint   # shows the ids", "context-guardian forget p3k9x2ab"];
@@ -25,7 +27,7 @@ export function forget(): Command {
     .action(async (ids: string[], choice: SessionChoice) => {
       const contexts = await contextsToSearch(choice);
       for (const id of ids) {
-        const forgotten = await forgetEntry(contexts, id.toLowerCase());
+        const forgotten = await forgetAnywhere(contexts, id.toLowerCase());
         if (forgotten) console.log(describeForgotten(id, forgotten));
         else {
           const name = JSON.stringify(oneLine(id, 40));
@@ -35,21 +37,31 @@ export function forget(): Command {
           process.exitCode = 1;
         }
       }
+      reportMistakes([...new Set(contexts.flatMap(({ mistakes }) => mistakes))]);
     });
 }
 
-/** An entry has one id in every session that continues its own, and those may be in any worktree. */
+/** An entry has one id in every session that continues its own, and those may be in any project. */
 async function contextsToSearch(choice: SessionChoice): Promise<AgentContext[]> {
   const system = nodeSystem();
   const named = choice.session ? await findContext(system, HOSTS, process.cwd(), choice) : undefined;
-  if (named) await updateJournal(named);
   const project = named?.session.project ?? (await findProject(system, process.cwd()));
+  const spare = spareIfPresent(system);
   const contexts: AgentContext[] = [];
-  for (const session of await sessionsOfRepository(system, { project })) {
-    const context = await loadSessionContext(system, HOSTS, session);
-    // The id may have been shown from a transcript, before it was stored.
-    if (isLive(system, session)) await updateJournal(context);
-    contexts.push(context);
+  for (const each of spare ? [spare, system] : [system]) {
+    for (const session of await sessionsLinkedTo(each, project))
+      contexts.push(await loadSessionContext(each, HOSTS, session));
   }
   return contexts;
+}
+
+/** The id may have been shown from a transcript, before it was stored. */
+async function forgetAnywhere(contexts: AgentContext[], id: string): Promise<Forgotten | undefined> {
+  const forgotten = await forgetEntry(contexts, id);
+  if (forgotten) return forgotten;
+  for (const context of contexts) {
+    const entries = await currentEntries(context, { store: false }).catch(() => []);
+    if (entries.some((entry) => entry.id === id)) await updateJournal(context);
+  }
+  return forgetEntry(contexts, id);
 }

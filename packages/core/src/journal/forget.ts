@@ -1,41 +1,49 @@
-import type { Checkpoint } from "../checkpoint/checkpoint.ts";
+import { type Checkpoint, openCheckpoint } from "../checkpoint/checkpoint.ts";
 import { replaceInRecord } from "../record/frame.ts";
 import { cellOf, update } from "../store.ts";
-import { changeJournal, summariseAgain } from "./journal.ts";
+import { changeJournal, mapOpenCalls, summariseAgain } from "./journal.ts";
 import { type EntryLine, formatLines, hashOf, isEntry, type Line, mapTexts, parseLines } from "./line.ts";
-import { checkpointCell, type JournalPlace, readLines, rewritePages } from "./pages.ts";
+import { checkpointCell, closePage, type JournalPlace, readLines, rewritePages } from "./pages.ts";
+import { quoteReplacer } from "./quotes.ts";
 import { inReadingOrder } from "./replay.ts";
 
 export const FORGOTTEN = "[forgotten]";
 
-/** A shorter text, such as "yes" or "}", stands in other places by chance. */
-const LEAST_QUOTE = 12;
 const MAX_QUOTED_LINES = 500;
+
+export type StoredEntry = Line & EntryLine;
 
 /** What is to be removed: an entry, and its text wherever another quotes it. */
 export interface Forgetting {
-  entry: Line & EntryLine;
+  entry: StoredEntry;
   /** Replaces the entry's text, and each line of a prompt or pin, in another text. */
   scrub(text: string): string;
 }
 
-/** Finds an entry by its id, also one that was taken back, whose text is still stored. */
-export async function findForgetting(
-  place: JournalPlace,
-  checkpoint: Checkpoint,
-  id: string,
-): Promise<Forgetting | undefined> {
-  const entry = inReadingOrder(await readLines(place, checkpoint)).find((line) => line.id === id);
-  if (!entry || !isEntry(entry)) return undefined;
+/** All entries whose text is stored, also those that were taken back. */
+export async function storedEntries(place: JournalPlace): Promise<StoredEntry[]> {
+  const checkpoint = openCheckpoint(await checkpointCell(place).read());
+  return inReadingOrder(await readLines(place, checkpoint)).filter(isEntry);
+}
+
+export function forgettingOf(entry: StoredEntry): Forgetting {
+  const { id, kind, text, command = "" } = entry;
   // The lines of a handoff or of a command's output also stand in other entries in their own right.
-  const lines =
-    entry.kind === "prompt" || entry.kind === "pin" ? entry.text.split("\n", MAX_QUOTED_LINES) : [];
-  const quotes = [entry.text, entry.command ?? "", ...lines]
-    .map((quote) => quote.trim())
-    .filter((quote) => quote.length >= LEAST_QUOTE || /^(?=.*\d)(?=.*[a-z])\S{6,}$/i.test(quote));
-  const scrub = (text: string) =>
-    quotes.reduce((rest, quote) => rest.replaceAll(quote, FORGOTTEN), replaceInRecord(text, id, FORGOTTEN));
-  return { entry, scrub };
+  const lines = kind === "prompt" || kind === "pin" ? text.split("\n", MAX_QUOTED_LINES) : [];
+  const replaceQuotes = quoteReplacer([text, command, ...lines], FORGOTTEN);
+  return { entry, scrub: (other) => replaceQuotes(replaceInRecord(other, id, FORGOTTEN)) };
+}
+
+/** Format 1 kept no ids, so an entry that was migrated from it is recognised by its time. */
+export function isSameEntry(one: Line, other: Line): boolean {
+  const isMigrated = !!(one.migrated ?? other.migrated);
+  return one.id === other.id || (isMigrated && one.kind === other.kind && one.at === other.at && one.at > 0);
+}
+
+/** The ids that must not be read in again, as far as the lines show them. */
+export function forgottenIn(lines: Line[]): string[] {
+  const wasChanged = (line: Line) => line.kind === "forgotten" || JSON.stringify(line).includes(FORGOTTEN);
+  return lines.filter(wasChanged).map(({ id }) => id);
 }
 
 /** Applies `scrub` to each text in a JSON document. */
@@ -45,45 +53,41 @@ export function scrubJson(json: string, { scrub }: Forgetting): string {
 
 /** Removes an entry from one agent's journal, saved handoff and view. Its id stays, so that it is not read in again. */
 export async function forgetIn(place: JournalPlace, forgetting: Forgetting): Promise<void> {
-  const { entry, scrub } = forgetting;
-  // A prompt of format 1 is the same row under another id.
-  const isCopy = (line: Line) =>
-    line.migrated && line.kind === entry.kind && line.at === entry.at && line.at > 0;
-  const changed = new Set([entry.id]);
-  const rewrite = async (lines: Line[], keepsDigest: boolean) => {
-    const rewritten: Line[] = [];
-    for (const line of lines) {
-      const { id, at, from, migrated } = line;
-      const scrubbed = await mapTexts(line, (text) => {
-        const left = scrub(text);
-        if (left !== text) changed.add(id);
-        return left;
-      });
-      const isRepeat =
-        scrubbed.kind === entry.kind && isEntry(scrubbed) && scrubbed.text.trim() === FORGOTTEN;
-      // The library knows a prompt by the hash of its text as it was first kept.
-      const digest = keepsDigest && line.kind === "prompt" ? hashOf(line.text) : undefined;
-      const isGone = isEntry(line) && (id === entry.id || isCopy(line) || isRepeat);
-      rewritten.push(isGone ? { id, at, from, migrated, kind: "forgotten", digest } : scrubbed);
-    }
+  if ((await checkpointCell(place).read()) !== undefined) {
+    const checkpoint = await changeJournal(place, (current) => forgetInJournal(place, current, forgetting));
+    // A damaged checkpoint is rebuilt from the pages and the transcript, so the pages must show what was forgotten.
+    await closePage(place, checkpoint);
+  }
+  await update(cellOf(place.store, place.key, "handoff"), (saved) => saved && forgetting.scrub(saved));
+  await update(cellOf(place.store, place.key, "view"), (view) => view && scrubJson(view, forgetting));
+}
+
+async function forgetInJournal(
+  place: JournalPlace,
+  checkpoint: Checkpoint,
+  forgetting: Forgetting,
+): Promise<void> {
+  const { journal, cursor } = checkpoint;
+  const forgotten = new Set([...journal.forgotten, forgetting.entry.id]);
+  const rewrite = async (lines: Line[]) => {
+    const rewritten = await Promise.all(lines.map((line) => scrubLine(line, forgetting, cursor === null)));
+    for (const id of forgottenIn(rewritten)) forgotten.add(id);
     return rewritten;
   };
+  await rewritePages(place, journal.pages, rewrite);
+  journal.latest = formatLines(await rewrite(parseLines(journal.latest)));
+  journal.forgotten = [...forgotten];
+  await summariseAgain(place, checkpoint);
+  await mapOpenCalls(checkpoint, forgetting.scrub);
+}
 
-  if ((await checkpointCell(place).read()) !== undefined) {
-    await changeJournal(place, async (checkpoint) => {
-      const { journal, open } = checkpoint;
-      const isLibrary = checkpoint.cursor === null;
-      await rewritePages(place, journal.pages, (lines) => rewrite(lines, isLibrary));
-      journal.latest = formatLines(await rewrite(parseLines(journal.latest), isLibrary));
-      journal.forgotten = [...new Set([...journal.forgotten, ...changed])];
-      await summariseAgain(place, checkpoint);
-      for (const call of open) {
-        call.command &&= scrub(call.command);
-        call.input &&= scrub(call.input);
-        if (call.agent) call.agent.description = scrub(call.agent.description);
-      }
-    });
-  }
-  await update(cellOf(place.store, place.key, "handoff"), (saved) => saved && scrub(saved));
-  await update(cellOf(place.store, place.key, "view"), (view) => view && scrubJson(view, forgetting));
+/** @param keepsDigest For the library, which knows a prompt by the hash of its text as it was first kept. */
+async function scrubLine(line: Line, { entry, scrub }: Forgetting, keepsDigest: boolean): Promise<Line> {
+  const scrubbed = await mapTexts(line, scrub);
+  if (!isEntry(line) || !isEntry(scrubbed)) return scrubbed;
+  const isRepeat = line.kind === entry.kind && scrubbed.text.trim() === FORGOTTEN;
+  if (!isRepeat && !isSameEntry(line, entry)) return scrubbed;
+  const { id, at, from, migrated } = line;
+  const digest = keepsDigest && line.kind === "prompt" ? hashOf(line.text) : undefined;
+  return { id, at, from, migrated, kind: "forgotten", digest };
 }

@@ -6,7 +6,7 @@ import { readWork } from "../record/work.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
 import { memoryStore } from "../store.ts";
 import { copyJournal, readEarlier } from "./copy.ts";
-import { findForgetting, forgetIn } from "./forget.ts";
+import { forgetIn, forgettingOf, storedEntries } from "./forget.ts";
 import { appendActivities, changeJournal, readJournal } from "./journal.ts";
 import { MAX_TOTAL } from "./limits.ts";
 
@@ -36,7 +36,8 @@ function journal(store = memoryStore(), key = "a", mask = unmasked) {
     texts: async () => (await readJournal(store, key)).map(({ text }) => text),
     record: async (room) =>
       renderRecord("", { ...(await readWork(place, await checkpoint())), now: 0 }, room && { room }),
-    forget: async (id) => forgetIn(place, await findForgetting(place, await checkpoint(), id)),
+    forget: async (id) =>
+      forgetIn(place, forgettingOf((await storedEntries(place)).find((entry) => entry.id === id))),
   };
 }
 

@@ -7,7 +7,7 @@ import type { JournalEntry } from "./entry.ts";
 import { createIntake } from "./intake.ts";
 import { count } from "./limits.ts";
 import { formatLines, type Line, mapTexts } from "./line.ts";
-import { checkpointCell, closePageIfFull, type JournalPlace, readLines, trimIfTooLarge } from "./pages.ts";
+import { checkpointCell, closePage, type JournalPlace, PAGE, readLines, trimIfTooLarge } from "./pages.ts";
 import { entriesIn, replay } from "./replay.ts";
 
 const RECENT_TURNS = 200;
@@ -43,7 +43,7 @@ export async function changeJournal(
     await change(checkpoint);
     return JSON.stringify(checkpoint);
   });
-  await closePageIfFull(place, checkpoint);
+  if (checkpoint.journal.latest.length >= PAGE) await closePage(place, checkpoint);
   await trimIfTooLarge(place, checkpoint);
   return checkpoint;
 }
@@ -100,13 +100,14 @@ export async function addActivities(
   const intake = createIntake(checkpoint);
   for (const activity of activities) intake.add(activity);
   await addLines(place, checkpoint, await maskLines(intake.lines(), mask));
-  await maskOpenCalls(checkpoint, mask);
+  await mapOpenCalls(checkpoint, mask);
 }
 
-export async function maskOpenCalls({ open }: Checkpoint, mask: Mask): Promise<void> {
+/** Applies `change` to each text of the calls that await their result. */
+export async function mapOpenCalls({ open }: Checkpoint, change: Mask): Promise<void> {
   for (const call of open) {
-    call.command &&= await mask(call.command);
-    call.input &&= await mask(call.input);
-    if (call.agent) call.agent.description = await mask(call.agent.description);
+    call.command &&= await change(call.command);
+    call.input &&= await change(call.input);
+    if (call.agent) call.agent.description = await change(call.agent.description);
   }
 }

@@ -6,8 +6,8 @@ import { formatLines, type Line, parseLines } from "./line.ts";
 // A store offers only compare-and-set on whole values. So new lines go into the checkpoint, and move to a page
 // of their own when they fill one. Adding a line then costs the same however long the journal is.
 
-/** In characters. A page is as much larger as the last addition was. */
-const PAGE = 8000;
+/** How many characters fill a page. The last addition is not split, so a page may be much larger. */
+export const PAGE = 8000;
 
 /** Where one agent's journal is stored. */
 export interface JournalPlace {
@@ -39,11 +39,11 @@ export async function countPages(place: JournalPlace): Promise<number> {
 }
 
 /**
- * Moves the checkpoint's lines to a new page if they fill one. The page counts only once the checkpoint says so,
+ * Moves the checkpoint's lines to a new page. The page counts only once the checkpoint says so,
  * so a crash in between loses nothing, and the next writer writes the page again.
  */
-export async function closePageIfFull(place: JournalPlace, { journal }: Checkpoint): Promise<void> {
-  if (journal.latest.length < PAGE) return;
+export async function closePage(place: JournalPlace, { journal }: Checkpoint): Promise<void> {
+  if (!journal.latest) return;
   const [head, page] = [checkpointCell(place), pageCell(place, journal.pages + 1)];
   await update(head, async (stored) => {
     const current = openCheckpoint(stored);

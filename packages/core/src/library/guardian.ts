@@ -1,8 +1,8 @@
-import { type Checkpoint, openCheckpoint } from "../checkpoint/checkpoint.ts";
+import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import { dispatch, openSnapshot } from "../dispatch.ts";
 import { nextStepOf } from "../handoff/next-step.ts";
 import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
-import { findForgetting, forgetIn } from "../journal/forget.ts";
+import { forgetIn, forgettingOf, storedEntries } from "../journal/forget.ts";
 import { newHandoffLines, readSavedHandoff } from "../journal/handoffs.ts";
 import { addLines, appendActivities, changeJournal, readJournal } from "../journal/journal.ts";
 import { idOf, type Line } from "../journal/line.ts";
@@ -118,15 +118,11 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
 
     pin: async (id, text) => (await addPin({ store, key: id }, text, "user", mask)).id,
 
-    async forgetEntry(id, entry) {
+    async forgetEntry(id, entryId) {
       const place = { store, key: id };
-      const forgetting = await findForgetting(
-        place,
-        openCheckpoint(await store.read(id, "checkpoint")),
-        entry,
-      );
-      if (forgetting) await forgetIn(place, forgetting);
-      return !!forgetting;
+      const entry = (await storedEntries(place)).find((each) => each.id === entryId);
+      if (entry) await forgetIn(place, forgettingOf(entry));
+      return !!entry;
     },
 
     async step(id, usage) {

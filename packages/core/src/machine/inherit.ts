@@ -13,6 +13,13 @@ export function withEarlierHandoff(own: Snapshot, { memory: { lastSave: earlier 
   return { ...own, memory: { ...own.memory, lastSave } };
 }
 
+/** After we have changed a handoff file ourselves: its new text is no new save. */
+export function withHandoffRewritten(snapshot: Snapshot, path: string, digest: string): Snapshot {
+  const { memory } = snapshot;
+  if (!Object.hasOwn(memory.seen, path)) return snapshot;
+  return { ...snapshot, memory: { ...memory, seen: { ...memory.seen, [path]: digest } } };
+}
+
 /** Replaces a lost snapshot. Its files are numbered after those of the earlier contexts. */
 export function snapshotAfterContexts(count: number): Snapshot {
   return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, resets: count, files: count } };

@@ -28,7 +28,11 @@ const watchSchema = () =>
 const claimSchema = () => z.object({ version: z.literal(1), digest: z.string(), by: z.string() });
 
 /** The configured `handoff.path`, unless a repository's config would lead it out of the project. */
-async function sharedPath({ system, session, policy }: AgentContext): Promise<string | undefined> {
+export async function sharedHandoffPath({
+  system,
+  session,
+  policy,
+}: AgentContext): Promise<string | undefined> {
   if (!policy.handoff.path) return undefined;
   const path = resolve(
     session.project,
@@ -46,7 +50,7 @@ function watchFile({ system, dir }: AgentContext) {
 export async function handoffPathFor(context: AgentContext): Promise<string> {
   const watch = await watchFile(context).read();
   const isDenied = watch?.denied && watch.resets === resetsIn(context.snapshot);
-  return (!context.agent && !isDenied && (await sharedPath(context))) || ownHandoffPath(context);
+  return (!context.agent && !isDenied && (await sharedHandoffPath(context))) || ownHandoffPath(context);
 }
 
 /**
@@ -55,7 +59,7 @@ export async function handoffPathFor(context: AgentContext): Promise<string> {
  */
 export async function watchSharedFile(context: AgentContext, writes?: Writes): Promise<SharedHandoff> {
   const { system, session, key, snapshot } = context;
-  const path = await sharedPath(context);
+  const path = await sharedHandoffPath(context);
   if (!path) return {};
 
   const handoffFile = await readHandoffFile(system, path);

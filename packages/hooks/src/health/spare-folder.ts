@@ -23,6 +23,12 @@ export async function spareInUse(system: System, sessionId: string): Promise<Sys
   return isThere && isPrivate(stateDir(spare)) ? spare : undefined;
 }
 
+/** The system whose state is the spare folder, if there is such a folder. */
+export function spareIfPresent(system: System): System | undefined {
+  const spare = withSpareFolder(system);
+  return isPrivate(stateDir(spare)) ? spare : undefined;
+}
+
 /** Copies a session to the spare folder. Undefined if that cannot be written either. */
 export async function moveToSpare(system: System, sessionId: string): Promise<System | undefined> {
   const spare = withSpareFolder(system);

@@ -10,10 +10,11 @@ import {
   createIntake,
   emptyCheckpoint,
   entriesIn,
+  forgottenIn,
   type JournalEntry,
   type Mask,
+  mapOpenCalls,
   maskLines,
-  maskOpenCalls,
   newHandoffLines,
   openCheckpoint,
   readLines,
@@ -59,7 +60,7 @@ async function catchUp(context: AgentContext, checkpoint: Checkpoint, mask: Mask
   }
 
   await addLines(context, checkpoint, await maskLines(intake.lines(), mask));
-  await maskOpenCalls(checkpoint, mask);
+  await mapOpenCalls(checkpoint, mask);
   if (mayRepeat && !isFirst) await summariseAgain(context, checkpoint);
   return checkpoint;
 }
@@ -87,8 +88,7 @@ async function openOrRebuild(context: AgentContext, stored: string | undefined):
     await writeAtomically(system, join(dir, "checkpoint.corrupt"), stored ?? "").catch(system.log);
     const checkpoint = emptyCheckpoint();
     checkpoint.journal.pages = await countPages(context);
-    const lines = await readLines(context, checkpoint);
-    checkpoint.journal.forgotten = lines.flatMap(({ id, kind }) => (kind === "forgotten" ? id : []));
+    checkpoint.journal.forgotten = forgottenIn(await readLines(context, checkpoint));
     return checkpoint;
   }
 }

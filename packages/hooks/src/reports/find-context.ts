@@ -83,11 +83,15 @@ async function transcriptContext(
   cwd: string,
   transcript: string,
 ): Promise<AgentContext> {
-  const file = await system.stat((await system.realPath(transcript)) ?? transcript);
+  const real = (await system.realPath(transcript)) ?? transcript;
+  const file = await system.stat(real);
   if (file?.kind !== "file")
     throw new Error(`${transcript}: ${file ? "not a regular file" : "no such file"}`);
-  const known = (await sessionsOf(system)).find((session) => resolve(session.transcript) === transcript);
-  if (known) return loadSessionContext(system, hosts, known);
+  // A known session is read through its journal, which leaves out what has been forgotten.
+  for (const session of await sessionsOf(system)) {
+    if ((await system.realPath(session.transcript).catch(() => undefined)) === real)
+      return loadSessionContext(system, hosts, session);
+  }
 
   const host = hostOfTranscript(hosts, transcript);
   if (!host)
