@@ -110,6 +110,11 @@ it.each([
     "Required reading\n================\n| File | Why |\n|-|-|\n| a.md | first |\n<!-- b.md -->",
     ["a.md"],
   ],
+  [
+    ".continue-here.md",
+    "## Required Reading\n- a.ts:12-20 why\n- [b](b.md#setup)\n\n<next_action>\nFix it.\n</next_action>",
+    ["a.ts", "b.md"],
+  ],
 ])("finds the files to read in a %s of %j", (name, text, files) => {
   expect(readWorkflow(name, text).filesToRead).toEqual(files);
 });

@@ -18,6 +18,9 @@ const PATH_FORMS = [
   /`([^`]{1,300})`/,
 ];
 
+/** A line number or an anchor after a file's name. */
+const PLACE_IN_FILE = /(?<=\.\w{1,10})(?::\d[\d:-]*|#[\w-]+)$/;
+
 /** The paths in every section that says what to read. */
 export function readingListOf({ markdown, passages, document }: Outline): string[] {
   const current = withoutOlderEntries(passages);
@@ -44,7 +47,7 @@ function pathsIn(line: string): string[] {
 }
 
 function firstPathIn(text: string): string | undefined {
-  return PATH_FORMS.map((form) => form.exec(text)?.[1] ?? "").find(
-    (path) => /\/|\.[a-z]\w*$/i.test(path) && !/^n\/a$|^https?:/i.test(path),
+  return PATH_FORMS.map((form) => form.exec(text)?.[1]?.replace(PLACE_IN_FILE, "") ?? "").find(
+    (path) => /\/|\.[a-z]\w*$/i.test(path) && !/^n\/a$|^https?:|<\//i.test(path),
   );
 }
