@@ -9,6 +9,8 @@ export interface Measurement {
   model: string | undefined;
   /** The limit before the user's config is applied. It is stored, so that commands show the same figure. */
   knownLimit?: KnownLimit;
+  /** The window that the payload named, whether or not it was believed. */
+  reportedWindow?: number;
   /** The same for every tool of one response, so that parallel tools get one reminder. */
   stepId?: string;
   /** Files that the latest responses failed to write, where only the transcript tells. */

@@ -61,7 +61,7 @@ function linesOf(
 ): string[] | undefined {
   const { system, session, snapshot, policy } = context;
   const allowance = allowanceOf(snapshot, policy);
-  const { model, window, limit } = measurement;
+  const { model, window, reportedWindow, limit } = measurement;
   if (!allowance || !model) return undefined;
 
   const each = (name: string, values: Array<string | undefined> = []) =>
@@ -100,7 +100,7 @@ function linesOf(
     ...each("media", MEDIA),
     `field "transcript_path":${JSON.stringify(session.transcript)}`,
     `field "model":${JSON.stringify(model)}`,
-    `field "context_window_size":${window.tokens}`,
+    `field "context_window_size":${reportedWindow ?? window.tokens}`,
     ...variables.map((name) => `env ${name}=${system.env[name] ?? ""}`),
     ...each("older", configFolders),
     ...[...files].flatMap(([path, exists]) =>

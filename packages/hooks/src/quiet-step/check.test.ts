@@ -221,6 +221,19 @@ test.skipIf(process.platform === "win32").each([
 );
 
 test.skipIf(process.platform === "win32")(
+  "steps stay quiet with a window other than the one that Claude Code reports",
+  async () => {
+    const own = session("claude-code");
+    own.env.CONTEXT_GUARDIAN_WINDOW = "150000";
+    await own.begin();
+    expect(await own.skips()).toBe(true);
+    const { payloads, ...rows } = own.next();
+    const changed = { ...payloads[0], context_window: { context_window_size: 150_000 } };
+    expect(await own.skips({ ...rows, payloads: [changed] })).toBe(false);
+  },
+);
+
+test.skipIf(process.platform === "win32")(
   "a response that Claude Code has not written yet is waited for only if it could matter",
   async () => {
     const own = await session("claude-code").begin();

@@ -81,9 +81,10 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
   // The statusline lags by a step or more, so its count is only a floor for the estimate.
   const atLeast = (mayUseShownCount(context, tail) && session.statusline?.used) || 0;
   const overhead = Math.max(OVERHEAD, atLeast);
+  const reportedWindow = payload?.context_window?.context_window_size || undefined;
   const found = await findLimit(context, {
     model: payload?.model || remembered || response?.model,
-    window: payload?.context_window?.context_window_size || undefined,
+    window: reportedWindow,
     version: response?.version,
     used,
     atLeast,
@@ -92,6 +93,7 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
   const first = uses[0]?.tool_use_id;
   return {
     ...found,
+    reportedWindow,
     tail,
     // A denied write fires no PostToolUse, so only the transcript tells of it.
     failedWrites: tail.failedWrites,
