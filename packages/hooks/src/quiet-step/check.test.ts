@@ -9,7 +9,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { kindOfNote } from "@context-guardian/core/internal";
+import { kindOfNote, marked } from "@context-guardian/core/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { boundary, lines } from "../hosts/claude-code/fixtures/rows.ts";
@@ -230,6 +230,26 @@ test.skipIf(process.platform === "win32")(
     const { payloads, ...rows } = own.next();
     const changed = { ...payloads[0], context_window: { context_window_size: 150_000 } };
     expect(await own.skips({ ...rows, payloads: [changed] })).toBe(false);
+  },
+);
+
+test.skipIf(process.platform === "win32")(
+  "a record that Gemini CLI cuts in a turn's last request comes again with the next prompt",
+  async () => {
+    const own = await session("gemini").begin();
+    const timestamp = new Date(Date.now() + 1).toISOString();
+    appendFileSync(
+      own.transcript,
+      lines([{ id: "s", type: "user", timestamp, content: "<state_snapshot></state_snapshot>" }]),
+    );
+    const content = `<hook_context>${marked("restore", "The record.")}</hook_context>`;
+    const restoring = { ...own.next(), after: [{ id: "holder", type: "user", content }] };
+    expect(await own.play("step", restoring)).toMatchObject({ said: ["restore"] });
+    expect(await own.skips()).toBe(true);
+
+    const cut = { $patch: { updates: [{ id: "holder", content: "[masked]" }] } };
+    await own.play("stop", { before: [cut, ...own.next([]).before], payloads: [{}], after: [] });
+    expect(await own.play("prompt", own.host.prompt("Go on."))).toMatchObject({ said: ["restore"] });
   },
 );
 
