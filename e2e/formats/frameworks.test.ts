@@ -31,3 +31,13 @@ test("a handoff from before there was a journal outlives the next save", async (
   await tools.save_handoff.execute({ handoff });
   expect(await texts()).toEqual([sample("1/saved.md"), handoff]);
 });
+
+test("of the prompts that format 1 stored at one time, only the one that is named is forgotten", async () => {
+  const store = memoryStore();
+  const prompts = ["The door code is open sesame.", "Add a discount."].map((text) => ({ at: 5, text }));
+  const checkpoint = { ...JSON.parse(sample("1/checkpoint.json")), cursor: null, prompts };
+  await store.swap("a", "checkpoint", undefined, JSON.stringify(checkpoint));
+  const [secret, other] = await readJournal(store, "a");
+  await createGuardian({ window: 200_000, store }).forgetEntry("a", secret.id);
+  expect((await readJournal(store, "a")).filter(({ kind }) => kind === "prompt")).toEqual([other]);
+});

@@ -35,9 +35,12 @@ export function forgettingOf(entry: StoredEntry): Forgetting {
 }
 
 /** Format 1 kept no ids, so an entry that was migrated from it is recognised by its time. */
-export function isSameEntry(one: Line, other: Line): boolean {
-  const isMigrated = !!(one.migrated ?? other.migrated);
-  return one.id === other.id || (isMigrated && one.kind === other.kind && one.at === other.at && one.at > 0);
+export function isSameEntry(one: StoredEntry, other: StoredEntry): boolean {
+  if (one.id === other.id) return true;
+  if (!(one.migrated || other.migrated) || one.kind !== other.kind || one.at !== other.at) return false;
+  // A row that has been read again may be masked differently. But the library gave one time to many prompts.
+  const wasReadAgain = !(one.migrated && other.migrated) && (one.migrated ?? other.migrated) === "time";
+  return wasReadAgain || one.text === other.text;
 }
 
 /** The ids that must not be read in again, as far as the lines show them. */
