@@ -9,7 +9,7 @@ import { race } from "./redis-race.ts";
 const LIMIT = 180_000;
 const STEPS = 2000;
 const ROUNDS = 15;
-const CONTEXTS = 10_000;
+const CONTEXTS = 2000;
 const PROMPTS = 200;
 const RACE = 2000;
 
