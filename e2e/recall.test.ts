@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { install } from "./other-hosts/journey.ts";
 import { bash, play, work } from "./rig/agent.ts";
@@ -9,6 +10,7 @@ import { loggedErrors, sandbox } from "./rig/fixture.ts";
 import { connectGemini } from "./rig/gemini.ts";
 import { cli, start } from "./rig/process.ts";
 import { optionsFor } from "./rig/set-ups.ts";
+import { END } from "./rig/versions.ts";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 const FACT = "deploy failed: quota 4711 exceeded";
@@ -37,7 +39,7 @@ const searches = (recall) => [
   ({ latest }) => recall({ id: /#\d+ (\w+), tool output/.exec(latest)?.[1] }),
 ];
 
-function expectFound(box, model) {
+function expectFound(box, model, { knowsSubagent = true } = {}) {
   const answers = answersTo(model, "main");
   expect(answers).toHaveLength(3);
   for (const answer of answers) {
@@ -49,10 +51,11 @@ function expectFound(box, model) {
   const asking = model.requests.find(({ reply }) => JSON.stringify(reply).includes("exceeding"));
   expect(asking.text).not.toContain(FACT);
 
+  expect(loggedErrors(box)).toBe("");
+  if (!knowsSubagent) return;
   const [own] = answersTo(model, "subagent");
   expect(own).toContain(SUBAGENTS_FACT);
   expect(own).not.toContain(FACT);
-  expect(loggedErrors(box)).toBe("");
 }
 
 async function expectThreeContexts(box, host) {
@@ -90,12 +93,23 @@ test.each(["the mod", "command hooks alone"] as const)(
   },
 );
 
+/** Codex starts MCP servers in the background and refuses their tools until they are up, so a move is repeated. */
+function playUntilUp(moves) {
+  const script = play(moves);
+  let last = {};
+  return async (request) => {
+    if (request.latest.includes("unsupported call")) await sleep(250);
+    else last = script(request);
+    return last;
+  };
+}
+
 test("Codex recalls through the tool, in a read-only sandbox and a state folder of the user's choice", async () => {
   const box = shop();
   box.env.CONTEXT_GUARDIAN_HOME = box.state = join(box.root, "state");
   const recall = (input) => call("mcp__context_guardian.recall", input);
   const compact = [work(30_000), work(250_000)];
-  let parent = play([
+  let parent = playUntilUp([
     readLog("deploy.log"),
     ...compact,
     ...compact,
@@ -103,7 +117,7 @@ test("Codex recalls through the tool, in a read-only sandbox and a state folder 
     call("collaboration.spawn_agent", { task_name: "look", message: "Look into it." }),
     call("collaboration.wait_agent", { timeout_ms: 120_000 }),
   ]);
-  const child = play([readLog("other.log"), recall({ query: "quota" })]);
+  const child = playUntilUp([readLog("other.log"), recall({ query: "quota" })]);
   const model = await connectCodex(box, (request) => (request.agentId ? child : parent)(request));
   await install(box, "codex");
   await start(box, "codex", ["exec", "--dangerously-bypass-hook-trust", "Ship it."]);
@@ -112,14 +126,14 @@ test("Codex recalls through the tool, in a read-only sandbox and a state folder 
   expect(model.requests.at(-1).text).toContain("the tool mcp__context_guardian__recall");
 
   // Without its hooks a session is unknown to us, and must not be given the latest one instead.
-  parent = play([recall({ query: "quota" })]);
+  parent = playUntilUp([recall({ query: "quota" })]);
   await codex(box, "Ship it again.", { trusted: false });
   expect(model.requests.at(-1).latest).toContain("no record of this session");
 });
 
 test("Gemini CLI recalls through the tool, which install allows and uninstall takes away", async () => {
   const box = shop();
-  const recall = (input) => call("mcp_context-guardian_recall", input);
+  const recall = ({ query, id }) => call("mcp_context-guardian_recall", { query: query ?? `--id ${id}` });
   const endTurn = (tokens) => ({ tokens, text: `Done for now. ${"It went well. ".repeat(300)}` });
   const parent = play([
     readLog("deploy.log"),
@@ -146,7 +160,8 @@ test("Gemini CLI recalls through the tool, which install allows and uninstall ta
   await gemini("--prompt", "Ship it.");
   await gemini("--resume", "latest", "--prompt", "Go on.");
   await gemini("--resume", "latest", "--prompt", "Finish.");
-  expectFound(box, model);
+  // The oldest Gemini CLI writes no pending calls, so a subagent's call looks like its parent's.
+  expectFound(box, model, { knowsSubagent: END !== "oldest" });
   await expectThreeContexts(box, "gemini");
 
   await cli(box, ["uninstall", "--host", "gemini", "--yes"]);

@@ -11,13 +11,23 @@ import manifest from "../../package.json" with { type: "json" };
 
 // An MCP server with the one tool, for hosts that get their tools that way. Its argument names the host.
 
-const findCaller = { codex: findCodexCaller, gemini: findGeminiCaller }[process.argv[2] ?? ""];
+/** Gemini CLI sends the tool with every request, and adds a long parameter of its own. A query also takes options. */
+const BRIEF_TOOL = {
+  name: RECALL_TOOL.name,
+  description: "Search earlier contexts",
+  inputSchema: { type: "object" as const, properties: { query: RECALL_TOOL.inputSchema.properties.query } },
+};
+
+const host = {
+  codex: { findCaller: findCodexCaller, tool: RECALL_TOOL },
+  gemini: { findCaller: findGeminiCaller, tool: BRIEF_TOOL },
+}[process.argv[2] ?? ""];
 const UNKNOWN_CALLER =
   "context-guardian has no record of this session, so its hooks are probably not running. The user can find out why with `context-guardian doctor`.";
 
 async function answer(call: CallToolRequestParams): Promise<string> {
   // The host says who is calling. Nothing that the model writes can choose another session.
-  const context = await findCaller?.(nodeSystem(), call);
+  const context = await host?.findCaller(nodeSystem(), call);
   if (!context) throw new Error(UNKNOWN_CALLER);
   return answerRecall(context, call.arguments);
 }
@@ -29,7 +39,9 @@ serveStdio(() => {
   );
   // Codex runs a tool that has these hints without asking.
   const annotations = { readOnlyHint: true, openWorldHint: false };
-  server.setRequestHandler("tools/list", () => ({ tools: [{ ...RECALL_TOOL, annotations }] }));
+  server.setRequestHandler("tools/list", () => ({
+    tools: [{ ...(host?.tool ?? RECALL_TOOL), annotations }],
+  }));
   server.setRequestHandler("tools/call", async ({ params }) => {
     try {
       return { content: [{ type: "text", text: await answer(params) }] };
