@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, play, read, work } from "../rig/agent.ts";
+import { bash, play, work } from "../rig/agent.ts";
 import { claude, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { CLI, cli } from "../rig/process.ts";
@@ -42,11 +42,7 @@ test("the user pins and forgets with skills, the agent cannot pin as the user, a
   expect(stored.join().includes("sesame")).toBe(false);
 
   const { stdout } = await cli(box, ["resume"]);
-  const resumed = await turn(
-    stdout,
-    [{ tokens: 20_000, tools: [read(/The whole record: (.+)/.exec(stdout)[1])] }],
-    [],
-  );
-  expect(resumed.requests.at(-1).latest).toContain("Prices are in cents");
+  expect(stdout).toContain("Prices are in cents");
+  expect(stdout).not.toContain("The whole record");
   expect(loggedErrors(box)).toBe("");
 });

@@ -6,6 +6,8 @@ import { planPieces, referencePieces } from "./references.ts";
 import { statePieces } from "./state.ts";
 import type { Work, WorkRecord } from "./work.ts";
 
+export const WHOLE_RECORD = "The whole record: ";
+
 export interface Bounds {
   /** The most characters that the result may have, the opening included. */
   room: number;
@@ -24,7 +26,7 @@ export function renderRecord(opening: string, record: WorkRecord, bounds?: Bound
           `To search all that was said and run before, give words to ${bounds.recall}. With --id ID it shows one entry whole.`,
         ]
       : []),
-    ...(bounds?.wholeText ? [`The whole record: ${bounds.wholeText}`] : []),
+    ...(bounds?.wholeText ? [WHOLE_RECORD + bounds.wholeText] : []),
   ].join("\n");
   const parts = partsOf(record, !bounds);
   const closing = warningsOf(record);

@@ -33,6 +33,9 @@ export async function continuationOf(earlier: AgentContext, project: string): Pr
     resumedRecordPath(earlier),
     renderRecord(opening, record),
   );
+  const bounds = { room: MAX_PROMPT, recall: "context-guardian's recall skill or tool" };
+  // Not every host, and no other machine, can read the file. So it is named only if the prompt is cut.
+  const isCut = renderRecord(opening, record, { ...bounds, room: Infinity }).length > MAX_PROMPT;
   const files = [...(workflow ? [workflow.path] : []), ...edited.map(({ path }) => path).reverse()];
   return {
     session: session.id,
@@ -41,11 +44,7 @@ export async function continuationOf(earlier: AgentContext, project: string): Pr
     filesToRead: [...new Set(files)].slice(0, MAX_FILES),
     prompt: asResumePrompt(
       safeName(session.id),
-      renderRecord(opening, record, {
-        room: MAX_PROMPT,
-        wholeText,
-        recall: "context-guardian's recall skill or tool",
-      }),
+      renderRecord(opening, record, isCut ? { ...bounds, wholeText } : bounds),
     ),
   };
 }
