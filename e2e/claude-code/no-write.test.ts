@@ -10,7 +10,10 @@ describe.each(["the mod", "command hooks alone"])("with %s", (setUp) => {
   test("an agent with no Write tool puts its handoff in a reply, and that is restored", async () => {
     const box = sandbox();
     const inReply = { ...work(146_000), text: `I have no Write tool.\n\n${handoff("REPLIED")}` };
-    const model = await connectModel(box, play([work(145_000), inReply, work(147_000), work(168_000)]));
+    const model = await connectModel(
+      box,
+      play([work(20_000), work(145_000), work(145_500), inReply, work(147_000), work(168_000)]),
+    );
     await claude(
       box,
       "Add a discount.",
@@ -18,12 +21,35 @@ describe.each(["the mod", "command hooks alone"])("with %s", (setUp) => {
     );
 
     const requests = mainRequests(model);
-    expect(requests.slice(0, 4).map(heard)).toEqual(["-", "due", "saved", "-"]);
-    expect(requests[1].latest).toMatch(/Carry forward earlier decisions.*put the handoff in your reply/);
+    expect(requests.slice(0, 6).map(heard)).toEqual(["-", "-", "due", "-", "saved", "-"]);
+    expect(requests[2].latest).toMatch(/save it in your reply.*Carry forward earlier decisions/s);
     expect(requests.at(-1).text).toMatch(
       /## Handoff, written by the agent\n\nSaved .*\n```\n# Handoff REPLIED/,
     );
     expect(loggedErrors(box)).toBe("");
+  });
+
+  test("after a write that was denied, and in a subagent that only reads, the reply is asked for once", async () => {
+    const box = sandbox();
+    const input = {
+      description: "Look",
+      prompt: "Look.",
+      subagent_type: "Explore",
+      run_in_background: false,
+    };
+    const launch = { tokens: 147_000, tools: [{ name: "Agent", input }] };
+    const parent = play([work(145_000), save(146_000, handoff("DENIED")), work(146_500), launch]);
+    const child = play([work(20_000), work(145_000), work(146_000)]);
+    const model = await connectModel(box, (request) => (request.agentId ? child : parent)(request));
+    box.write(".claude/settings.json", { permissions: { deny: ["Edit(//**/handoff-*.md)"] } });
+    await claude(box, "Add a discount.", optionsFor(box, setUp));
+
+    const asked = (kind) =>
+      model.requests
+        .filter((request) => request.kind === kind)
+        .map(({ latest }) => /save it (to|in your reply)/.exec(latest)?.[1] ?? "-");
+    expect(asked("main")).toEqual(["-", "to", "in your reply", "-", "-"]);
+    expect(asked("subagent")).toEqual(["-", "-", "in your reply", "-"]);
   });
 });
 

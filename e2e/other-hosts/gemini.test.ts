@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { bash, handoff, heard, play, save, work, write } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { connectGemini, gemini } from "../rig/gemini.ts";
-import { cli } from "../rig/process.ts";
+import { cli, start } from "../rig/process.ts";
 import { CLIMB, climb, gitStatus, install, TASK } from "./journey.ts";
 
 const LIMIT = 524_288;
@@ -122,3 +122,19 @@ test("doctor follows install, a setting that turns hooks off, and uninstall", as
   expect(readdirSync(join(box.home, ".gemini/extensions"))).toEqual([]);
   expect((await doctor()).stdout).toMatch(/FAIL +Plugin +not installed/);
 });
+
+test.runIf(process.platform === "linux")(
+  "headless with no write_file, the reply is asked for, once",
+  async () => {
+    const box = sandbox();
+    const inReply = { ...work(452_000), text: handoff("REPLIED") };
+    const script = play([work(450_000), work(451_000), inReply]);
+    const model = await connectGemini(box, script, { tools: { allowed: ["run_shell_command"] } });
+    await install(box, "gemini");
+    await start(box, "gemini", ["--model", "gemini-2.5-pro", "--prompt", "Add a discount."]);
+
+    expect(model.requests[0].tools).not.toContain("write_file");
+    expect(model.requests.map(heard)).toEqual(["-", "due", "-", "saved"]);
+    expect(model.requests[1].latest).toContain("save it in your reply");
+  },
+);

@@ -102,6 +102,8 @@ type FromHost =
   | { type: "compaction"; automatic: boolean; tokens: number | null; summariser?: string }
   /** The agent now works in another folder, such as a worktree. Null is where the session started. */
   | { type: "moved"; cwd: string | null }
+  /** The host has listed the agent's tools. */
+  | { type: "toolsListed"; canWrite: boolean }
   /** The host was started again, so the subagents that ran in the background are gone. */
   | { type: "restarted" }
   /** One of our own messages, as the agent received it. */

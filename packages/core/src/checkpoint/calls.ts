@@ -46,6 +46,9 @@ export function trackCalls(checkpoint: Checkpoint, activity: Activity): OpenCall
     case "moved":
       checkpoint.cwd = activity.cwd;
       return;
+    case "toolsListed":
+      checkpoint.lacksWriteTool = activity.canWrite ? undefined : true;
+      return;
     case "unreadable":
       checkpoint.unreadable = activity.what;
       return;

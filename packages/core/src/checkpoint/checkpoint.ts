@@ -59,6 +59,8 @@ export interface Checkpoint extends Summary {
   counts: Array<{ id: string; used: number }>;
   /** Where the agent works, if it has left the folder that the session started in. */
   cwd: string | null;
+  /** The transcript shows that the agent has no tool that writes a file. */
+  lacksWriteTool?: boolean;
   /** Names a part of the transcript that could not be understood. */
   unreadable?: string;
   /** The workflow file that the agent last worked on. */
@@ -135,6 +137,7 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
     tools: z.record(string, z.object({ calls: number, tokens: number })),
     counts: z.array(z.object({ id: string, used: number })),
     cwd: z.nullable(string),
+    lacksWriteTool: z.optional(boolean),
     unreadable: maybeString,
     workflow: z.nullable(z.object({ path: string, edited: z.optional(boolean) })),
   });

@@ -55,12 +55,13 @@ const FLAWS: Record<Flaw, string> = {
   tooLarge: "is over 1 MB",
 };
 
-const AFTER_SAVING: Record<AfterHandoff | "subagent", string> = {
+const AFTER_SAVING: Record<AfterHandoff | "subagent" | "subagentInReply", string> = {
   continue: "Then carry on with the task: the handoff and the user's prompts are put back after the reset.",
   stop: "Then finish your turn and print the continuation prompt, so that the user can go on in a fresh context.",
   rotate: `Then end your turn: the work goes on in a fresh context that opens with your handoff. ${STATUS_RULE}`,
   subagent:
     "Then finish with a report that names that file. If you cannot write files, put the handoff in the report itself.",
+  subagentInReply: "Make that reply your final report.",
 };
 
 const ONCE_SAVED: typeof AFTER_SAVING = {
@@ -68,6 +69,7 @@ const ONCE_SAVED: typeof AFTER_SAVING = {
   stop: "Please finish your turn now and print the continuation prompt.",
   rotate: `Please end your turn now; the work goes on in a fresh context. ${STATUS_RULE}`,
   subagent: "Please finish now, with a report that names the file and says what is left.",
+  subagentInReply: "Please finish now, with a report that repeats the handoff.",
 };
 
 /** Puts a step's effects into words: a note for the agent, and a line for the user at each change of state. */
@@ -112,7 +114,9 @@ function reminder(
   options: MessageOptions,
 ): string {
   const { target, remarks = {} } = options;
-  const after = options.subagent ? "subagent" : afterHandoffOf(memory, options.policy);
+  const isInReply = kind === "saved" ? memory.lastSave?.path === null : "reply" in target;
+  const asSubagent = isInReply ? "subagentInReply" : "subagent";
+  const after = options.subagent ? asSubagent : afterHandoffOf(memory, options.policy);
   const room = roomLeft(memory);
   const why = flaw && refusalOf(flaw);
   // The path stands last on its line, so that no full stop can be taken for part of it.

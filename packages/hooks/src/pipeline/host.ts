@@ -101,7 +101,7 @@ export interface EventHost<Payload, Answer = unknown> extends Host {
   /** Runs one of our own skills, and returns the text for the model. */
   runSkill?(context: AgentContext, skill: SkillEvent): Promise<string | undefined>;
   /** Whether the agent is known to have no way to write a file. Asked only once a handoff is due. */
-  cannotWrite?(context: AgentContext): boolean;
+  cannotWrite?(context: AgentContext): boolean | Promise<boolean>;
   /** A sentence to add to the emergency message. */
   emergencyRemark?(system: System): Promise<string | undefined>;
 }

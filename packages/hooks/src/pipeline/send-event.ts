@@ -14,6 +14,12 @@ import {
   type Policy,
   savedDigestOf,
 } from "@context-guardian/core/internal";
+import {
+  isUnableToWrite,
+  rememberRefusal,
+  type WriteCheck,
+  wasWriteRefused,
+} from "../handoff/cannot-write.ts";
 import { clockLag, readHandoffFile } from "../handoff/file.ts";
 import { ownHandoffPath } from "../handoff/paths.ts";
 import { makeHandoffFolder } from "../handoff/project-folder.ts";
@@ -30,7 +36,7 @@ export interface EventOptions {
   /** What the agent has just said, last first. */
   replies?: string[];
   inPlanMode?: boolean;
-  cannotWrite?(context: AgentContext): boolean;
+  cannotWrite?: WriteCheck;
   /** Carries out the `checkpoint` effect, which only a step, a prompt or an end of turn can have. */
   takeCheckpoint?(context: AgentContext): Promise<unknown>;
   /** A sentence for the emergency message, worked out only if that is sent. */
@@ -45,7 +51,7 @@ export async function sendEvent(
 ): Promise<EventResult> {
   const { system, store, session, key, dir } = context;
   // An agent that cannot write a file is asked once for each level, not at every step.
-  const isAskedOnce = isDue(context.snapshot.state) && cannotWrite?.(context);
+  const isAskedOnce = isDue(context.snapshot.state) && (await isUnableToWrite(context, cannotWrite));
   const policy: Policy = isAskedOnce ? { ...context.policy, reminders: "once" } : context.policy;
   const observes = policy.enabled && "at" in event && event.type !== "reset";
   const shared: SharedHandoff = observes ? await watchSharedFile(context, writes) : {};
@@ -63,9 +69,8 @@ export async function sendEvent(
   );
   context.snapshot = result.snapshot;
   const asks = event.type === "requested" || (isDue(result.snapshot.state) && result.effects.length > 0);
-  const inReply = asks && cannotWrite?.(context);
-  if (asks && !inReply && !shared.path) await makeHandoffFolder(system, session).catch(system.log);
-  if (!result.effects.length && result.before.state === result.snapshot.state) return result;
+  // Noted only with a request, so that the agent hears once what to do instead.
+  if (asks && (await wasWriteRefused(context, writes))) await rememberRefusal(context);
 
   // Each handoff goes into the journal before the next one replaces it.
   if (result.effects.some(({ type }) => type === "checkpoint" || type === "keep")) {
@@ -73,6 +78,11 @@ export async function sendEvent(
     await takeCheckpoint?.(context).catch(system.log);
     Object.assign(session, await sessionFile(system, session.id).read());
   }
+  // The checkpoint may have just found that the agent has no tool to write with.
+  const inReply = asks && (await isUnableToWrite(context, cannotWrite));
+  if (asks && !inReply && !shared.path) await makeHandoffFolder(system, session).catch(system.log);
+  if (!result.effects.length && result.before.state === result.snapshot.state) return result;
+
   const emergency = result.snapshot.state === "emergency" ? await emergencyRemark?.(system) : undefined;
   const options = messageOptionsOf(context, shared, emergency);
   const target = inReply ? { reply: true as const } : { ...options.target, inPlanMode };

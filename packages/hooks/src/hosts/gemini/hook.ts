@@ -3,6 +3,7 @@ import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import { addressOf, type Payload, parsePayload } from "../../command-hook/payload.ts";
 import type { EventHost, HostEvent, Outcome } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
+import { lacksWriteTool } from "./headless.ts";
 import { gemini } from "./host.ts";
 import { awaitsSubagent, measure, resultOf } from "./measure.ts";
 import { recordWatch } from "./record-watch.ts";
@@ -21,6 +22,7 @@ export const geminiHook: EventHost<Payload, HookAnswer> = {
   },
   measure,
   answer,
+  cannotWrite: lacksWriteTool,
   recordWatch,
 };
 

@@ -7,6 +7,7 @@ import { content, lazily, type Row, textsOf } from "./shapes.ts";
 import { fromText, origin } from "./user.ts";
 
 const queued = lazily(() => z.object({ prompt: content, commandMode: maybeText, isMeta: anything, origin }));
+const toolList = lazily(() => z.array(z.object({ name: z.string() })));
 
 /** Attachments are what the host adds to the conversation beside its messages. */
 export function fromAttachment(row: Row, at: number): Activity[] {
@@ -36,6 +37,12 @@ export function fromAttachment(row: Row, at: number): Activity[] {
       return attachment.sentinel
         ? [{ type: "goal", at, id: uuid, text: null }]
         : goalMet(`${attachment.condition}`, at, uuid);
+    // Only some snapshots list the tools.
+    case "prompt_snapshot": {
+      const tools = toolList().safeParse(attachment.tools).data;
+      const canWrite = !!tools?.some(({ name }) => name === "Write" || name === "Edit");
+      return tools ? [{ type: "toolsListed", at, canWrite }] : [];
+    }
     case "task_status":
       return agentEndedByStatus(attachment, at);
     default:

@@ -1,0 +1,29 @@
+import { readSettingsText } from "../../limits/host-settings.ts";
+import { join } from "../../runtime/path.ts";
+import type { AgentContext } from "../../sessions/context.ts";
+import { geminiHome } from "./limit.ts";
+
+const HEADLESS = /^(?:-p|--prompt(?:=.*)?)$/s;
+/** Flags that may allow writing. Their values are not looked at. */
+const MAY_ALLOW = /^(?:-y$|--(?:yolo|approval-mode|allowed-tools|policy|admin-policy)\b)/;
+const ALLOWS_WRITING = /write_file|WriteFile|auto_?edit|"replace"|toolName\s*=\s*"\*"/i;
+
+/**
+ * Headless, Gemini CLI offers only the tools that need no approval, and neither a payload nor the transcript lists
+ * them. So this goes by the host's command line, which only Linux shows, and its settings. In doubt it is false.
+ */
+export async function lacksWriteTool({ system, session }: AgentContext): Promise<boolean> {
+  const commandLine = session.pid && (await system.read(`/proc/${session.pid}/cmdline`).catch(() => ""));
+  const args = (commandLine || "").split("\0");
+  if (!args.some((arg) => HEADLESS.test(arg)) || args.some((arg) => MAY_ALLOW.test(arg))) return false;
+  for (const folder of [geminiHome(system), join(session.cwd, ".gemini"), "/etc/gemini-cli"]) {
+    const policies = (await system.list(join(folder, "policies")).catch(() => [])).map(
+      (name) => `policies/${name}`,
+    );
+    for (const name of ["settings.json", ...policies]) {
+      const text = await readSettingsText(system, join(folder, name)).catch(() => "");
+      if (ALLOWS_WRITING.test(text ?? "")) return false;
+    }
+  }
+  return true;
+}
