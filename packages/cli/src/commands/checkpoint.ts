@@ -21,14 +21,15 @@ export function checkpoint(): Command {
     "context-guardian checkpoint --transcript crashed.jsonl",
     "context-guardian checkpoint --workflow ORCHESTRATION.yaml",
   ];
-  return withSessionOptions(command("checkpoint", "Save a checkpoint now, and print it", examples))
-    .addOption(transcriptOption("print the checkpoint of any transcript, and save nothing"))
+  const description = "Store the conversation so far, and print the record that a reset would restore";
+  return withSessionOptions(command("checkpoint", description, examples))
+    .addOption(transcriptOption("print the record of any transcript, and store nothing"))
     .addOption(
-      new Option("--workflow <file>", "write it into this ORCHESTRATION.yaml's resumption section").conflicts(
+      new Option("--workflow <file>", "write where the work stands into this ORCHESTRATION.yaml").conflicts(
         "transcript",
       ),
     )
-    .option("--quiet", "save it without printing it")
+    .option("--quiet", "print nothing")
     .action(async (options: Options) => {
       const { workflow } = options;
       if (workflow !== undefined) {

@@ -14,7 +14,7 @@ const MARKS: Record<Finding["verdict"], string> = { ok: "ok", warn: "warn", fail
 const COLUMNS = { mark: 6, check: 16 };
 
 export function doctor(): Command {
-  return command("doctor", "Check the set-up, and say how to mend what is wrong", ["context-guardian doctor"])
+  return command("doctor", "Check the set-up, and say how to fix what is wrong", ["context-guardian doctor"])
     .addOption(installerOption())
     .action(async ({ host }: { host: string }) => {
       const installer = installerNamed(host);

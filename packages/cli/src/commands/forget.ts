@@ -21,7 +21,7 @@ import { command, reportMistakes, withSessionOptions } from "../options.ts";
 export function forget(): Command {
   const examples = ["context-guardian checkpoint   # shows the ids", "context-guardian forget p3k9x2ab"];
   return withSessionOptions(
-    command("forget", "Withdraw an entry, and remove its text from all that is stored", examples),
+    command("forget", "Remove a prompt, a pin or another entry from all that is stored", examples),
   )
     .argument("<id...>", "ids that `checkpoint`, `pin` or `recall` has shown")
     .action(async (ids: string[], choice: SessionChoice) => {

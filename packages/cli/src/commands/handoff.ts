@@ -9,7 +9,7 @@ import type { Command } from "commander";
 import { command, openChosenContext, withSessionOptions } from "../options.ts";
 
 export function handoff(): Command {
-  const description = "Ask for a handoff at any fill: print where it goes, and have /clear restore it";
+  const description = "Print where to save a handoff now, and have the next /clear restore it";
   return withSessionOptions(command("handoff", description, ["context-guardian handoff"])).action(
     async (subject: SessionChoice) => {
       const context = await openChosenContext(subject);

@@ -4,7 +4,9 @@ import { command, openChosenContext, withSessionOptions } from "../options.ts";
 
 export function pin(): Command {
   const examples = ['context-guardian pin "Never run migrations against staging"', "context-guardian pin"];
-  return withSessionOptions(command("pin", "Keep a line that comes back first after every reset", examples))
+  return withSessionOptions(
+    command("pin", "Keep a line that is put back first after every compaction or /clear", examples),
+  )
     .argument("[text...]", "the line to pin (default: list the pins)")
     .action(async (words: string[], choice: SessionChoice) => {
       const context = await openChosenContext(choice);

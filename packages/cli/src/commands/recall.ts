@@ -34,7 +34,7 @@ const EXAMPLES = [
 
 export function recall(): Command {
   return withSessionOptions(
-    command("recall", "Search what was said and run earlier, across resets", EXAMPLES),
+    command("recall", "Search what was said and run earlier, even before a compaction", EXAMPLES),
   )
     .argument("[words...]", "what to look for; with no words, print an outline")
     .option("--id <id>", "print this entry whole")

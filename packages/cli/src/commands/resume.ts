@@ -44,7 +44,7 @@ export function resume(): Command {
     "context-guardian resume --json projects/shop/ORCHESTRATION.yaml",
   ])
     .argument("[path]", "a workflow's file or folder, to go on from that instead of a session")
-    .option("--list", "list this project's handoffs and checkpoints, or a folder's workflows")
+    .option("--list", "list this project's sessions that can be resumed, or a folder's workflows")
     .option(
       "--session <id>",
       "a session of any project, by the start of its id (default: the latest unfinished one here)",

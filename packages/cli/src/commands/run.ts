@@ -20,7 +20,7 @@ export function run(): Command {
     .option("--max-cost <dollars>", "stop at this cost", dollars)
     .option(
       "--max-retries <n>",
-      "waits in a row for a rate limit, a server error or a lost connection",
+      "how many times in a row to wait out a rate limit, a server error or a lost connection",
       wholeFrom(0),
       10,
     )

@@ -28,7 +28,7 @@ const WATCH_INTERVAL = 1000;
 const PAUSE_FACTOR = 4;
 
 export function sessions(): Command {
-  return command("sessions", "List this repository's tasks: which are running, done, blocked or died", [
+  return command("sessions", "List this repository's tasks, with their state, fill and cost", [
     "context-guardian sessions",
     "context-guardian sessions --all --watch",
     `context-guardian sessions --json | jq '.[] | select(.state == "blocked")'`,

@@ -32,7 +32,7 @@ const STATE = [
 export function uninstall(): Command {
   const examples = ["context-guardian uninstall", "context-guardian uninstall --purge --yes"];
   return withSetUpOptions(command("uninstall", "Undo install, and keep the handoffs", examples))
-    .option("--purge", "also delete every host's handoffs and checkpoints")
+    .option("--purge", "also delete the stored sessions and handoffs of every host")
     .action(async (options: SetUpOptions & { purge?: boolean }) => {
       const installer = installerNamed(options.host);
       const state = stateDir(nodeSystem());
@@ -58,6 +58,6 @@ function purge(state: string): Step[] {
     for (const name of names) await fs.remove(join(state, name));
     await removeIfEmpty(state);
   };
-  const says = `delete all handoffs and checkpoints, for good: ${names.join(", ")} in ${state}, and those that Codex and Gemini CLI saved in projects`;
+  const says = `delete all stored sessions and handoffs, for good: ${names.join(", ")} in ${state}, and the handoffs that Codex and Gemini CLI saved in projects`;
   return names.length ? [{ says, run }] : [];
 }
