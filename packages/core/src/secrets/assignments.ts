@@ -1,6 +1,6 @@
 import { kindOfName, type SecretKind } from "./names.ts";
 import type { Span } from "./span.ts";
-import { isLocation, isStandIn, looksGenerated, partsOf } from "./values.ts";
+import { isLocation, isLongAndRandom, isStandIn, looksGenerated, partsOf } from "./values.ts";
 
 /** A name that may promise a secret, from its telling word up to its value: `PASSWORD=`, `key": `, `Token := `. */
 const ASSIGNMENT =
@@ -129,6 +129,7 @@ function isCode(value: string, isPasswordSetting: boolean): boolean {
 
 function isGeneratedSecret(name: string, kind: SecretKind, value: string): boolean {
   if (/\[.{1,40}\][{+*]/.test(value)) return false; // A regular expression that describes one.
+  if (isLongAndRandom(value)) return true;
   if (kind === "key")
     return (
       value.length >= 16 && looksGenerated(value) && partsOf(value).length > 4 && !/[:/].*[:.]/.test(value)

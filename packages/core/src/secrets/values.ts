@@ -49,3 +49,15 @@ function isScrambled(value: string): boolean {
   const parts = partsOf(value);
   return parts.length > 5 && parts.join("").length / parts.length < 2.8;
 }
+
+/** A long run of mixed case that is no name in code: a name's parts are words, apart from an acronym or two. */
+export function isLongAndRandom(value: string): boolean {
+  if (!/^[\w+/=-]{20,}$/.test(value) || !/[a-z][A-Z]/.test(value)) return false;
+  const parts = partsOf(value);
+  const inWords = parts.filter(isPronounceable).join("").length;
+  return inWords < parts.join("").length * 0.7;
+}
+
+function isPronounceable(part: string): boolean {
+  return /^[A-Za-z][a-z]+$/.test(part) && /[aeiouy]/i.test(part) && !/[^aeiouy]{4}/i.test(part);
+}
