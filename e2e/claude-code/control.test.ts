@@ -9,7 +9,7 @@ import { CLI, cli } from "../rig/process.ts";
 const skill = (name, args) => ({ name: "Skill", input: { skill: `context-guardian:${name}`, args } });
 const lastRecord = ({ requests }) => requests.at(-1).text.split("The context was compacted").at(-1);
 
-test("the user pins and forgets with skills, the agent cannot pin as the user, and resume's file is readable", async () => {
+test("the user pins and forgets with skills, the agent cannot pin as the user, and resume has the pin", async () => {
   const box = sandbox();
   const turn = async (prompt, moves = [], args = ["--continue"]) => {
     const model = await connectModel(box, play(moves));

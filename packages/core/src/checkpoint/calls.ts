@@ -1,4 +1,4 @@
-import { excerpt, MAX_TEXT } from "../journal/limits.ts";
+import { cutInMiddle, MAX_TEXT } from "../journal/limits.ts";
 import type { Activity, Call } from "./activity.ts";
 import type { Checkpoint, OpenCall } from "./checkpoint.ts";
 import { workflowKind } from "./workflow-kind.ts";
@@ -63,7 +63,7 @@ function openCall(
 ): void {
   const { open } = checkpoint;
   if (open.some((known) => known.id === id)) return;
-  const shorten = (text: string | undefined) => text && excerpt(text, MAX_TEXT.command);
+  const shorten = (text: string | undefined) => text && cutInMiddle(text, MAX_TEXT.command);
   open.push({ ...call, id, at, command: shorten(call.command), input: shorten(call.input) });
   checkpoint.calls++;
   checkpoint.calledAt = at;

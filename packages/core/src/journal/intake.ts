@@ -3,7 +3,7 @@ import { trackCalls } from "../checkpoint/calls.ts";
 import type { Checkpoint, OpenCall } from "../checkpoint/checkpoint.ts";
 import { withoutOurWords } from "../record/frame.ts";
 import { isRecallOutput } from "../search/own-output.ts";
-import { count, excerpt, isOverLimit, MAX_TEXT, withoutOldest } from "./limits.ts";
+import { addToSizes, cutInMiddle, isOverLimit, MAX_TEXT, withoutOldest } from "./limits.ts";
 import { hashOf, idOf, type Line } from "./line.ts";
 
 /** Turns a stream of activities into journal lines, in bounded memory. Nothing is masked yet. */
@@ -22,7 +22,7 @@ export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launche
     if (seen.has(line.id)) return;
     seen.add(line.id);
     lines.push(line);
-    count(sizes, line);
+    addToSizes(sizes, line);
     if (isOverLimit(sizes)) lines = withoutOldest(lines, sizes);
   };
   return {
@@ -70,15 +70,15 @@ function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" |
     case "shell": {
       if (printsJournal(activity.command, activity.output)) return [];
       const [command, text] = [
-        excerpt(activity.command, MAX_TEXT.command),
-        excerpt(activity.output, MAX_TEXT.output),
+        cutInMiddle(activity.command, MAX_TEXT.command),
+        cutInMiddle(activity.output, MAX_TEXT.output),
       ];
       return [
         { id: id("command", activity.id), at, kind: "command", author: "tool", via: "shell", command, text },
       ];
     }
     case "reply": {
-      const text = excerpt(activity.text, MAX_TEXT.reply);
+      const text = cutInMiddle(activity.text, MAX_TEXT.reply);
       return text.trim() ? [{ id: id("reply", activity.id), at, kind: "reply", author: "agent", text }] : [];
     }
     case "plan":
@@ -143,7 +143,7 @@ function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Li
       author: "tool",
       command: call.command ?? `${call.tool} ${call.input ?? ""}`.trim(),
       tool: call.command ? undefined : call.tool,
-      text: excerpt(output, MAX_TEXT.output),
+      text: cutInMiddle(output, MAX_TEXT.output),
       ...(failed && { failed, exitCode: end.exitCode, call: calls }),
     },
   ];
@@ -152,6 +152,6 @@ function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Li
 /** A host may deliver one report several times and under several ids, so its text identifies it. */
 function reportLines(report: string | undefined, command: string, at: number): Line[] {
   if (!report?.trim()) return [];
-  const text = excerpt(report, MAX_TEXT.reply);
+  const text = cutInMiddle(report, MAX_TEXT.reply);
   return [{ id: idOf("report", text), at, kind: "report", author: "subagent", command, text }];
 }

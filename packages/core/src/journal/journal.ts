@@ -5,7 +5,7 @@ import type { Mask } from "../secrets/mask.ts";
 import { type Store, update } from "../store.ts";
 import type { JournalEntry } from "./entry.ts";
 import { createIntake } from "./intake.ts";
-import { count } from "./limits.ts";
+import { addToSizes } from "./limits.ts";
 import { formatLines, type Line, mapTexts } from "./line.ts";
 import { checkpointCell, closePage, type JournalPlace, PAGE, readLines, trimIfTooLarge } from "./pages.ts";
 import { entriesIn, replay } from "./replay.ts";
@@ -56,11 +56,12 @@ export async function addLines(place: JournalPlace, checkpoint: Checkpoint, adde
   const parents = new Set(journal.parents);
   let undoes = false;
   for (const line of lines) {
-    count(journal.sizes, line);
+    addToSizes(journal.sizes, line);
     if (line.kind === "turn" && line.parent) {
       undoes ||= parents.has(line.parent);
       parents.add(line.parent);
     }
+    // A copied line goes in front of the others, and a new goal replaces the last.
     undoes ||=
       !!line.from ||
       line.kind === "rewind" ||

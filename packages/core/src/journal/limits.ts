@@ -16,7 +16,7 @@ export interface Sizes {
 const LINE_OVERHEAD = 80;
 
 /** A text of at most about `most` characters, cut in the middle. */
-export function excerpt(text: string, most: number): string {
+export function cutInMiddle(text: string, most: number): string {
   if (text.length <= most) return text;
   // Cuts fall between words: half of a secret would no longer be recognised and masked.
   const start = head(text, (most * 2) / 3).replace(/(?<=\s)\S{1,500}$/, "");
@@ -31,7 +31,7 @@ function budgetOf(line: Line): keyof Sizes | undefined {
 }
 
 /** Adds a line to the totals or, with a `sign` of -1, takes it off. */
-export function count(sizes: Sizes, line: Line, sign: 1 | -1 = 1): void {
+export function addToSizes(sizes: Sizes, line: Line, sign: 1 | -1 = 1): void {
   const budget = budgetOf(line);
   if (budget && isEntry(line))
     sizes[budget] += sign * (LINE_OVERHEAD + line.text.length + (line.command?.length ?? 0));
@@ -46,7 +46,7 @@ export function withoutOldest(lines: Line[], sizes: Sizes): Line[] {
   return lines.filter((line) => {
     const budget = budgetOf(line);
     if (!budget || sizes[budget] <= MAX_TOTAL[budget] * 0.75) return true;
-    count(sizes, line, -1);
+    addToSizes(sizes, line, -1);
     return false;
   });
 }

@@ -6,7 +6,7 @@ import { idOf } from "./line.ts";
 import { type JournalPlace, readLines } from "./pages.ts";
 import { entriesIn, replay } from "./replay.ts";
 
-/** The most characters of pins, so that all fit whole in any host's record, and the agent's crowd out no others. */
+/** The most characters of pins, so that all fit whole in any host's record. The agent's have their own, smaller limit. */
 const MAX_PINS = { user: 4000, agent: 1000 };
 /** What a pin's label and fence take in a record. */
 const LABEL = 50;

@@ -24,11 +24,10 @@ interface Node {
 /** Works out which lines still stand, after rewinds, `forget`, cleared goals and prompts that were sent again. */
 export function replay(stored: Line[]): Replayed {
   const lines = withoutReplacedMigrations(inReadingOrder(stored));
-  const [firstOf, lastOf, turnUnder] = [
-    new Map<string, Node>(),
-    new Map<string, Node>(),
-    new Map<string, Node>(),
-  ];
+  // The first and last line that each of the host's messages gave, and the latest turn under each parent.
+  const firstOf = new Map<string, Node>();
+  const lastOf = new Map<string, Node>();
+  const turnUnder = new Map<string, Node>();
   const rewoundEdits = new Map<Line, RewoundEdit>();
   let head: Node | undefined;
 

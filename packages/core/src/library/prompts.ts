@@ -18,15 +18,19 @@ type History = NonNullable<Checkpoint["journal"]["history"]>;
 export async function keepPrompts(place: JournalPlace, prompts: string[], mask: Mask): Promise<void> {
   if (!prompts.some(isTyped)) return;
   const masked = new Map<string, string>();
-  const maskOnce = async (text: string) =>
-    masked.get(text) ?? (masked.set(text, await mask(text)).get(text) as string);
+  const maskOnce = async (text: string) => {
+    const result = masked.get(text) ?? (await mask(text));
+    masked.set(text, result);
+    return result;
+  };
   const hash: Hash = async (text) => hashOf(await maskOnce(text));
 
   await changeJournal(place, async (checkpoint) => {
     const { history } = checkpoint.journal;
-    const quick = history && (await afterLatest(prompts, history, hash));
-    const kept = history && quick ? history.latest : await allHashes(place, checkpoint);
-    const added = quick ?? (await afterKept(prompts.filter(isTyped), kept, hash));
+    // The whole journal is read only if the latest prompts do not show where the new ones begin.
+    const foundByLatest = history && (await afterLatest(prompts, history, hash));
+    const kept = history && foundByLatest ? history.latest : await allHashes(place, checkpoint);
+    const added = foundByLatest ?? (await afterKept(prompts.filter(isTyped), kept, hash));
 
     const [at, lines, hashes] = [Date.now(), [] as Line[], kept.slice(-REMEMBERED)];
     for (const text of added) {

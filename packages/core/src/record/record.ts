@@ -8,6 +8,9 @@ import type { Work, WorkRecord } from "./work.ts";
 
 export const WHOLE_RECORD = "The whole record: ";
 
+/** Room for the sentence that says that the record was shortened. */
+const SHORTENED_SENTENCE = 50;
+
 export interface Bounds {
   /** The most characters that the result may have, the opening included. */
   room: number;
@@ -60,8 +63,6 @@ export function renderPins(work: Work): string | undefined {
   layout.admit(pins, Infinity);
   return pins.length ? pins.map((pin) => layout.render(pin)).join("\n\n") : undefined;
 }
-
-const SHORTENED_SENTENCE = 50;
 
 function partsOf(record: WorkRecord, withCleared: boolean): Parts {
   const { handoff, entries } = record;
