@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { PLUGIN } from "../e2e/rig/process.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
@@ -33,20 +33,37 @@ function quietStep(box: Sandbox, session: string, megabytes: number): Run {
   return run;
 }
 
+/** As the plugin's hooks file runs it, with the allowance used up. */
+function behindCheck(box: Sandbox): Run {
+  const step = quietStep(box, "checked", 0.1);
+  const run: Run = {
+    program: "/bin/sh",
+    args: [join(PLUGIN, "dist/check.sh"), "hook"],
+    before() {
+      step.before?.();
+      run.stdin = step.stdin;
+      rmSync(join(box.state, "sessions/checked/main/allowance"), { force: true });
+    },
+  };
+  return run;
+}
+
 export async function hook(): Promise<Figure[]> {
   const box = createSandbox();
   try {
     const runs = {
       empty: emptyNode(box),
+      checked: behindCheck(box),
       small: quietStep(box, "small", 0.1),
       large: quietStep(box, "large", 200),
     };
-    const { empty, small, large } = race(box, runs, 100);
+    const { empty, checked, small, large } = race(box, runs, 100);
     const memory = { small: peakMemory(box, runs.small), large: peakMemory(box, runs.large) };
     // A hook that fails is quick too.
     if (existsSync(join(box.state, "errors.log"))) throw new Error("The hook logged errors");
     return [
-      ratio("a step that starts Node", small, ["an empty Node script", empty], 2),
+      ratio("a step that the shell check hands to Node", checked, ["an empty Node script", empty], 2),
+      ratio("the hook called directly", small, ["an empty Node script", empty], 2),
       ratio("with a 200 MB transcript", large, ["a small one", small], 1.1),
       {
         name: "its extra memory",

@@ -6,6 +6,8 @@ import { median } from "./figure.ts";
 
 /** A run of Node. `before` is called ahead of each run, off the clock. */
 export interface Run {
+  /** Default: Node. */
+  program?: string;
   args: string[];
   stdin?: string;
   cwd?: string;
@@ -18,8 +20,11 @@ export function emptyNode(box: Sandbox): Run {
 }
 
 /** Runs it once, and returns what it printed. */
-export function runNode(box: Sandbox, { args, stdin = "", cwd = box.project, env }: Run): string {
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+export function runNode(
+  box: Sandbox,
+  { program = process.execPath, args, stdin = "", cwd = box.project, env }: Run,
+): string {
+  const { status, stdout, stderr } = spawnSync(program, args, {
     cwd,
     env: { ...box.env, ...env },
     input: stdin,

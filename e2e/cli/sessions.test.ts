@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bash, play, work } from "../rig/agent.ts";
@@ -16,7 +16,13 @@ test("a session that died in a worktree since removed is listed, and resumed fro
   const git = (...args) => execFileSync("git", args, { cwd: box.project, env: box.env, stdio: "ignore" });
   git("worktree", "add", worktree);
   const paste = `Add a discount.\n${"ERROR total is 0 at cart.js:12\n".repeat(1000)}`;
-  const kill = () => {
+  const kill = async () => {
+    // The host writes its transcript a moment after the step.
+    const transcripts = join(box.home, ".claude/projects");
+    await until(
+      "the result in the transcript",
+      () => spawnSync("grep", ["-rq", "tool_result", transcripts]).status === 0,
+    );
     doomed.child.kill("SIGKILL");
     return work(31_000);
   };

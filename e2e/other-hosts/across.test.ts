@@ -34,6 +34,9 @@ test("work goes from Claude Code to Gemini CLI to Codex, with its first prompt a
   const record = compacted.latest.split("This is a record from before").at(-1);
   expect(record).toContain("Handoff FROM-GEMINI");
   expect(record.split(TASK)).toHaveLength(2);
-  expect(record).not.toContain("FROM-CLAUDE");
+  expect(record.split("Earlier handoffs:").map((part) => part.includes("FROM-CLAUDE"))).toEqual([
+    false,
+    true,
+  ]);
   expect(loggedErrors(box)).toBe("");
 });

@@ -24,15 +24,19 @@ export const RECALL_TOOL = {
   },
 };
 
-const text = z.catch(z.optional(z.pipe(z.union([z.string(), z.number()]), z.transform(String))), undefined);
-const count = z.catch(z.optional(z.pipe(z.coerce.number(), z.int().check(z.gte(1)))), undefined);
-const toolInput = z.object({ query: text, id: text, page: count, around: count });
+/** Built when it is needed, since every hook loads this file. */
+function inputSchema() {
+  const text = z.catch(z.optional(z.pipe(z.union([z.string(), z.number()]), z.transform(String))), undefined);
+  const count = z.catch(z.optional(z.pipe(z.coerce.number(), z.int().check(z.gte(1)))), undefined);
+  return z.object({ query: text, id: text, page: count, around: count });
+}
 
 /** A query that is nothing but the command's options, which is how a skill's arguments give them. */
 const OPTIONS = /^(?:\s*--(?:id|page|around)[= ]+[\w-]+)+\s*$/;
 
 /** Reads the arguments of a tool call, or a skill's line of them. A model wrote them, so nothing is refused. */
 export function parseRecallRequest(input: unknown): RecallRequest {
+  const toolInput = inputSchema();
   const request = toolInput.safeParse(typeof input === "string" ? { query: input } : input).data ?? {};
   const { query = "" } = request;
   if (!OPTIONS.test(query)) return request;
