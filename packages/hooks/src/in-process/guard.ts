@@ -1,6 +1,6 @@
 import { kindOfNote, TAG } from "@context-guardian/core/internal";
 import { eventFailed } from "../health/failures.ts";
-import { spareInUse } from "../health/spare-folder.ts";
+import { isStateUnwritable, spareInUse } from "../health/spare-folder.ts";
 import { updateJournal } from "../journal/checkpoint.ts";
 import { answerRecall } from "../journal/recall.ts";
 import { handleEvent } from "../pipeline/handle-event.ts";
@@ -8,7 +8,7 @@ import type { HostEvent, Outcome, StartSource } from "../pipeline/host.ts";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
-import { type Address, openContext } from "../sessions/open-context.ts";
+import { type Address, openContext, readContext } from "../sessions/open-context.ts";
 import { sessionFile } from "../sessions/session.ts";
 import { contextKey, sessionsDir } from "../stores/paths.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
@@ -71,8 +71,11 @@ export function failureReporter({
 
 export function createGuard<Message>(plugin: Plugin<Message>, address: Address): Guard<Message> {
   const { system, format, tellUser } = plugin;
+  const systemOf = async (session: string) => (await spareInUse(system, session)) ?? system;
   const notesOf = (session: string) =>
-    notesFile(system, join(sessionsDir(system), contextKey(session, address.agent)));
+    notesFile(system, async () =>
+      join(sessionsDir(await systemOf(session)), contextKey(session, address.agent)),
+    );
   const file = notesOf(address.session);
   const report = failureReporter(plugin);
   let forkParent: string | undefined;
@@ -106,7 +109,18 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   }
 
   async function open(): Promise<AgentContext> {
-    return openContext((await spareInUse(system, address.session)) ?? system, host, address);
+    return openContext(await systemOf(address.session), host, address);
+  }
+
+  /** Unlike `open`, this works when no folder can be written. */
+  async function read(): Promise<AgentContext> {
+    return readContext(await systemOf(address.session), host, address);
+  }
+
+  /** The pipeline tells the user of a state folder that cannot be written, and says how to mend it. */
+  async function reportUnlessUnwritable(error: unknown): Promise<void> {
+    const isUnwritable = await isStateUnwritable(await systemOf(address.session), address.session, error);
+    await (isUnwritable ? system.log(error) : report(error));
   }
 
   /** Keeps a text for the next request. */
@@ -177,8 +191,8 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       const context = currentContext(format, messages, await file.read());
       const step = latestStep(format, context.messages);
       // The user can now take this turn back, and the host may then leave no trace of it.
-      const agent = await open();
-      if (agent.policy.enabled) await updateJournal(agent).catch(report);
+      const agent = await read();
+      if (agent.policy.enabled) await updateJournal(agent).catch(reportUnlessUnwritable);
       if (step.finalReply === undefined) return undefined;
       const outcome = await send({ type: "stopping", message: step.finalReply }, { ...model, ...step });
       return outcome.holdsTurn ? outcome.toAgent : undefined;
@@ -206,6 +220,6 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
 
     recall: queued(async (input) => answerRecall(await open(), input)),
 
-    withContext: (run) => queued(async () => run(measuredContext ?? (await open())))(),
+    withContext: (run) => queued(async () => run(measuredContext ?? (await read())))(),
   };
 }

@@ -1,5 +1,5 @@
-import { type Activity, lastCountIn, tokensIn } from "@context-guardian/core/internal";
-import { withConfiguredLimit } from "../limits/configured.ts";
+import { type Activity, type Limit, lastCountIn, tokensIn } from "@context-guardian/core/internal";
+import { withConfiguredLimit, withConfiguredWindow } from "../limits/configured.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { EventHost, HostEvent, Outcome } from "../pipeline/host.ts";
 import type { AgentContext, Host } from "../sessions/context.ts";
@@ -33,7 +33,7 @@ const ROOM = { most: 50_000, least: 4000, perTokenOfLimit: 0.3 };
 
 /** A host that runs us as a plugin, and lets us edit each request. It need only say how its history is read. */
 export function inProcessHost(
-  host: Pick<Host, "name" | "activitiesSince" | "transcript"> & { launcher: string },
+  host: Pick<Host, "name" | "activitiesSince" | "transcript"> & { launcher: string; windowSetting?: string },
 ): InProcessHost {
   return {
     name: host.name,
@@ -44,6 +44,7 @@ export function inProcessHost(
       rotates: "atStep",
       addsContextAtStart: true,
       launcher: host.launcher,
+      windowSetting: host.windowSetting,
     },
     parse(_, input) {
       const payload = input as Payload;
@@ -73,18 +74,29 @@ async function measure(context: AgentContext, payload?: Payload): Promise<Measur
   const measured = payload?.measured;
   const model = measured?.model ?? session.model;
   const known = measured?.limit ?? session.limits[model ?? ""] ?? ASSUMED;
-  const limit = withConfiguredLimit(known, policy);
+  const window = withConfiguredWindow(
+    { tokens: known.window, source: known.source === "host" ? "host" : "assumed" },
+    policy,
+  );
+  const limit = withConfiguredLimit(limitInWindow(known, window), policy);
   const count = measured ? countOf(measured) : lastCount(context);
   return {
     reading: { ...count, overhead: OVERHEAD, limit: limit.tokens, atLimit: limit.atLimit },
     limit,
-    window: { tokens: known.window, source: known.source === "host" ? "host" : "assumed" },
+    window,
     model,
     knownLimit: measured?.limit,
     stepId: measured?.response?.id,
     failedWrites: measured?.failedWrites,
     replies: measured?.replies,
   };
+}
+
+/** A configured window scales the limit. It cannot raise one that the host gave, since the host compacts there. */
+function limitInWindow(known: KnownLimit, window: Measurement["window"]): Limit {
+  if (window.source !== "config" || (known.source === "host" && window.tokens >= known.window)) return known;
+  const tokens = Math.ceil((known.tokens * window.tokens) / known.window);
+  return { tokens, atLimit: known.atLimit, source: "config" };
 }
 
 function countOf({
@@ -105,7 +117,8 @@ function lastCount(context: AgentContext) {
 
 /** The host's history lacks our notes. For `history`, each is put before the response that it led to. */
 async function withNotes(context: AgentContext, visit: (activity: Activity) => void): Promise<typeof visit> {
-  const waiting = isUnstored(context) ? [] : [...(await notesFile(context.system, context.dir).read()).notes];
+  const file = notesFile(context.system, async () => context.dir);
+  const waiting = isUnstored(context) ? [] : [...(await file.read()).notes];
   return (activity) => {
     if (activity.type === "response") {
       for (; waiting[0] && waiting[0].at <= activity.at; waiting.shift()) {

@@ -44,16 +44,29 @@ export interface NotesFile {
   change(change: (notes: Notes) => Partial<Notes>): Promise<void>;
 }
 
-/** One agent's notes. They are parsed again only when another process, such as `forget`, has changed them. */
-export function notesFile(system: System, dir: string): NotesFile {
-  const path = join(dir, NOTES_FILE);
-  const file = jsonFile(system, path, schema);
+/**
+ * One agent's notes. They are parsed again only when another process, such as `forget`, has changed them.
+ * @param findDir The agent's folder, which moves if the state folder cannot be written.
+ */
+export function notesFile(system: System, findDir: () => Promise<string>): NotesFile {
   let known: Notes = { version: 1, notes: [], rotations: [] };
+  let path = "";
   let stamp: string | undefined;
+  let isSaved = true;
 
+  const save = async () => {
+    // On a disk that takes no writes, the notes still last for as long as this process does.
+    const saved = await jsonFile(system, path, schema)
+      .change(() => known)
+      .catch(system.log);
+    isSaved = !!saved;
+  };
   const read = async () => {
+    const previousPath = path;
+    path = join(await findDir(), NOTES_FILE);
+    if (path !== previousPath && !isSaved) await save();
     const current = JSON.stringify(await system.stat(path));
-    if (current !== stamp) known = (await file.read()) ?? known;
+    if (current !== stamp) known = (await jsonFile(system, path, schema).read()) ?? known;
     stamp = current;
     return known;
   };
@@ -62,8 +75,7 @@ export function notesFile(system: System, dir: string): NotesFile {
     async change(change) {
       const before = await read();
       known = { ...before, ...change(before) };
-      // On a disk that takes no writes, the notes still last for as long as this process does.
-      await file.change(() => known).catch(system.log);
+      await save();
     },
   };
 }

@@ -11,6 +11,7 @@ export function opencodeHost(client?: Client): InProcessHost {
   return inProcessHost({
     name: "opencode",
     launcher: "opencode --prompt",
+    windowSetting: `the model's "limit" in opencode.json`,
     activitiesSince({ system, session, agent }, cursor, visit) {
       // Starting opencode takes a second, and a session that has ended was read as it ended.
       const isUpToDate = cursor && session.ended;

@@ -1,3 +1,5 @@
+import { readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { machine } from "../claude-code/fixtures/session.ts";
 import { opencodeSession } from "./fixtures/server.ts";
@@ -21,6 +23,67 @@ test.each([
 
 test("the limit of a model with no known window is only assumed", () => {
   expect(limitOf({ context: 0, output: 0 }, {}, {}).source).toBe("assumed");
+});
+
+test("the user is told how to give an unknown model's window", async () => {
+  const session = await opencodeSession(machine(), { limit: { context: 0, output: 0 } });
+  await session.prompt("Add coupons.");
+  await session.step(9000);
+  expect((await session.step(145_000)).at(-1)).toContain("assumed");
+  expect(
+    session.toasts.filter((text) => /is not known.*opencode\.json, or "window"/.test(text)),
+  ).toHaveLength(1);
+});
+
+test.each([
+  { context: 0, window: "100000", quiet: 40_000, due: 73_000 },
+  { context: 0, window: "400000", quiet: 170_000, due: 290_000 },
+  { context: 200_000, window: "100000", quiet: 40_000, due: 73_000 },
+  { context: 200_000, window: "400000", quiet: 90_000, due: 145_000 },
+])("with the host's window at $context and ours at $window, a handoff is due at $due", async (row) => {
+  const place = machine({ CONTEXT_GUARDIAN_WINDOW: row.window });
+  const session = await opencodeSession(place, { limit: { context: row.context, output: 64_000 } });
+  await session.prompt("Add coupons.");
+  expect(await session.step(row.quiet)).toEqual(["Add coupons."]);
+  expect((await session.step(row.due)).at(-1)).toContain("save it to");
+  expect(session.toasts.join()).not.toContain("assumed");
+});
+
+test("a session that has moved to the temporary folder may write there, and keeps its rotation there", async () => {
+  const place = machine({ CONTEXT_GUARDIAN_AFTER_HANDOFF: "rotate" });
+  const session = await opencodeSession(place);
+  await session.prompt("Add coupons.");
+  await session.step(9000);
+  rmSync(place.state, { recursive: true });
+  place.write(place.state, "a file");
+  await session.step(10_000);
+  await session.prompt("Go on.");
+  const handoff = fileIn(await session.step(145_000));
+  expect(session.info.permission).toContainEqual(
+    expect.objectContaining({ pattern: `${dirname(handoff)}/*` }),
+  );
+
+  place.write(handoff, HANDOFF);
+  expect(await session.step(146_000, "write")).toEqual([expect.stringContaining("Add the discount")]);
+  expect(JSON.parse(readFileSync(join(dirname(handoff), "notes.json"), "utf8")).rotations).toHaveLength(1);
+  expect(session.toasts.filter((text) => text.includes("cannot be written"))).toHaveLength(1);
+});
+
+test("with no folder to write to, the user is told just that, and the prompts are still restored", async () => {
+  const place = machine();
+  place.env.TMPDIR = place.write(place.state, "a file");
+  const session = await opencodeSession(place);
+  await session.prompt("Add coupons.");
+  expect(await session.step(145_000)).toEqual(["Add coupons."]);
+  await session.reply("Added.");
+  expect([...new Set(session.toasts)]).toEqual([expect.stringContaining("will not be reminded")]);
+
+  await session.add({ role: "user" }, [{ type: "compaction" }]);
+  await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
+  const whole = [...session.messages];
+  session.client.session.messages = async () => ({ data: whole });
+  session.messages.splice(0, 3);
+  expect((await session.request()).at(-1)).toContain("Add coupons.");
 });
 
 test("an undo takes a prompt back, and a redo brings it back", async () => {

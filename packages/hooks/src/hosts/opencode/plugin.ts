@@ -112,7 +112,7 @@ async function server(instance: Instance): Promise<object> {
       }
     }),
 
-    "chat.message": safely(({ sessionID }: OfSession) => sessions.guardOf(sessionID)),
+    "chat.message": safely(({ sessionID }: OfSession) => sessions.beforePrompt(sessionID)),
 
     [TRANSFORM]: safely(async (_: unknown, { messages }: { messages: Message[] }) => {
       const id = messages[0]?.info.sessionID;

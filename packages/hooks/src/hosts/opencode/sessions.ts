@@ -19,6 +19,8 @@ export interface Instance {
 export interface Sessions {
   /** Starts guarding a session, if that has not been done. */
   guardOf(id: string): Promise<Guard<Message>>;
+  /** Starts guarding too, and renews the session's permission for its folder of ours, which may have moved. */
+  beforePrompt(id: string): Promise<void>;
   known(id: string): Promise<Guard<Message>> | undefined;
   setBusy(id: string, isBusy: boolean): void;
   /** The session that the user started, for it and for its subagents. */
@@ -30,12 +32,14 @@ export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Session
   const { client, directory, worktree } = instance;
   const guards = new Map<string, Promise<Guard<Message>>>();
   const rootOf = new Map<string, string>();
+  const allowFolder = new Map<string, () => Promise<void>>();
   const busy = new Set<string>();
   let latestRoot: string | undefined;
 
   async function end(id: string, reason: string): Promise<void> {
     const guard = await guards.get(id);
     guards.delete(id);
+    allowFolder.delete(id);
     await guard?.end(reason);
   }
 
@@ -56,12 +60,18 @@ export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Session
     const markedAs = info.metadata?.[OWN_ID];
     if (!address.agent) await start(guard, id, markedAs === undefined ? undefined : String(markedAs));
 
-    const rules = (await guard.withContext(async ({ dir }) => rulesFor(dir, worktree, readOnly))) ?? [];
-    const permission = rules.filter(
-      ({ pattern }) => !info.permission?.some((rule) => rule.pattern === pattern),
-    );
-    const body = { permission, metadata: { ...info.metadata, [OWN_ID]: id } };
-    if (markedAs !== id || permission.length) await dataOf(client.session.update({ path: { id }, body }));
+    const allowed = new Set(info.permission?.map(({ pattern }) => pattern));
+    const addRules = async (metadata?: SessionInfo["metadata"]) => {
+      const rules = (await guard.withContext(async ({ dir }) => rulesFor(dir, worktree, readOnly))) ?? [];
+      const permission = rules.filter(({ pattern }) => !allowed.has(pattern));
+      if (!metadata && !permission.length) return;
+      await dataOf(
+        client.session.update({ path: { id }, body: { permission, ...(metadata && { metadata }) } }),
+      );
+      for (const { pattern } of permission) allowed.add(pattern);
+    };
+    await addRules(markedAs === id ? undefined : { ...info.metadata, [OWN_ID]: id });
+    allowFolder.set(id, addRules);
     return guard;
   }
 
@@ -83,6 +93,10 @@ export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Session
       guards.set(id, guard);
       guard.catch(() => guards.delete(id));
       return guard;
+    },
+    async beforePrompt(id) {
+      await sessions.guardOf(id);
+      await allowFolder.get(id)?.();
     },
     known: (id) => guards.get(id),
     setBusy(id, isBusy) {
