@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { oneLine } from "@context-guardian/core/internal";
 import { describe, expect, test } from "vitest";
 import { prompt, response, result, use } from "../hosts/claude-code/fixtures/rows.ts";
 import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
@@ -6,6 +7,7 @@ import { HOSTS } from "../hosts/index.ts";
 import { continuationOf } from "../reports/continuation.ts";
 import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
+import { updateSession } from "../sessions/session.ts";
 import { currentEntries } from "./checkpoint.ts";
 import { forget } from "./forget.ts";
 import { pin } from "./pin.ts";
@@ -131,4 +133,32 @@ test("a checkpoint of format 1 goes on in the middle of its session, with each p
   expect(prompts).toEqual(["From an earlier session.", "Add a discount.", "Keep it.", "And the tests."]);
   expect(restored).toMatch(/Write the discount tests.*cart\.js.*2 tests failed/s);
   expect((await currentEntries(await open(session)))[0]).toMatchObject({ text: "Before a clear." });
+});
+
+test("forget reaches what `run` and the in-process hosts keep, where the text is cut or indented", async () => {
+  const place = machine();
+  const session = place.session({ pid: DEAD });
+  const task = `Open the door with open sesame. ${"Then tidy up. ".repeat(30)}`;
+  const reply = "I opened it with\nopen sesame,\nas you asked.";
+  await session.type(task);
+  session.append(response(9000).map((row) => JSON.stringify(row).replace('"On it."', JSON.stringify(reply))));
+  const restored = await session.compact("manual");
+  const context = await open(session);
+  const title = oneLine(task);
+  await updateSession(context.system, context.session, {
+    run: { id: session.id, title, context: 1, runner: { pid: DEAD } },
+  });
+  place.write(
+    join(place.state, "reports/last.txt"),
+    `Done: ${title}\n  Said    ${reply.replaceAll("\n", "\n          ")}\n`,
+  );
+  place.write(join(session.dir, "notes.json"), {
+    version: 1,
+    notes: [{ text: restored, at: 1 }],
+    rotations: [],
+  });
+
+  for (const { id } of await currentEntries(context)) await forget([context], id);
+  expect(storedText(place)).not.toContain("sesame");
+  expect(storedText(place)).toContain("Done: [forgotten]…\n  Said    [forgotten]\n");
 });
