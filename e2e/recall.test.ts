@@ -39,7 +39,7 @@ const searches = (recall) => [
   ({ latest }) => recall({ id: /#\d+ (\w+), tool output/.exec(latest)?.[1] }),
 ];
 
-function expectFound(box, model, { knowsSubagent = true } = {}) {
+function expectFound(box, model) {
   const answers = answersTo(model, "main");
   expect(answers).toHaveLength(3);
   for (const answer of answers) {
@@ -52,7 +52,7 @@ function expectFound(box, model, { knowsSubagent = true } = {}) {
   expect(asking.text).not.toContain(FACT);
 
   expect(loggedErrors(box)).toBe("");
-  if (!knowsSubagent) return;
+
   const [own] = answersTo(model, "subagent");
   expect(own).toContain(SUBAGENTS_FACT);
   expect(own).not.toContain(FACT);
@@ -131,7 +131,10 @@ test("Codex recalls through the tool, in a read-only sandbox and a state folder 
   expect(model.requests.at(-1).latest).toContain("no record of this session");
 });
 
-test("Gemini CLI recalls through the tool, which install allows and uninstall takes away", async () => {
+test("Gemini CLI recalls through the tool, which install allows and uninstall takes away", async ({
+  skip,
+}) => {
+  skip(END === "oldest", "its transcript shows neither compressions nor pending calls");
   const box = shop();
   const recall = ({ query, id }) => call("mcp_context-guardian_recall", { query: query ?? `--id ${id}` });
   const endTurn = (tokens) => ({ tokens, text: `Done for now. ${"It went well. ".repeat(300)}` });
@@ -160,8 +163,7 @@ test("Gemini CLI recalls through the tool, which install allows and uninstall ta
   await gemini("--prompt", "Ship it.");
   await gemini("--resume", "latest", "--prompt", "Go on.");
   await gemini("--resume", "latest", "--prompt", "Finish.");
-  // The oldest Gemini CLI writes no pending calls, so a subagent's call looks like its parent's.
-  expectFound(box, model, { knowsSubagent: END !== "oldest" });
+  expectFound(box, model);
   await expectThreeContexts(box, "gemini");
 
   await cli(box, ["uninstall", "--host", "gemini", "--yes"]);
