@@ -134,7 +134,7 @@ test("Codex recalls through the tool, in a read-only sandbox and a state folder 
 test("Gemini CLI recalls through the tool, which install allows and uninstall takes away", async ({
   skip,
 }) => {
-  skip(END === "oldest", "its transcript shows neither compressions nor pending calls");
+  skip(END === "oldest", "its transcript does not show that a subagent is at work");
   const box = shop();
   const recall = ({ query, id }) => call("mcp_context-guardian_recall", { query: query ?? `--id ${id}` });
   const endTurn = (tokens) => ({ tokens, text: `Done for now. ${"It went well. ".repeat(300)}` });

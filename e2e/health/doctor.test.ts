@@ -11,7 +11,7 @@ import { optionsFor } from "../rig/set-ups.ts";
 test.each([
   ["claude-code", "@anthropic-ai/claude-code@2.1.112", "2.1.176"],
   ["codex", "@openai/codex@0.150.0", "0.153.0"],
-  ["gemini", "@google/gemini-cli@0.38.2", "0.39.1"],
+  ["gemini", "@google/gemini-cli@0.38.2", "0.45.2"],
 ])(
   "install and doctor refuse a %s that is too old, and name the least version",
   async (host, spec, least) => {
