@@ -51,7 +51,7 @@ export async function workflow(): Promise<Figure[]> {
       };
       const times = race(box, { empty: emptyNode(box), small: runOn(50_000), large: runOn(500_000) }, ROUNDS);
       return [
-        ratio(`${command}, 50 KB`, times.small, ["an empty Node script", times.empty], 5),
+        ratio(`${command}, 50 KB`, times.small, ["an empty Node script", times.empty]),
         ratio(`${command}, 500 KB`, times.large, ["50 KB", times.small], 10),
       ];
     });
