@@ -66,6 +66,6 @@ export async function mod(): Promise<Figure[]> {
       "below the heads-up",
       all.filter((step) => !isNearLimit(step)),
     ),
-    figure("from the heads-up on, with two checkpoints", all.filter(isNearLimit)),
+    figure("from the heads-up on, checkpoints included", all.filter(isNearLimit)),
   ];
 }
