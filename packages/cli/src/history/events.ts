@@ -1,7 +1,6 @@
-import { formatCount, type NoteKind, plural } from "@context-guardian/core/internal";
+import { formatCount, type NoteKind, plural, REQUEST_KINDS } from "@context-guardian/core/internal";
 import type { ContextEnding, PastContext } from "@context-guardian/hooks/internal";
 
-const REQUESTS: NoteKind[] = ["due", "update", "emergency", "again", "lastCall"];
 const SHOWN_RECALLS = 5;
 
 /** What the guardian did in one context, and what came of it, a line each. */
@@ -9,7 +8,11 @@ export function eventLines(context: PastContext, following: PastContext | undefi
   const { steps, ending, isReplayed } = context;
   const stepsWith = (kinds: NoteKind[]) =>
     steps.flatMap(({ notes }, i) => (notes.some((note) => kinds.includes(note)) ? i + 1 : []));
-  const [[headsUp], requests, saves] = [stepsWith(["headsUp"]), stepsWith(REQUESTS), stepsWith(["saved"])];
+  const [[headsUp], requests, saves] = [
+    stepsWith(["headsUp"]),
+    stepsWith(REQUEST_KINDS),
+    stepsWith(["saved"]),
+  ];
   const [first] = requests;
   const more = requests.length > 1 ? `, and ${plural(requests.length - 1, "more time")}` : "";
   const notice = first ? `, ${plural(steps.length - first, "step")} after the first request` : "";

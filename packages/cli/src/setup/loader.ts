@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import fs from "fs-extra";
 import { checkVersion } from "./checks/version.ts";
-import { fail } from "./finding.ts";
+import { attempt, fail } from "./finding.ts";
+import { checkHostVersion, type HostProgram } from "./host-version.ts";
 import type { Finding, Step } from "./installer.ts";
 import { CLI_BUNDLE, removeIfEmpty } from "./plugin-copy.ts";
 import { runProgram } from "./shell.ts";
@@ -41,7 +42,21 @@ export function removeLoader(loader: string): Step[] {
   return isOurs(loader) ? [{ says: `delete ${loader}`, run }] : [];
 }
 
-export function checkLoader(loader: string, pluginDir: string, reinstall: string): Finding {
+/** Checks the host and the loader. `checkRunning` starts the host, so it runs only if neither has failed. */
+export async function diagnoseLoader(
+  program: HostProgram,
+  { loader, pluginDir, reinstall }: { loader: string; pluginDir: string; reinstall: string },
+  checkRunning: () => Promise<Finding[]>,
+): Promise<Finding[]> {
+  const findings = [
+    ...(await checkHostVersion(program)),
+    ...(await attempt("Plugin", reinstall, () => checkLoader(loader, pluginDir, reinstall))),
+  ];
+  if (findings.some(({ verdict }) => verdict === "fail")) return findings;
+  return [...findings, ...(await checkRunning())];
+}
+
+function checkLoader(loader: string, pluginDir: string, reinstall: string): Finding {
   const cli = `${pluginDir}/${CLI_BUNDLE}`;
   if (!isOurs(loader) || !fs.existsSync(cli)) return fail("Plugin", "not installed", reinstall);
   return checkVersion(runProgram(process.execPath, [cli, "--version"]).trim(), pluginDir, reinstall);

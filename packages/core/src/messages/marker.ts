@@ -5,6 +5,9 @@ import { isUnmarkedMessage, kindOfUnmarkedNote } from "./unmarked.ts";
 /** The messages that `history` shows. */
 export type NoteKind = Exclude<ReminderKind, "carryOn"> | "restore";
 
+/** The notes that ask for a handoff. */
+export const REQUEST_KINDS: NoteKind[] = ["due", "update", "emergency", "again", "lastCall"];
+
 /** `continue` is a prompt that we send in the user's place. `notice` is anything else. */
 export type MessageKind = NoteKind | "carryOn" | "continue" | "notice";
 

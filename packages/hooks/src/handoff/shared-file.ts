@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { basename, join, resolve } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { jsonFile } from "../stores/file.ts";
-import { reallyInside, stateDir } from "../stores/paths.ts";
+import { expandHome, reallyInside, stateDir } from "../stores/paths.ts";
 import { readHandoffFile } from "./file.ts";
 import { ownHandoffPath, samePath } from "./paths.ts";
 
@@ -34,10 +34,7 @@ export async function sharedHandoffPath({
   policy,
 }: AgentContext): Promise<string | undefined> {
   if (!policy.handoff.path) return undefined;
-  const path = resolve(
-    session.project,
-    policy.handoff.path.replace(/^~(?=[\\/])/, () => system.home),
-  );
+  const path = resolve(session.project, expandHome(policy.handoff.path, system.home));
   const isTrusted = !policy.fromProject.includes("handoff.path");
   return isTrusted || (await reallyInside(system, session.project, path)) ? path : undefined;
 }

@@ -25,6 +25,7 @@ import {
 import { dirname, isAbsolute, join } from "../runtime/path.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../sessions/context.ts";
+import { isUnstored } from "../sessions/open-context.ts";
 import { updateSession } from "../sessions/session.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { findProject, isInside, reallyInside, stateDir } from "../stores/paths.ts";
@@ -145,7 +146,7 @@ export function takeCheckpointIfPossible(context: AgentContext): Promise<Checkpo
 export async function currentEntries(context: AgentContext, { store = true } = {}): Promise<JournalEntry[]> {
   // Reading must not change a workflow file, as taking a checkpoint may, nor fail on a disk that takes no writes.
   const stored =
-    store && context.session.id ? await updateJournal(context).catch(() => undefined) : undefined;
+    store && !isUnstored(context) ? await updateJournal(context).catch(() => undefined) : undefined;
   const checkpoint = stored ?? (await previewCheckpoint(context));
   return entriesIn(replay(await readLines(context, checkpoint)).lines);
 }

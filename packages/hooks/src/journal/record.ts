@@ -10,6 +10,7 @@ import { gitState } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../sessions/context.ts";
+import { isUnstored } from "../sessions/open-context.ts";
 import { workflowPosition } from "../workflow/position.ts";
 
 /** Gathers what is known of an agent's work. `ended` is how its context stood when it ended. */
@@ -20,7 +21,7 @@ export async function workRecord(
 ): Promise<WorkRecord> {
   const { system, session } = context;
   // This folder's git state may have nothing to do with a transcript that the guardian never saw.
-  const git = session.id ? gitState(checkpoint.cwd ?? session.project) : undefined;
+  const git = isUnstored(context) ? undefined : gitState(checkpoint.cwd ?? session.project);
   // Subagents end with their host.
   const work = await readWork(context, session.ended ? { ...checkpoint, open: [] } : checkpoint);
   const position = await workflowPosition(context, checkpoint);

@@ -7,6 +7,7 @@ import {
   renderRecord,
   resetsIn,
   restoreOpening,
+  type Snapshot,
   SUMMARY_ADVICE,
   TAG,
   tokensIn,
@@ -23,6 +24,10 @@ import { writeAtomically } from "../stores/file.ts";
 import { withLock } from "../stores/lock.ts";
 import type { Outcome } from "./host.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
+
+async function currentRecord(context: AgentContext, ended?: Snapshot): Promise<WorkRecord> {
+  return workRecord(context, await takeCheckpointIfPossible(context), ended);
+}
 
 /** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
 async function deliverRecord(
@@ -51,11 +56,7 @@ export async function writeWholeRecord(
 
 /** The record of one agent's work, for another agent that goes on with it. */
 export async function recordFor(reader: AgentContext, author: AgentContext): Promise<string> {
-  return deliverRecord(
-    reader,
-    `${TAG} ${RESUME_OPENING}`,
-    await workRecord(author, await takeCheckpointIfPossible(author)),
-  );
+  return deliverRecord(reader, `${TAG} ${RESUME_OPENING}`, await currentRecord(author));
 }
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
@@ -63,7 +64,7 @@ export async function reset(context: AgentContext, cause: ResetCause, room?: num
   // Even if nothing can be written, what is already stored is restored.
   const outcome = await recordReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
-  const record = await workRecord(context, await takeCheckpointIfPossible(context), outcome?.before);
+  const record = await currentRecord(context, outcome?.before);
   const what = record.handoff ? "the handoff and the checkpoint" : "the checkpoint (no handoff was saved)";
   return {
     toAgent: await deliverRecord(context, restoreOpening(cause), record, room),
@@ -77,7 +78,7 @@ export async function restoreAgain(
   room?: number,
   opening: string = restoreOpening("compaction"),
 ): Promise<Messages> {
-  const record = await workRecord(context, await takeCheckpointIfPossible(context));
+  const record = await currentRecord(context);
   return { toAgent: await deliverRecord(context, opening, record, room) };
 }
 

@@ -6,8 +6,13 @@ type Place = Pick<System, "env" | "home">;
 
 export const PROJECT_CONFIG = ".context-guardian.json";
 
+/** Replaces a leading `~`, which no shell has expanded in a config file or a quoted variable. */
+export function expandHome(path: string, home: string): string {
+  return path.replace(/^~(?=$|[\\/])/, () => home);
+}
+
 export function stateDir({ env, home }: Place): string {
-  const own = env.CONTEXT_GUARDIAN_HOME?.replace(/^~(?=$|[\\/])/, () => home);
+  const own = expandHome(env.CONTEXT_GUARDIAN_HOME ?? "", home);
   // A relative path would scatter state over every folder that an agent works in.
   if (own) return isAbsolute(own) ? normalize(own) : join(home, own);
   return join(ifAbsolute(env.XDG_STATE_HOME) ?? join(home, ".local/state"), "context-guardian");

@@ -11,3 +11,8 @@ export function argumentsLine(input: unknown): string {
   const values = typeof input === "object" && input ? Object.values(input) : [input];
   return values.filter((value) => typeof value === "string").join(" ");
 }
+
+/** A row's time in epoch milliseconds, or zero if it gives none. */
+export function timeOf(row: { timestamp?: unknown } | undefined): number {
+  return Date.parse(`${row?.timestamp}`) || 0;
+}

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { formatCount, type NoteKind } from "@context-guardian/core/internal";
+import { formatCount, REQUEST_KINDS } from "@context-guardian/core/internal";
 import {
   type AgentContext,
   HOSTS,
@@ -20,7 +20,6 @@ const CHECK = "Compactions";
 const RECENT = 7 * 24 * 60 * 60_000;
 /** Each one's whole transcript is read. */
 const MOST_SESSIONS = 5;
-const REQUESTS: NoteKind[] = ["due", "emergency", "lastCall", "again", "update"];
 
 interface Compaction {
   context: AgentContext;
@@ -78,13 +77,13 @@ function wasAutomatic({ ending, steps, marks }: PastContext, { marksManualCompac
 
 /** A request after the last step came too late: the agent never had a turn in which to answer it. */
 function wasAnnounced({ steps, isReplayed }: PastContext): boolean {
-  const inTime = steps.slice(0, -1).some(({ notes }) => notes.some((note) => REQUESTS.includes(note)));
+  const inTime = steps.slice(0, -1).some(({ notes }) => notes.some((note) => REQUEST_KINDS.includes(note)));
   return !isReplayed && (inTime || steps.some(({ notes }) => notes.includes("saved")));
 }
 
 function describe({ context, past, at }: Compaction): Finding {
   const tokens = past.ending?.tokens ?? past.steps.at(-1)?.tokens ?? 0;
-  const session = context.session.id ? `session ${context.session.id}` : context.session.transcript;
+  const session = isUnstored(context) ? context.session.transcript : `session ${context.session.id}`;
   const day = new Date(at).toISOString().slice(0, 10);
   const [cause, fix] = likelyCause(context, past, tokens);
   const says = `on ${day}, ${session} was compacted at ${formatCount(tokens)} tokens with no request for a handoff before it`;

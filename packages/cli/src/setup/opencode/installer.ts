@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { attempt, fail, ok, warn } from "../finding.ts";
-import { checkHostVersion, type HostProgram, supportedVersion } from "../host-version.ts";
+import { type HostProgram, supportedVersion } from "../host-version.ts";
 import type { Finding, Installer } from "../installer.ts";
-import { checkLoader, removeLoader, writeLoader } from "../loader.ts";
+import { diagnoseLoader, removeLoader, writeLoader } from "../loader.ts";
 import { runProgram } from "../shell.ts";
 import { loaderPath, pluginDir } from "./places.ts";
 import { addToTui, listsUs, removeFromTui, tuiSettingsPath } from "./tui-settings.ts";
@@ -30,18 +30,13 @@ export const opencode: Installer = {
   diagnose,
 };
 
-async function diagnose(cli: string): Promise<Finding[]> {
+function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host opencode`;
-  const findings = [
-    ...(await checkHostVersion(PROGRAM)),
-    ...(await attempt("Plugin", reinstall, () => checkLoader(loaderPath(), pluginDir(), reinstall))),
-  ];
-  if (findings.some(({ verdict }) => verdict === "fail")) return findings;
-  return [
-    ...findings,
+  const installed = { loader: loaderPath(), pluginDir: pluginDir(), reinstall };
+  return diagnoseLoader(PROGRAM, installed, async () => [
     ...(await attempt("Plugin load", "Mend what opencode reports.", () => checkLoaded(reinstall))),
     ...(await attempt("Fill display", "Correct that file.", () => checkDisplay(reinstall))),
-  ];
+  ]);
 }
 
 /** Starts opencode with the user's own settings, to which a running plugin adds its commands. No model is called. */

@@ -1,17 +1,14 @@
 import { resolve } from "node:path";
-import { nodeSystem } from "@context-guardian/hooks/internal";
+import { expandHome, nodeSystem } from "@context-guardian/hooks/internal";
 import { attempt, fail, ok } from "../finding.ts";
-import { checkHostVersion, type HostProgram, supportedVersion } from "../host-version.ts";
+import { type HostProgram, supportedVersion } from "../host-version.ts";
 import type { Finding, Installer } from "../installer.ts";
-import { checkLoader, removeLoader, writeLoader } from "../loader.ts";
+import { diagnoseLoader, removeLoader, writeLoader } from "../loader.ts";
 import { runProgram } from "../shell.ts";
 
 function inAgentDir(path: string): string {
   const { env, home } = nodeSystem();
-  return resolve(
-    (env.PI_CODING_AGENT_DIR || "~/.pi/agent").replace(/^~(?=$|[\\/])/, () => home),
-    path,
-  );
+  return resolve(expandHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent", home), path);
 }
 
 const pluginDir = () => inAgentDir("context-guardian/plugin");
@@ -30,14 +27,10 @@ export const pi: Installer = {
   diagnose,
 };
 
-async function diagnose(cli: string): Promise<Finding[]> {
+function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install --host pi`;
-  const findings = [
-    ...(await checkHostVersion(PROGRAM)),
-    ...(await attempt("Plugin", reinstall, () => checkLoader(loader(), pluginDir(), reinstall))),
-  ];
-  if (findings.some(({ verdict }) => verdict === "fail")) return findings;
-  return [...findings, ...(await attempt("Plugin load", reinstall, checkLoaded))];
+  const installed = { loader: loader(), pluginDir: pluginDir(), reinstall };
+  return diagnoseLoader(PROGRAM, installed, () => attempt("Plugin load", reinstall, checkLoaded));
 }
 
 /** Starts pi with the user's own settings and asks for its commands. No model is called. */

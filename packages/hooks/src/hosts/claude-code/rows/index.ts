@@ -1,4 +1,5 @@
 import type { Activity } from "@context-guardian/core/internal";
+import { timeOf } from "../../../transcript/fields.ts";
 import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts";
 import { fromAssistant } from "./assistant.ts";
 import { fromAttachment } from "./attachments.ts";
@@ -24,7 +25,7 @@ export function claudeFormat(subagent: boolean): TranscriptFormat {
       const row = (value ?? {}) as Row;
       // Old versions wrote subagents' rows into the parent's transcript, marked as a sidechain.
       if (row.isSidechain && !subagent) return [];
-      return read(row, Date.parse(`${row.timestamp}`) || 0);
+      return read(row, timeOf(row));
     };
   return {
     name: "Claude Code",

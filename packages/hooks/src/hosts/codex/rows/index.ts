@@ -1,4 +1,5 @@
 import { type Activity, estimateTokens } from "@context-guardian/core/internal";
+import { timeOf } from "../../../transcript/fields.ts";
 import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts";
 import { fromAgentActivity, fromAgentMessage } from "./agents.ts";
 import { callReader, fromPatch } from "./calls.ts";
@@ -6,7 +7,7 @@ import { countsBackwards, countsForwards } from "./counts.ts";
 import { goalReader } from "./goals.ts";
 import { earlierParts, turnStartedBy } from "./history.ts";
 import { messageReader, notesIn, typedIn } from "./messages.ts";
-import { itemOf, type Row, responseItem, timeOf } from "./shapes.ts";
+import { itemOf, type Row, responseItem } from "./shapes.ts";
 
 export function isCodexRow(value: unknown): boolean {
   const { type, payload } = (value ?? {}) as Row;

@@ -66,7 +66,3 @@ export function textOf(content: unknown): string {
   if (!Array.isArray(content)) return typeof content === "string" ? content : "";
   return content.flatMap((part) => (typeof part?.text === "string" ? part.text : [])).join("\n");
 }
-
-export function timeOf({ timestamp }: Row): number {
-  return Date.parse(`${timestamp}`) || 0;
-}

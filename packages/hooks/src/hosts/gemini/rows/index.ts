@@ -1,7 +1,8 @@
 import type { Activity } from "@context-guardian/core/internal";
+import { timeOf } from "../../../transcript/fields.ts";
 import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts";
 import { fromModel } from "./model.ts";
-import { type Row, timeOf } from "./shapes.ts";
+import type { Row } from "./shapes.ts";
 import { compressionIn, fromUser } from "./user.ts";
 
 export function isGeminiRow(value: unknown): boolean {

@@ -12,10 +12,6 @@ export interface Row {
   $set?: { messages?: unknown; lastUpdated?: unknown };
 }
 
-export function timeOf(row: Row | undefined): number {
-  return Date.parse(`${row?.timestamp}`) || 0;
-}
-
 /** Our messages among what hooks have added to a result or a prompt. */
 export function notesIn(added: string, at: number): Array<Extract<Activity, { type: "note" }>> {
   return [...added.matchAll(/<hook_context>([^<]*)<\/hook_context>/g)].flatMap(([, text]) =>

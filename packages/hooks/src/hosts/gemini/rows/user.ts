@@ -1,7 +1,7 @@
 import { type Activity, isOurPrompt } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText } from "../../../transcript/fields.ts";
-import { notesIn, type Row, timeOf, unreadable } from "./shapes.ts";
+import { maybeText, timeOf } from "../../../transcript/fields.ts";
+import { notesIn, type Row, unreadable } from "./shapes.ts";
 
 const parts = z.union([z.string(), z.array(z.object({ text: maybeText }))]);
 const userRow = z.object({ id: maybeText, content: parts, displayContent: z.optional(parts) });
