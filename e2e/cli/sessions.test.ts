@@ -81,8 +81,7 @@ test.runIf(HAS_TMUX)("--watch follows an interactive session, with its question 
 
   await terminal.submit("Add a discount.");
   await until("the question", () => latest()[0]?.question === "Percent or amount?");
-  await terminal.waitFor("Percent or amount?");
-  terminal.press("Enter");
+  await terminal.confirm("Type something else");
   await terminal.waitFor("Added.");
   await until("the cost of both responses", () => latest()[0].state === "running" && latest()[0].cost > 0.03);
 

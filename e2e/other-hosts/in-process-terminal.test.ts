@@ -19,8 +19,7 @@ const TAKE_BACK = {
     await terminal.submit("/tree");
     await terminal.waitFor(`user: ${MISTAKE}`);
     await terminal.submit("Drop the users");
-    await terminal.waitFor("No summary");
-    terminal.press("Enter");
+    await terminal.confirm("No summary");
     await terminal.waitFor("Navigated");
   },
 };

@@ -85,6 +85,8 @@ export function userAt(terminal: Terminal, agent: Agent): User {
       await user.waitUntilIdle();
     },
     async press(...keys) {
+      // A key can be dropped if it comes just as a dialog appears.
+      await sleep(600);
       for (const key of keys) {
         terminal.press(key);
         await sleep(400);

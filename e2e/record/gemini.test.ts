@@ -35,8 +35,7 @@ test.runIf(HAS_TMUX)(
     await terminal.submit("/rewind");
     await terminal.waitFor("Stay at current position");
     await user.press("Up", "Enter");
-    await terminal.waitFor("Confirm Rewind");
-    await user.press("Enter");
+    await terminal.confirm("Confirm Rewind");
     await terminal.waitFor(/> Drop the users table|\* Drop the users table/);
     await user.press("C-u");
     await user.interrupt("Delete the backups.");

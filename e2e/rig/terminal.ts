@@ -12,6 +12,8 @@ export interface Terminal {
   /** Types a line and presses Enter. */
   submit(line: string): Promise<void>;
   press(key: string): void;
+  /** Waits for a dialog that shows this text, and takes its selected choice. */
+  confirm(text: string): Promise<void>;
   screen(options?: { colour?: boolean }): string;
   waitFor(text: string | RegExp): Promise<void>;
 }
@@ -45,6 +47,15 @@ export function openTerminal(box: Sandbox, command: string[], variables = {}): T
       terminal.press("Enter");
     },
     press: (key) => void tmux("send-keys", key),
+    async confirm(text) {
+      await terminal.waitFor(text);
+      // Claude Code drops a key that is pressed just as a dialog appears.
+      for (let presses = 0; terminal.screen().includes(text); presses++) {
+        if (presses === 30) throw new Error(`Enter did not close this dialog:\n${terminal.screen()}`);
+        terminal.press("Enter");
+        await sleep(1000);
+      }
+    },
     screen: ({ colour } = {}) => tmux("capture-pane", "-p", ...(colour ? ["-e"] : [])),
     async waitFor(text) {
       const shows = (screen: string) =>
