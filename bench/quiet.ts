@@ -6,7 +6,7 @@ import { isDue, kindOfNote } from "@context-guardian/core/internal";
 import { PLUGIN } from "../e2e/rig/process.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
 import { lines } from "../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
-import { handleEvent } from "../packages/hooks/src/pipeline/handle-event.ts";
+import { answerTo } from "../packages/hooks/src/hosts/fixtures/answer.ts";
 import {
   PLAYED_HOSTS,
   type Played,
@@ -122,7 +122,7 @@ async function playClimb({ box, host, transcript, times, isLarge }: Stage, climb
     const took = performance.now() - start;
 
     heard.add(kindIn(stdout ? JSON.parse(stdout) : undefined));
-    const expected = isLarge ? undefined : kindIn(await handleEvent(unchecked, host.hook, payload));
+    const expected = isLarge ? undefined : kindIn(await answerTo(unchecked, host.hook, payload));
     if (expected && expected !== "again") {
       times.compared++;
       if (!heard.has(expected)) times.late++;

@@ -1,4 +1,4 @@
-import type { EventHost } from "../pipeline/host.ts";
+import type { HookHost } from "../pipeline/host.ts";
 import type { CountPatterns } from "../quiet-step/allowance.ts";
 import { handleWithAllowance } from "../quiet-step/handle.ts";
 import { print, readPayload } from "../runtime/node/stdio.ts";
@@ -7,7 +7,7 @@ import type { HookAnswer } from "./answer.ts";
 
 /** Answers one event as a process. Whatever goes wrong, it prints nothing, logs the cause and exits 0. */
 export async function runHook<Payload>(
-  host: EventHost<Payload, HookAnswer>,
+  host: HookHost<Payload, HookAnswer>,
   patterns: CountPatterns,
 ): Promise<void> {
   const system = nodeSystem();

@@ -13,7 +13,7 @@ import { sessionFile } from "../sessions/session.ts";
 import { contextKey, sessionsDir } from "../stores/paths.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
 import { isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
-import type { InProcessHost, ModelLimit, Payload } from "./host.ts";
+import { type InProcessHost, type ModelLimit, type Payload, roomFor } from "./host.ts";
 import { type Note, notesFile } from "./notes.ts";
 import { currentContext, forSummariser, lacksRecord, placeNotes, withNotes } from "./request.ts";
 
@@ -83,10 +83,6 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   let measuredContext: AgentContext | undefined;
   const host: InProcessHost = {
     ...plugin.host,
-    measure(context, payload) {
-      measuredContext = context;
-      return plugin.host.measure(context, payload);
-    },
     findForkParent: async () => (forkParent ? sessionFile(system, forkParent).read() : undefined),
   };
   let queue: Promise<unknown> = Promise.resolve();
@@ -101,9 +97,10 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     };
   }
 
-  async function send(event: HostEvent, measured?: Payload["measured"]): Promise<Outcome> {
-    measuredContext = undefined;
-    const outcome = (await handleEvent(system, host, { address, event, measured } satisfies Payload)) ?? {};
+  async function send(event: HostEvent, payload?: Payload): Promise<Outcome> {
+    const room = payload && roomFor(payload);
+    const { outcome = {}, measured } = await handleEvent(system, host, { address, event, payload, room });
+    measuredContext = measured?.context;
     if (outcome.toUser) tellUser(outcome.toUser, "info");
     return outcome;
   }

@@ -1,9 +1,9 @@
 import { type Activity, type Limit, lastCountIn, tokensIn } from "@context-guardian/core/internal";
 import { withConfiguredLimit, withConfiguredWindow } from "../limits/configured.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import type { EventHost, HostEvent, Outcome } from "../pipeline/host.ts";
+import type { EventHost } from "../pipeline/host.ts";
 import type { AgentContext, Host } from "../sessions/context.ts";
-import { type Address, isUnstored } from "../sessions/open-context.ts";
+import { isUnstored } from "../sessions/open-context.ts";
 import type { KnownLimit } from "../sessions/session.ts";
 import { readTail } from "../transcript/tail.ts";
 import type { LatestStep } from "./conversation.ts";
@@ -15,14 +15,10 @@ export interface ModelLimit {
   limit: KnownLimit;
 }
 
-/** A plugin in the host's own process has its events as objects, so there is nothing to parse. */
-export interface Payload {
-  address: Address;
-  event: HostEvent;
-  measured?: ModelLimit & LatestStep;
-}
+/** What the plugin has read from the host's messages. An event that needs no count has none. */
+export type Payload = (ModelLimit & LatestStep) | undefined;
 
-export type InProcessHost = EventHost<Payload, Outcome>;
+export type InProcessHost = EventHost<Payload>;
 
 /** For a session that has made no request yet. */
 const ASSUMED: KnownLimit = { tokens: 168_000, window: 200_000, atLimit: "compacts", source: "assumed" };
@@ -46,12 +42,7 @@ export function inProcessHost(
       launcher: host.launcher,
       windowSetting: host.windowSetting,
     },
-    parse(_, input) {
-      const payload = input as Payload;
-      return { address: payload.address, event: payload.event, payload, room: roomFor(payload) };
-    },
     measure,
-    answer: (outcome) => outcome,
     activitiesSince: async (context, cursor, visit) =>
       host.activitiesSince(context, cursor, cursor ? visit : await withNotes(context, visit)),
   };
@@ -64,14 +55,14 @@ export function limitFrom(window: number, tokens: number, compacts: boolean): Kn
   return { tokens: Math.max(1, tokens), window, atLimit: "compacts", source: "host" };
 }
 
-function roomFor({ measured }: Payload): number | undefined {
-  const share = measured && Math.round(measured.limit.tokens * ROOM.perTokenOfLimit);
-  return share && Math.max(ROOM.least, Math.min(ROOM.most, share));
+/** The most characters that a record may have for this model. */
+export function roomFor({ limit }: ModelLimit): number {
+  const share = Math.round(limit.tokens * ROOM.perTokenOfLimit);
+  return Math.max(ROOM.least, Math.min(ROOM.most, share));
 }
 
-async function measure(context: AgentContext, payload?: Payload): Promise<Measurement> {
+async function measure(context: AgentContext, measured?: Payload): Promise<Measurement> {
   const { session, policy } = context;
-  const measured = payload?.measured;
   const model = measured?.model ?? session.model;
   const known = measured?.limit ?? session.limits[model ?? ""] ?? ASSUMED;
   const window = withConfiguredWindow(

@@ -2,6 +2,7 @@ import { isAfterStart } from "@context-guardian/core/internal";
 import { recordAgentCost } from "../budget/costs.ts";
 import { isApproved } from "../handoff/approval.ts";
 import { chooseHandoffFolder } from "../handoff/project-folder.ts";
+import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { beforeSkill, beforeTool } from "./before-tool.ts";
@@ -11,28 +12,42 @@ import { runSafely } from "./run-safely.ts";
 import { continueIfForked, endSession, startSession } from "./session-events.ts";
 import { onPrompt, onStep, onStopping, type Turn } from "./turn-events.ts";
 
-/** One event of any host, from its payload to its answer. Undefined is no answer. */
-export async function handleEvent<Payload, Answer>(
+export interface Handled {
+  /** Undefined if the guardian is switched off, or failed and has nothing to tell the user. */
+  outcome: Outcome | undefined;
+  /** Set if the event was measured and handled to its end. The context's snapshot is up to date. */
+  measured?: { context: AgentContext; measurement: Measurement };
+}
+
+/** Handles one event of any host. It never throws. */
+export async function handleEvent<Payload>(
   system: System,
-  host: EventHost<Payload, Answer>,
-  input: unknown,
-): Promise<Answer | undefined> {
-  const parsed = host.parse(system, input);
-  if (!parsed) return undefined;
-  const outcome = await runSafely(system, host, parsed, (context) => outcomeOf(context, host, parsed));
-  return outcome && host.answer(outcome, parsed.payload);
+  host: EventHost<Payload>,
+  parsed: Parsed<Payload>,
+): Promise<Handled> {
+  let measured: Handled["measured"];
+  const outcome = await runSafely(system, host, parsed, async (context) => {
+    let measurement: Measurement | undefined;
+    const measure = async () => {
+      measurement = await host.measure(context, parsed.payload);
+      return measurement;
+    };
+    const outcome = await outcomeOf({ context, host, measure, room: parsed.room }, host, parsed);
+    measured = measurement && { context, measurement };
+    return outcome;
+  });
+  return { outcome, measured };
 }
 
 async function outcomeOf<Payload>(
-  context: AgentContext,
+  turn: Turn,
   host: EventHost<Payload>,
-  { address, event, payload, room }: Parsed<Payload>,
+  { address, event }: Parsed<Payload>,
 ): Promise<Outcome> {
+  const { context, measure, room } = turn;
   if (host.abilities.writesTo === "project" && (!context.agent || !context.session.handoffStem))
     await chooseHandoffFolder(context.system, context.session, address.cwd);
 
-  const measure = () => host.measure(context, payload);
-  const turn: Turn = { context, host, measure, room };
   if (event.type === "step") return onStep(turn, event);
   if (event.type === "prompt") return onPrompt(turn, event);
   if (event.type === "stopping") return onStopping(turn, event);

@@ -82,12 +82,9 @@ export interface RecordWatch {
 }
 
 /** A host whose events go through the pipeline. */
-export interface EventHost<Payload, Answer = unknown> extends Host {
-  /** Undefined for an event that needs no answer. Throws if the input is not this host's. */
-  parse(system: System, input: unknown): Parsed<Payload> | undefined;
+export interface EventHost<Payload> extends Host {
   /** With a payload, this also counts what the event brings and the transcript does not hold yet. */
   measure(context: AgentContext, payload?: Payload): Promise<Measurement>;
-  answer(outcome: Outcome, payload: Payload): Answer;
 
   // The rest are for hosts that have such things.
 
@@ -104,4 +101,11 @@ export interface EventHost<Payload, Answer = unknown> extends Host {
   cannotWrite?(context: AgentContext): boolean | Promise<boolean>;
   /** A sentence to add to the emergency message. */
   emergencyRemark?(system: System): Promise<string | undefined>;
+}
+
+/** A host that runs us as a command. It gives each event as JSON, and reads our answer. */
+export interface HookHost<Payload, Answer = unknown> extends EventHost<Payload> {
+  /** Undefined for an event that needs no answer. Throws if the input is not this host's. */
+  parse(system: System, input: unknown): Parsed<Payload> | undefined;
+  answer(outcome: Outcome, payload: Payload): Answer;
 }

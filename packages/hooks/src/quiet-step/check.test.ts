@@ -14,7 +14,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { boundary, lines } from "../hosts/claude-code/fixtures/rows.ts";
 import { machine } from "../hosts/claude-code/fixtures/session.ts";
-import { handleEvent } from "../pipeline/handle-event.ts";
+import { answerTo } from "../hosts/fixtures/answer.ts";
 import { nodeSystem } from "../runtime/node/system.ts";
 import { join } from "../runtime/path.ts";
 import { PLAYED_HOSTS } from "./fixtures/hosts.ts";
@@ -51,9 +51,7 @@ function session(name, shell = "/bin/sh") {
     appendFileSync(transcript, lines(before));
     for (const payload of payloads.map((fields) => payloadOf(event, fields))) {
       if (alsoUnchecked)
-        outcome.unchecked.push(
-          ...[kindOf(await handleEvent(nodeSystem(place.env), host.hook, payload))].flat(),
-        );
+        outcome.unchecked.push(...[kindOf(await answerTo(nodeSystem(place.env), host.hook, payload))].flat());
       if (passes(JSON.stringify(payload))) outcome.skipped++;
       else
         outcome.said.push(

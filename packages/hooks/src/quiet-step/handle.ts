@@ -1,15 +1,15 @@
 import { tokensInText } from "@context-guardian/core/internal";
 import { handleEvent } from "../pipeline/handle-event.ts";
-import type { EventHost, HostEvent } from "../pipeline/host.ts";
+import type { EventHost, HookHost, HostEvent } from "../pipeline/host.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
-import { allowancePath, type CountPatterns, type FullStep, leaveAllowance } from "./allowance.ts";
+import { allowancePath, type CountPatterns, leaveAllowance } from "./allowance.ts";
 
 /**
  * The events that leave an allowance. The end of a turn leaves none: it cannot restore a record, so what it finds
  * in the transcript must be found again by the next prompt.
  */
-const LEAVE_ALLOWANCE: Array<HostEvent["type"] | undefined> = ["step", "prompt"];
+const LEAVE_ALLOWANCE: Array<HostEvent["type"]> = ["step", "prompt"];
 
 /**
  * The pipeline, for a host whose frequent events first pass `check.sh`. It counts the results that the shell let
@@ -17,38 +17,35 @@ const LEAVE_ALLOWANCE: Array<HostEvent["type"] | undefined> = ["step", "prompt"]
  */
 export async function handleWithAllowance<Payload, Answer>(
   system: System,
-  host: EventHost<Payload, Answer>,
+  host: HookHost<Payload, Answer>,
   patterns: CountPatterns,
   input: unknown,
 ): Promise<Answer | undefined> {
+  const parsed = host.parse(system, input);
+  if (!parsed) return undefined;
+  const { address, event, payload } = parsed;
   const files = new Map<string, boolean>();
-  let type: HostEvent["type"] | undefined;
-  let step: FullStep | undefined;
-  const checked: typeof host = {
+  const transcriptSize = (await system.stat(address.transcript).catch(() => undefined))?.size ?? 0;
+  const counting = !address.agent && event.type === "step" ? withSkippedResults(host) : host;
+
+  const { outcome, measured } = await handleEvent(trackingFiles(system, files), counting, parsed);
+  if (measured && !address.agent && LEAVE_ALLOWANCE.includes(event.type)) {
+    await system.remove(tallyPath(measured.context)).catch(() => {});
+    // Without an allowance the next step starts Node, and that is all.
+    await leaveAllowance({ ...measured, transcriptSize, files }, patterns).catch(() => {});
+  }
+  return outcome && host.answer(outcome, payload);
+}
+
+function withSkippedResults<Payload>(host: EventHost<Payload>): EventHost<Payload> {
+  return {
     ...host,
-    parse(...given) {
-      const parsed = host.parse(...given);
-      type = parsed?.event.type;
-      return parsed;
-    },
     async measure(context, payload) {
-      if (!payload || context.agent || !LEAVE_ALLOWANCE.includes(type)) return host.measure(context, payload);
-      const transcriptSize = (await system.stat(context.session.transcript))?.size ?? 0;
       const measurement = await host.measure(context, payload);
-      if (type === "step")
-        measurement.reading.pending += await skippedTokens(context, measurement.reading.used);
-      step = { context, measurement, transcriptSize, files };
+      if (payload) measurement.reading.pending += await skippedTokens(context, measurement.reading.used);
       return measurement;
     },
   };
-
-  const answer = await handleEvent(trackingFiles(system, files), checked, input);
-  if (step) {
-    await system.remove(tallyPath(step.context)).catch(() => {});
-    // Without an allowance the next step starts Node, and that is all.
-    await leaveAllowance(step, patterns).catch(() => {});
-  }
-  return answer;
 }
 
 /** A line for each tool that the shell has seen: its response's count, and its payload's bytes. */

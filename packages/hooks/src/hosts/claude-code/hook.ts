@@ -1,5 +1,5 @@
 import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
-import type { EventHost, Outcome, StartSource } from "../../pipeline/host.ts";
+import type { HookHost, Outcome, StartSource } from "../../pipeline/host.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { updateSession } from "../../sessions/session.ts";
 import { eventOf } from "./events.ts";
@@ -13,7 +13,7 @@ import { runSkill } from "./skills.ts";
 import { hintAtStatusline } from "./statusline-hint.ts";
 
 /** Claude Code's command hook. */
-export const claudeHook: EventHost<Payload, HookAnswer> = {
+export const claudeHook: HookHost<Payload, HookAnswer> = {
   ...claudeCode,
   parse(system, input) {
     const payload = parsePayload(input);

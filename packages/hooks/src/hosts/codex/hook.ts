@@ -1,7 +1,7 @@
 import { type Call, isOurPrompt } from "@context-guardian/core/internal";
 import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import { addressOf, isRunByManifest, type Payload, parsePayload } from "../../command-hook/payload.ts";
-import type { EventHost, HostEvent } from "../../pipeline/host.ts";
+import type { HookHost, HostEvent } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
 import { findClearedSession } from "./clear.ts";
 import { codex } from "./host.ts";
@@ -11,7 +11,7 @@ import { isReadOnly } from "./sandbox.ts";
 /** Our manifest lifts Codex's cap on an answer, so that a long handoff can come back whole. */
 const ROOM_WITH_MANIFEST = 30_000;
 
-export const codexHook: EventHost<Payload, HookAnswer> = {
+export const codexHook: HookHost<Payload, HookAnswer> = {
   ...codex,
   parse(system, input) {
     const payload = parsePayload(codex.name, input);

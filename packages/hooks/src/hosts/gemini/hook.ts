@@ -1,7 +1,7 @@
 import { isOurPrompt } from "@context-guardian/core/internal";
 import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import { addressOf, type Payload, parsePayload } from "../../command-hook/payload.ts";
-import type { EventHost, HostEvent, Outcome } from "../../pipeline/host.ts";
+import type { HookHost, HostEvent, Outcome } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
 import { lacksWriteTool } from "./headless.ts";
 import { gemini } from "./host.ts";
@@ -12,7 +12,7 @@ import { AGENT_TOOL, callOf } from "./tools.ts";
 /** Of a long tool result, with our context at its end, the last 32,000 characters stay. Escaping takes some. */
 const ROOM_AFTER_TOOL = 28_000;
 
-export const geminiHook: EventHost<Payload, HookAnswer> = {
+export const geminiHook: HookHost<Payload, HookAnswer> = {
   ...gemini,
   parse(system, input) {
     const payload = parsePayload(gemini.name, input);
