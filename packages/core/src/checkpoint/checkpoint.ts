@@ -99,7 +99,9 @@ function buildSchema(): z.ZodMiniType<Checkpoint> {
       history: z.optional(z.object({ latest: strings, length: number })),
       trail: z.optional(
         z.object({
-          prompts: z.array(z.object({ hash: string, id: string, after: maybeString })),
+          prompts: z.array(
+            z.object({ hash: string, id: string, after: maybeString, afterText: maybeString }),
+          ),
           answered: number,
           cursor: z.optional(z.object({ key: string, prompts: number })),
         }),

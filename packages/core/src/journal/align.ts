@@ -1,10 +1,18 @@
 // Compares a caller's list of messages with the prompts that the journal already has. Messages have no lasting
 // ids, and a caller may trim the start of its history, prune tool results, rewind it or edit a prompt.
 
+/** The reply or tool result that a prompt came after. Two prompts that follow the same one are rival branches. */
+interface Position {
+  /** That message's unique key, if it has one. */
+  after?: string;
+  /** The hash of its text, which other replies may share. */
+  afterText?: string;
+}
+
 /** What the journal has taken from a history so far. */
 export interface Trail {
-  /** The prompts in force: the hash of the text, the entry's id, and what it came `after`, if that is known. */
-  prompts: Array<{ hash: string; id: string; after?: string }>;
+  /** The prompts in force, each with the hash of its text and its entry's id. */
+  prompts: Array<Position & { hash: string; id: string }>;
   /** How many of them the agent has answered. */
   answered: number;
   /** The last message taken that has a unique key, and how many prompts came before it. */
@@ -12,16 +20,12 @@ export interface Trail {
 }
 
 /** A prompt in the caller's history. */
-export interface GivenPrompt {
+export interface GivenPrompt extends Position {
   /** Its message's place in the history. */
   index: number;
   hash: string;
-  after?: string;
   isAnswered: boolean;
 }
-
-/** What a prompt comes `after` if it opens the history. */
-export const START = "start";
 
 export interface Alignment {
   /** How many of the trail's prompts are still in force. The rest were taken back. */
@@ -31,15 +35,16 @@ export interface Alignment {
 }
 
 /**
- * A prompt is taken back if the history goes on without it from an earlier point. One that was only cut from the
- * start of the history stays. `keys` has an element for each message.
+ * A prompt is taken back only if another now stands in its place, after the same reply. One that is merely missing
+ * may have been trimmed, and stays. So does a first prompt: an edit of it looks just like a trimmed history.
+ * `keys` has an element for each message.
  */
 export function align(trail: Trail, prompts: GivenPrompt[], keys: Array<string | undefined>): Alignment {
   const given = startsWithSummary(trail, prompts) ? prompts.slice(1) : prompts;
   const { matched, end } = bestMatch(trail, given);
   const firstNew = given[matched];
   const from = (given[matched - 1]?.index ?? -1) + 1;
-  const kept = matched ? end : replacedBy(trail, firstNew);
+  const kept = firstReplaced(trail, firstNew, matched ? end : undefined) ?? trail.prompts.length;
 
   const { cursor } = trail;
   const cursorAt = cursor ? keys.indexOf(cursor.key, from) : -1;
@@ -53,11 +58,16 @@ function startsWithSummary(trail: Trail, prompts: GivenPrompt[]): boolean {
   return !bestMatch(trail, prompts).matched && bestMatch(trail, prompts.slice(1)).matched > 0;
 }
 
-/** With no prompt in common, a new prompt takes the place of one that came after the same message. */
-function replacedBy({ prompts }: Trail, prompt: GivenPrompt | undefined): number {
-  if (!prompt?.after || prompt.isAnswered) return prompts.length;
-  const index = prompts.findIndex(({ after }) => after === prompt.after);
-  return index < 0 ? prompts.length : index;
+/**
+ * The place in the trail of the prompt that this new one replaces.
+ * @param next The place after the last prompt that the history and the trail share, if they share any.
+ */
+function firstReplaced({ prompts }: Trail, prompt?: GivenPrompt, next?: number): number | undefined {
+  if (!prompt) return undefined;
+  // A reply such as "Done." may stand anywhere, so its text counts only right after a shared prompt.
+  if (next !== undefined && prompt.afterText && prompt.afterText === prompts[next]?.afterText) return next;
+  const index = prompts.findIndex(({ after }, i) => i >= (next ?? 0) && after && after === prompt.after);
+  return index < 0 || prompt.isAnswered ? undefined : index;
 }
 
 /** How many of the given prompts the trail holds in order, and the index after the last of them. */
@@ -69,7 +79,7 @@ interface Match {
 /** Words can repeat, so a history may fit in several places. */
 function bestMatch(trail: Trail, given: GivenPrompt[]): Match {
   let best = matchFrom(0, trail, given);
-  const isWhole = best.matched > 0 && given[0]?.after === START && !given[best.matched]?.isAnswered;
+  const isWhole = best.matched > 0 && !given[0]?.afterText && !given[best.matched]?.isAnswered;
   if (isWhole) return best;
   // Its start has been trimmed. Of two places that fit equally well, the later takes back less.
   for (let start = 1; start < trail.prompts.length && start + best.matched <= trail.prompts.length; start++) {
@@ -81,12 +91,12 @@ function bestMatch(trail: Trail, given: GivenPrompt[]): Match {
 
 function matchFrom(start: number, { prompts, answered }: Trail, given: GivenPrompt[]): Match {
   let [matched, end] = [0, start];
-  for (const { hash, after, isAnswered } of given) {
+  for (const { hash, isAnswered } of given) {
     let at = end;
     // The caller may have trimmed prompts from the middle too.
     while (matched && isAnswered && at < prompts.length && prompts[at]?.hash !== hash) at++;
-    // Words that stand unanswered are a new prompt if we have seen them answered, or in a later place.
-    const isSentAgain = !isAnswered && (at < answered || (after === START && at > 0));
+    // The history ends with words that we have seen answered, so they are a new prompt.
+    const isSentAgain = !isAnswered && matched === given.length - 1 && at < answered;
     if (prompts[at]?.hash !== hash || isSentAgain) break;
     [matched, end] = [matched + 1, at + 1];
   }

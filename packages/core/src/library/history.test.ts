@@ -10,7 +10,8 @@ import { keepHistory } from "./history.ts";
 function messageOf(word) {
   if (word === "*") return { role: "user", events: () => [] };
   if (/^[A-Z]/.test(word)) return { role: "user", prompt: word, events: () => [] };
-  if (/^[a-z]/.test(word)) return { role: "assistant", events: () => [{ type: "reply", text: word }] };
+  if (/^[a-z]/.test(word))
+    return { role: "assistant", reply: word, events: () => [{ type: "reply", text: word }] };
   return { role: "tool", key: word, events: () => [{ type: "tool", tool: "run", input: "", output: word }] };
 }
 
@@ -33,7 +34,13 @@ test.each([
   ["is rewound", ["A 1 a B 2 b C", "A 1 a D"], "A 1 a D"],
   ["is rewound, to words that came later", ["A a B b Y", "A a Y"], "A a Y"],
   ["is rewound after a rotation", ["A 1", "* 2 B 3", "* 2 C"], "A 1 2 C"],
-  ["has its first prompt edited", ["A 1 a B", "C"], "C"],
+  ["is only its newest prompt", ["A", "A 1", "B", "C", "C 2"], "A 1 B C 2"],
+  ["is a fixed prompt and the newest", ["X A", "X A 1", "X B", "X B 2", "X C"], "X A 1 B 2 C"],
+  ["is a summary and the newest prompt", ["A a B 1", "S C"], "A a B 1 S C"],
+  ["keeps its first prompt and last reply", ["A a B b C", "A c D", "A d E"], "A a B b C c D d E"],
+  ["keeps its first prompt and last result", ["A a B 1", "A 2", "A 3"], "A a B 1 2 3"],
+  ["is a window on replies that are all alike", ["A a B", "a C", "a D"], "A a B a C a D"],
+  ["is a window that opens with the first words again", ["Y a B b Y", "Y c D"], "Y a B b Y c D"],
   ["has a middle prompt edited", ["A a B b C 1", "A a D b C 1"], "A a D b C 1"],
   ["is answered anew", ["A a B 1", "A a B", "A a B 2"], "A a B 2"],
   ["goes back to an earlier branch", ["A a B 1", "A a C 2", "A a B 1 b D"], "A a B 1 b D"],
@@ -41,23 +48,39 @@ test.each([
   expect(await journalAfter(histories)).toBe(expected);
 });
 
-test("prompts that were stored masked, with no trail, are neither doubled nor beyond a rewind", async () => {
+test("prompts that were stored masked, with no trail, are not doubled", async () => {
   const store = memoryStore();
   await createGuardian({ limit: 100_000, store }).prompt("a", ["PASSWORD=tr0ub4dor99", "B"]);
-  expect(await journalAfter(["PASSWORD=tr0ub4dor99 a C"], store)).toBe("PASSWORD=[masked] a C");
+  expect(await journalAfter(["PASSWORD=tr0ub4dor99 a B b C"], store)).toBe("PASSWORD=[masked] B b C");
 });
 
-test("after any prompts and rewinds, the journal has the prompts of the last history", async () => {
+test("after any rewinds that leave the first prompt, the journal has the prompts of the last history", async () => {
   const turn = fc.record({ back: fc.nat(3), prompt: fc.constantFrom("A", "B", "Y"), tools: fc.boolean() });
   const property = fc.asyncProperty(fc.array(turn, { minLength: 1, maxLength: 12 }), async (turns) => {
     const [standing, histories] = [[], []];
     for (const [i, { back, prompt, tools }] of turns.entries()) {
-      standing.splice(Math.max(0, standing.length - (back > 1 ? back - 1 : 0)));
+      standing.splice(Math.max(1, standing.length - (back > 1 ? back - 1 : 0)));
       const history = [...standing.flat(), prompt].join(" ");
       histories.push(history, ...(tools ? [`${history} ${i}`] : []));
       standing.push([prompt, ...(tools ? [`${i}`] : []), `r${i}`]);
     }
     expect((await journalAfter(histories)).match(/[A-Z]/g)).toEqual(standing.map(([prompt]) => prompt));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("however a history is trimmed, every prompt stays", async () => {
+  const turn = fc.record({ head: fc.nat(1), tail: fc.integer({ min: 1, max: 6 }), tools: fc.boolean() });
+  const property = fc.asyncProperty(fc.array(turn, { minLength: 1, maxLength: 10 }), async (turns) => {
+    const [whole, histories] = [[], []];
+    for (const [i, { head, tail, tools }] of turns.entries()) {
+      for (const word of [`P${i}`, ...(tools ? [`${i}`] : [])]) {
+        whole.push(word);
+        histories.push(whole.filter((_, at) => at < head || at >= whole.length - tail).join(" "));
+      }
+      whole.push(`r${i}`);
+    }
+    expect((await journalAfter(histories)).match(/P\d/g)).toEqual(turns.map((_, i) => `P${i}`));
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

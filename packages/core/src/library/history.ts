@@ -1,7 +1,7 @@
 // Feeds the journal from a framework that shows its whole list of messages before each model call.
 import type { Activity } from "../checkpoint/activity.ts";
 import type { Checkpoint } from "../checkpoint/checkpoint.ts";
-import { align, type GivenPrompt, START, type Trail } from "../journal/align.ts";
+import { align, type GivenPrompt, type Trail } from "../journal/align.ts";
 import { addActivities, addLines, changeJournal } from "../journal/journal.ts";
 import { hashOf, idOf } from "../journal/line.ts";
 import { type JournalPlace, readLines } from "../journal/pages.ts";
@@ -15,6 +15,8 @@ export interface HistoryMessage {
   role: "system" | "user" | "assistant" | "tool";
   /** What the user typed, if they typed this. */
   prompt?: string;
+  /** What the agent said, if it said this. */
+  reply?: string;
   /** Tells a reply or tool result from every other, if the framework gives it an id. */
   key?: string;
   /** What the agent said and did. It is called only for a message that may be new. */
@@ -23,7 +25,7 @@ export interface HistoryMessage {
 
 /**
  * Adds what is new among the messages before `end`, and withdraws what the caller has taken back.
- * Returns whether anything was taken back.
+ * Returns whether the history has gone back to an earlier point, or has started again.
  */
 export async function keepHistory(
   place: JournalPlace,
@@ -39,7 +41,7 @@ export async function keepHistory(
     checkpoint.journal.trail = trail;
     const { kept, from } = align(trail, given, keys);
     const firstGone = trail.prompts[kept];
-    isRewound = !!firstGone;
+    isRewound = !!firstGone || (trail.prompts.length > 0 && !history.some(isStep));
     if (firstGone) {
       const to = firstGone.id.slice(1);
       await addLines(place, checkpoint, [{ id: idOf("rewind", to), at: Date.now(), kind: "rewind", to }]);
@@ -57,13 +59,15 @@ export async function keepHistory(
 }
 
 function promptsIn(history: HistoryMessage[]): GivenPrompt[] {
-  const first = history.findIndex(({ role }) => role !== "system");
   const lastStep = history.findLastIndex(isStep);
-  return history.flatMap(({ prompt }, index) => {
+  let step: HistoryMessage | undefined;
+  return history.flatMap((message, index) => {
+    if (isStep(message)) step = message;
+    const { prompt } = message;
     // A caller's history may hold our messages in the user's role.
     if (!prompt?.trim() || isOurPrompt(prompt)) return [];
-    const after = index === first ? START : history[index - 1]?.key;
-    return { index, hash: hashOf(prompt), after, isAnswered: index < lastStep };
+    const afterText = step && hashOf(step.reply || step.key || "");
+    return { index, hash: hashOf(prompt), after: step?.key, afterText, isAnswered: index < lastStep };
   });
 }
 
@@ -77,7 +81,8 @@ function take(trail: Trail, message: HistoryMessage, prompt: GivenPrompt | undef
   if (prompt) {
     // The same words, sent again after a rewind, are a new entry.
     const id = `${at} ${Math.random()}`;
-    trail.prompts.push({ hash: prompt.hash, id: idOf("prompt", id), after: prompt.after });
+    const { hash, after, afterText } = prompt;
+    trail.prompts.push({ hash, id: idOf("prompt", id), after, afterText });
     return [{ type: "prompt", at, id, text: message.prompt as string }];
   }
   if (!isStep(message)) return [];
@@ -100,10 +105,6 @@ async function firstTrail(
   );
   const unmasked = new Map<string, string>();
   for (const { prompt } of stored.length ? history : []) if (prompt) unmasked.set(await mask(prompt), prompt);
-  const prompts = stored.map(({ id, text }, i) => ({
-    id,
-    hash: hashOf(unmasked.get(text) ?? text),
-    after: i ? undefined : START,
-  }));
+  const prompts = stored.map(({ id, text }) => ({ id, hash: hashOf(unmasked.get(text) ?? text) }));
   return { prompts, answered: 0 };
 }

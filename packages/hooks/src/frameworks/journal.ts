@@ -4,8 +4,8 @@ import { asText, type Message } from "./message.ts";
 import type { AdapterGuardian } from "./options.ts";
 
 /**
- * Brings the journal up to date with the messages before `end`. Returns whether the caller had taken back a
- * prompt, by rewinding or editing its history.
+ * Brings the journal up to date with the messages before `end`. Returns whether the caller has rewound its
+ * history, or started it again.
  */
 export function keepMessages(
   guardian: AdapterGuardian,
@@ -30,6 +30,7 @@ export function keepMessages(
     (message, index): HistoryMessage => ({
       role: message.role,
       prompt: message.prompt,
+      reply: message.reply,
       key: message.role === "user" ? undefined : (message.id ?? message.results[0]?.id),
       events: () => eventsOf(message, index),
     }),
