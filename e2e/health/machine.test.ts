@@ -10,6 +10,7 @@ import { fetchNode, NODE_18 } from "../rig/fetch.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { connectGemini } from "../rig/gemini.ts";
 import { CLI, cli, PLUGIN, start } from "../rig/process.ts";
+import { run } from "../rig/run.ts";
 import { optionsFor } from "../rig/set-ups.ts";
 import { HAS_TMUX, openClaude } from "../rig/terminal.ts";
 import { modulesWith } from "../rig/versions.ts";
@@ -101,6 +102,36 @@ test("with no state folder to write to, Claude Code is guarded from a temporary 
   const record = requests[3].text.split("This is a record").at(-1);
   for (const text of [TASK, "Handoff SPARE"]) expect(record).toContain(text);
   expect(shownToUser(outcome, /cannot be written/)).toHaveLength(1);
+
+  const env = { TMPDIR: box.root };
+  for (const [args, shown] of [
+    [["status"], "claude-sonnet-4-6"],
+    [["sessions"], "1 task"],
+    [["resume"], "Handoff SPARE"],
+    [["recall", "--project", "discount"], TASK],
+    [["history"], "saved"],
+  ]) {
+    expect(await cli(box, args, { env })).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining(shown),
+    });
+  }
+  expect(await run(box, [TASK], { env })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("progress cannot be stored"),
+  });
+});
+
+test("run follows its sessions to the temporary folder", async () => {
+  const box = sandbox();
+  box.write(join(box.state, "sessions"), "a file");
+  const moves = [work(150_000), save(151_000, handoff("SPARE")), { tokens: 152_000, text: "Handed off." }];
+  const model = await connectModel(box, play([...moves, { text: "STATUS: blocked which colour?" }]));
+  expect((await run(box, [TASK])).status).toBe(2);
+  expect(model.requests.at(-1).text).toContain("Handoff SPARE");
+  expect(JSON.parse((await cli(box, ["sessions", "--json"])).stdout)).toMatchObject([
+    { state: "blocked", question: "which colour?", contexts: 2, cost: expect.any(Number) },
+  ]);
 });
 
 test("when the state folder fails in mid-session, no rotation is promised that the mod would not make", async () => {

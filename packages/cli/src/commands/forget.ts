@@ -8,7 +8,8 @@ import {
   findProject,
   forget as forgetEntry,
   HOSTS,
-  loadSessionContext,
+  hostNamed,
+  loadContext,
   nodeSystem,
   type SessionChoice,
   sessionsLinkedTo,
@@ -48,9 +49,10 @@ async function contextsToSearch(choice: SessionChoice): Promise<AgentContext[]> 
   const project = named?.session.project ?? (await findProject(system, process.cwd()));
   const spare = spareIfPresent(system);
   const contexts: AgentContext[] = [];
+  // A session that was moved to the spare folder has left a copy behind.
   for (const each of spare ? [spare, system] : [system]) {
     for (const session of await sessionsLinkedTo(each, project))
-      contexts.push(await loadSessionContext(each, HOSTS, session));
+      contexts.push(await loadContext(each, hostNamed(HOSTS, session.host), session));
   }
   return contexts;
 }

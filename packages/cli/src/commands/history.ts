@@ -1,4 +1,10 @@
-import { HOSTS, historyOf, type SessionChoice, sessionsOfTask } from "@context-guardian/hooks/internal";
+import {
+  HOSTS,
+  historyOf,
+  nodeSystem,
+  type SessionChoice,
+  sessionsOfTask,
+} from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import { describeHistory } from "../history/describe.ts";
 import { command, openChosenContext, transcriptOption, withSessionOptions } from "../options.ts";
@@ -14,7 +20,10 @@ export function history(): Command {
     .addOption(transcriptOption("replay any transcript, to see what the guardian would have done"))
     .action(async (options: SessionChoice) => {
       const context = await openChosenContext(options);
-      const sessions = options.transcript || options.agent ? [context] : await sessionsOfTask(context, HOSTS);
+      const sessions =
+        options.transcript || options.agent
+          ? [context]
+          : await sessionsOfTask(nodeSystem(), HOSTS, context.session);
       console.log(describeHistory(await historyOf(sessions), terminalCanvas(DEFAULT_WIDTH)));
     });
 }

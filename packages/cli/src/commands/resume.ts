@@ -7,6 +7,7 @@ import {
   isLive,
   type ListedSession,
   listResumable,
+  listWithMoved,
   loadSessionContext,
   nodeSystem,
   pickDefault,
@@ -66,12 +67,13 @@ async function resumeSession(options: Options): Promise<void> {
   const system = nodeSystem();
   const project = await findProject(system, process.cwd());
   const isWanted = ({ id, host }: ListedSession) => id !== options.into && host === (options.host ?? host);
-  if (options.session && !options.list) {
+  const named = options.session;
+  if (named && !options.list) {
     // The skill's argument is chosen by the model, which must not reach into other repositories.
-    const sessions = options.into
-      ? await sessionsOfRepository(system, { project })
-      : await sessionsStartingWith(system, options.session);
-    return resumeFrom(system, findByIdPrefix(sessions.filter(isWanted), options.session), project, options);
+    const sessions = await listWithMoved(system, (each) =>
+      options.into ? sessionsOfRepository(each, { project }) : sessionsStartingWith(each, named),
+    );
+    return resumeFrom(system, findByIdPrefix(sessions.filter(isWanted), named), project, options);
   }
 
   const candidates = (await listResumable(system, HOSTS, project)).filter(isWanted);

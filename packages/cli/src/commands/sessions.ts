@@ -3,6 +3,7 @@ import {
   type Extent,
   findProject,
   HOSTS,
+  listWithMoved,
   nodeSystem,
   type Overview,
   overviewOf,
@@ -54,9 +55,10 @@ function parseLimit(value: string): number {
 
 async function readOverview(options: Options): Promise<Overview> {
   const system = nodeSystem();
-  const stored = options.all
-    ? await sessionsOf(system)
-    : await sessionsOfRepository(system, { project: await findProject(system, process.cwd()) });
+  const project = await findProject(system, process.cwd());
+  const stored = await listWithMoved(system, (each) =>
+    options.all ? sessionsOf(each) : sessionsOfRepository(each, { project }),
+  );
   const chosen = stored.filter(({ host }) => host === (options.host ?? host));
   return overviewOf(system, HOSTS, chosen, extentOf(options));
 }

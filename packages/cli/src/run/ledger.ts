@@ -50,8 +50,12 @@ export async function openLedger(
   { restart, stop }: { restart?: boolean; stop: AbortController },
 ): Promise<Ledger> {
   const file = join(stateDir(system), "runs", `${hashOf(identity)}.json`);
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const unlock = await lock(file, stop);
+  const unlock = await lock(file, stop).catch((error: NodeJS.ErrnoException) => {
+    if (!error.syscall) throw error;
+    throw new Error(
+      `The run's progress cannot be stored: ${error.message}. Free some space or make ${stateDir(system)} writable, or set CONTEXT_GUARDIAN_HOME to another folder.`,
+    );
+  });
   let entries: Ledger["entries"];
   try {
     const stored = restart ? undefined : await system.read(file);
@@ -63,9 +67,14 @@ export async function openLedger(
   return {
     entries,
     save() {
-      if (!entries.size) return rmSync(file, { force: true });
       const text = JSON.stringify({ version: 1, tasks: Object.fromEntries(entries) });
-      writeFileAtomic.sync(file, text, { mode: 0o600 });
+      try {
+        if (entries.size) writeFileAtomic.sync(file, text, { mode: 0o600 });
+        else rmSync(file, { force: true });
+      } catch (error) {
+        // Only a later run reads the file, so this one can go on.
+        console.error(`context-guardian: The run's progress could not be saved: ${(error as Error).message}`);
+      }
     },
     // It fails only for a lock that was lost, which has been reported.
     release: () => unlock().catch(() => {}),
@@ -74,6 +83,7 @@ export async function openLedger(
 
 /** A live run keeps touching its lock. A killed run's lock goes stale, so we wait that long. */
 async function lock(file: string, stop: AbortController): Promise<() => Promise<void>> {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const onCompromised = () => stop.abort(new Error("Another run has taken this work over."));
   for (const deadline = Date.now() + LOCK_STALE_AFTER + 2000; ; await sleep(250)) {
     try {

@@ -8,7 +8,8 @@ import {
   maskSecrets,
   nodeSystem,
   type RunTask,
-  sessionFile,
+  readSession,
+  systemOf,
   updateSession,
 } from "@context-guardian/hooks/internal";
 import type { Ending } from "./events.ts";
@@ -18,7 +19,7 @@ import type { Run, Task, TaskContext } from "./run.ts";
 /** A session as its own hooks see it. Undefined until one of them has run. */
 export async function openRunSession(id: string): Promise<AgentContext | undefined> {
   const system = nodeSystem({ ...process.env, CONTEXT_GUARDIAN_RUN: id });
-  const session = await sessionFile(system, id).read();
+  const session = await readSession(system, id);
   return session && loadSessionContext(system, HOSTS, session);
 }
 
@@ -28,7 +29,7 @@ export async function titleOf({ text }: Task): Promise<string> {
 
 /** Stores which task a session belongs to, and its cost so far. */
 export async function recordTask(run: Run, task: Task, context: TaskContext): Promise<void> {
-  const session = await sessionFile(run.system, context.session).read();
+  const session = await readSession(run.system, context.session);
   if (!session) return;
   const record: RunTask = {
     id: context.firstSession,
@@ -38,20 +39,20 @@ export async function recordTask(run: Run, task: Task, context: TaskContext): Pr
     runner: { pid: process.pid, processStart: run.system.processes?.startOf(process.pid) },
     cost: context.cost || undefined,
   };
-  await updateSession(run.system, session, { run: record });
+  await updateSession(await systemOf(run.system, session.id), session, { run: record });
 }
 
 export async function recordEnding({ system }: Run, id: string, { outcome, reason }: Ending): Promise<void> {
-  const session = await sessionFile(system, id).read();
+  const session = await readSession(system, id);
   if (session?.run)
-    await updateSession(system, session, {
+    await updateSession(await systemOf(system, id), session, {
       run: { ...session.run, ending: { outcome, reason, at: Date.now() } },
     });
 }
 
 /** The question or reason with which a session ended as blocked, if it did. */
 export async function blockingQuestionOf({ system }: Run, id: string): Promise<string | undefined> {
-  const ending = (await sessionFile(system, id).read())?.run?.ending;
+  const ending = (await readSession(system, id))?.run?.ending;
   return (ending?.outcome === "blocked" && ending.reason) || undefined;
 }
 

@@ -1,5 +1,11 @@
 import { oneLine } from "@context-guardian/core/internal";
-import { isInside, maskSecrets, PROJECT_FOLDER, stateDir } from "@context-guardian/hooks/internal";
+import {
+  isInside,
+  maskSecrets,
+  PROJECT_FOLDER,
+  stateDir,
+  withSpareFolder,
+} from "@context-guardian/hooks/internal";
 import { join, relative } from "pathe";
 import type { Ending, TaskReport } from "./events.ts";
 import type { Progress } from "./progress.ts";
@@ -14,7 +20,9 @@ export async function reportOnTask(
 ): Promise<TaskReport> {
   const shorten = (file: string) => (isInside(project, file) ? relative(project, file) : file);
   const isHandoff = (file: string) =>
-    [stateDir(system), join(project, PROJECT_FOLDER)].some((folder) => isInside(folder, file));
+    [stateDir(system), stateDir(withSpareFolder(system)), join(project, PROJECT_FOLDER)].some((folder) =>
+      isInside(folder, file),
+    );
   const edited = [...new Set([...calls.editedFiles, ...changed])].filter((file) => !isHandoff(file));
   const denied = calls.denied.map(async ({ tool, input, editedFile }) => ({
     tool,

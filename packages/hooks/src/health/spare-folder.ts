@@ -2,7 +2,8 @@ import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import { sessionsOf } from "../sessions/list.ts";
-import { isLive } from "../sessions/liveness.ts";
+import { isLive, type ListedSession } from "../sessions/liveness.ts";
+import { type Session, sessionFile } from "../sessions/session.ts";
 import { writeAtomically } from "../stores/file.ts";
 import { uniqueToken } from "../stores/lock.ts";
 import { sessionDir, sessionsDir, stateDir, withSpareFolder } from "../stores/paths.ts";
@@ -21,6 +22,27 @@ export async function spareInUse(system: System, sessionId: string): Promise<Sys
   const spare = withSpareFolder(system);
   const isThere = await system.stat(sessionDir(spare, sessionId)).catch(() => undefined);
   return isThere && isPrivate(stateDir(spare)) ? spare : undefined;
+}
+
+/** The system whose state folder holds this session now. */
+export async function systemOf(system: System, sessionId: string): Promise<System> {
+  return (await spareInUse(system, sessionId)) ?? system;
+}
+
+/** A stored session, wherever it is kept. */
+export async function readSession(system: System, id: string): Promise<Session | undefined> {
+  return sessionFile(await systemOf(system, id), id).read();
+}
+
+/** What `list` finds in both folders, latest first. The copy that a moved session left behind is out of date. */
+export async function listWithMoved(
+  system: System,
+  list: (system: System) => Promise<ListedSession[]>,
+): Promise<ListedSession[]> {
+  const spare = spareIfPresent(system);
+  const moved = spare ? await list(spare) : [];
+  const others = (await list(system)).filter(({ id }) => !moved.some((each) => each.id === id));
+  return [...moved, ...others].sort((one, other) => other.activeAt - one.activeAt);
 }
 
 /** The system whose state is the spare folder, if there is such a folder. */

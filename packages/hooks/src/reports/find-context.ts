@@ -1,11 +1,12 @@
 import { oneLine } from "@context-guardian/core/internal";
+import { listWithMoved, readSession, systemOf } from "../health/spare-folder.ts";
 import { resolve } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host } from "../sessions/context.ts";
 import { sessionsOf, sessionsStartingWith } from "../sessions/list.ts";
 import { isLive, type ListedSession } from "../sessions/liveness.ts";
 import { loadContext, unstoredContext } from "../sessions/open-context.ts";
-import { type Session, sessionFile } from "../sessions/session.ts";
+import type { Session } from "../sessions/session.ts";
 import { findProject } from "../stores/paths.ts";
 import { forEachRow } from "../transcript/lines.ts";
 
@@ -44,16 +45,18 @@ export async function findSession(
   cwd: string,
   choice: SessionChoice,
 ): Promise<Session | undefined> {
-  if (choice.session)
+  const named = choice.session;
+  if (named)
     return (
-      (await sessionFile(system, choice.session).read()) ??
-      findByIdPrefix(await sessionsStartingWith(system, choice.session), choice.session)
+      (await readSession(system, named)) ??
+      findByIdPrefix(await listWithMoved(system, (each) => sessionsStartingWith(each, named)), named)
     );
   const runningIn = SESSION_VARIABLES.map((name) => system.env[name]).find(Boolean);
-  const current = runningIn && !choice.host ? await sessionFile(system, runningIn).read() : undefined;
+  const current = runningIn && !choice.host ? await readSession(system, runningIn) : undefined;
   if (current) return current;
 
-  const all = await sessionsOf(system, await findProject(system, cwd));
+  const project = await findProject(system, cwd);
+  const all = await listWithMoved(system, (each) => sessionsOf(each, project));
   const sessions = all.filter(({ host }) => host === (choice.host ?? host));
   const live = sessions.filter((session) => session.pid && isLive(system, session));
   if (live.length > 1)
@@ -88,7 +91,7 @@ async function transcriptContext(
   if (file?.kind !== "file")
     throw new Error(`${transcript}: ${file ? "not a regular file" : "no such file"}`);
   // A known session is read through its journal, which leaves out what has been forgotten.
-  for (const session of await sessionsOf(system)) {
+  for (const session of await listWithMoved(system, sessionsOf)) {
     if ((await system.realPath(session.transcript).catch(() => undefined)) === real)
       return loadSessionContext(system, hosts, session);
   }
@@ -117,12 +120,12 @@ export function hostNamed(hosts: Host[], name: string): Host {
   return host;
 }
 
-/** The context of a stored session of any of `hosts`. */
-export function loadSessionContext(
+/** The context of a stored session of any of `hosts`, wherever it is kept. */
+export async function loadSessionContext(
   system: System,
   hosts: Host[],
   session: Session,
   agent?: string,
 ): Promise<AgentContext> {
-  return loadContext(system, hostNamed(hosts, session.host), session, agent);
+  return loadContext(await systemOf(system, session.id), hostNamed(hosts, session.host), session, agent);
 }

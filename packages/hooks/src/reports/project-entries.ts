@@ -1,4 +1,5 @@
 import type { SearchedEntry } from "@context-guardian/core/internal";
+import { listWithMoved } from "../health/spare-folder.ts";
 import { currentEntries } from "../journal/checkpoint.ts";
 import type { System } from "../runtime/system.ts";
 import type { Host } from "../sessions/context.ts";
@@ -18,7 +19,8 @@ export async function projectEntries(
   project: string,
   host?: string,
 ): Promise<ProjectEntries> {
-  const sessions = (await sessionsOf(system, project)).filter((each) => each.host === (host ?? each.host));
+  const stored = await listWithMoved(system, (each) => sessionsOf(each, project));
+  const sessions = stored.filter((each) => each.host === (host ?? each.host));
   // A session that continues another holds a copy of its entries. They are listed under the earlier one.
   const unique = new Map<string, SearchedEntry>();
   const problems: string[] = [];

@@ -1,4 +1,5 @@
 import { handoffSavedAt, isHandoffRequested, oneLine } from "@context-guardian/core/internal";
+import { listWithMoved } from "../health/spare-folder.ts";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
 import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
@@ -25,7 +26,7 @@ export interface Resumable extends ListedSession {
 
 /** The worktree's sessions that have a handoff or a prompt, latest first. */
 export async function listResumable(system: System, hosts: Host[], project: string): Promise<Resumable[]> {
-  const sessions = await sessionsOfRepository(system, { project });
+  const sessions = await listWithMoved(system, (each) => sessionsOfRepository(each, { project }));
   const current = new Set((await groupIntoTasks(system, sessions)).map((task) => task.current));
   const found: Resumable[] = [];
   for (const session of sessions.filter((each) => worksIn(each, project))) {

@@ -1,4 +1,5 @@
 import { type Checkpoint, openCheckpoint, openTodos, runningAgents } from "@context-guardian/core/internal";
+import { systemOf } from "../health/spare-folder.ts";
 import { claudeCode } from "../hosts/claude-code/host.ts";
 import { currentFigures, updateJournal } from "../journal/checkpoint.ts";
 import { git } from "../runtime/node/git.ts";
@@ -15,7 +16,8 @@ const GIT_DEADLINE = 20_000;
 const FAR_BEHIND = 100;
 
 /** Gathers the slow facts into the cache. After a failure the claim file stays, which delays the next attempt. */
-export async function refreshFacts(system: System, id: string): Promise<void> {
+export async function refreshFacts(home: System, id: string): Promise<void> {
+  const system = await systemOf(home, id);
   const session = await sessionFile(system, id).read();
   if (!session) return;
   const context = await loadContext(system, claudeCode, session);

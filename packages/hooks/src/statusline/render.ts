@@ -1,4 +1,5 @@
 import { oneLine, SEGMENT_NAMES } from "@context-guardian/core/internal";
+import { systemOf } from "../health/spare-folder.ts";
 import { claudeCode } from "../hosts/claude-code/host.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../sessions/context.ts";
@@ -15,8 +16,9 @@ const DEFAULT_SEGMENTS = SEGMENT_NAMES.filter((name) => name !== "time" && name 
 const MARGIN = 4;
 
 /** The line for a payload. `chosen` is the value of `--segments`. A part that fails is logged and left out. */
-export async function render(system: System, input: unknown, chosen?: string): Promise<string> {
+export async function render(home: System, input: unknown, chosen?: string): Promise<string> {
   const payload = parseStatuslinePayload(input);
+  const system = payload.session ? await systemOf(home, payload.session) : home;
   const context = await openOrUnstored(system, payload);
   const names =
     chosen === undefined ? (context.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
+import { readSession, systemOf } from "../../health/spare-folder.ts";
 import type { System } from "../../runtime/system.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { loadContext } from "../../sessions/open-context.ts";
-import { sessionFile } from "../../sessions/session.ts";
 import { codex } from "./host.ts";
 
 /** The agent that is calling an MCP tool. Codex names it in the call's `_meta`, which the model cannot set. */
@@ -14,8 +14,9 @@ export async function findCodexCaller(
   const ids = z.object({ "x-codex-turn-metadata": turn }).safeParse(call._meta).data?.[
     "x-codex-turn-metadata"
   ];
-  const session = ids && (await sessionFile(system, ids.session_id).read());
+  const session = ids && (await readSession(system, ids.session_id));
   if (session?.host !== codex.name) return undefined;
   // A subagent's thread id is the `agent_id` that its hooks get.
-  return loadContext(system, codex, session, ids?.thread_id === session.id ? undefined : ids?.thread_id);
+  const agent = ids?.thread_id === session.id ? undefined : ids?.thread_id;
+  return loadContext(await systemOf(system, session.id), codex, session, agent);
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
+import { listWithMoved, systemOf } from "../../health/spare-folder.ts";
 import { basename, dirname, join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
 import type { AgentContext } from "../../sessions/context.ts";
@@ -25,7 +26,8 @@ const REACH = 16 * 1024 * 1024;
  * caller's transcript before it is made.
  */
 export async function findGeminiCaller(system: System, call: McpCall): Promise<AgentContext | undefined> {
-  const sessions = (await sessionsOf(system, await findProject(system, process.cwd()))).filter(
+  const project = await findProject(system, process.cwd());
+  const sessions = (await listWithMoved(system, (each) => sessionsOf(each, project))).filter(
     (session) =>
       session.host === gemini.name &&
       (session.pid ? session.pid === process.ppid && isLive(system, session) : !session.ended),
@@ -45,11 +47,12 @@ export async function findGeminiCaller(system: System, call: McpCall): Promise<A
     // Older versions write a call only once it has ended.
     const [only, rival] = sessions;
     return only?.pid && !rival && !awaitsSubagent(only.transcript)
-      ? loadContext(system, gemini, only)
+      ? loadContext(await systemOf(system, only.id), gemini, only)
       : undefined;
   }
   const { session, transcript } = caller;
-  if (transcript === session.transcript) return loadContext(system, gemini, session);
+  if (transcript === session.transcript)
+    return loadContext(await systemOf(system, session.id), gemini, session);
   // No hook tells of a subagent, so nothing is stored for it.
   return { ...(await unstoredContext(system, gemini, session.cwd, transcript)), agent: basename(transcript) };
 }

@@ -2,10 +2,10 @@
 import { jsx } from "@opentui/solid/jsx-runtime";
 // @ts-expect-error And this one.
 import { createSignal, onCleanup } from "solid-js";
+import { readSession, systemOf } from "../../health/spare-folder.ts";
 import { type FillLine, fillLine } from "../../in-process/fill.ts";
 import { nodeSystem } from "../../runtime/node/system.ts";
 import { loadContext } from "../../sessions/open-context.ts";
-import { sessionFile } from "../../sessions/session.ts";
 import { opencodeHost } from "./host.ts";
 
 interface TuiApi {
@@ -26,8 +26,8 @@ export default { id: "context-guardian-fill", tui };
 async function tui({ theme, slots }: TuiApi): Promise<void> {
   const [system, host] = [nodeSystem(), opencodeHost()];
   const lineOf = async (id: string) => {
-    const session = await sessionFile(system, id).read();
-    return session && fillLine(await loadContext(system, host, session));
+    const session = await readSession(system, id);
+    return session && fillLine(await loadContext(await systemOf(system, id), host, session));
   };
   slots.register({
     slots: {

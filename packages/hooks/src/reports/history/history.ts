@@ -1,6 +1,9 @@
 import { type Activity, handoffSavedAt, readJournal, tokensIn } from "@context-guardian/core/internal";
+import { listWithMoved } from "../../health/spare-folder.ts";
+import type { System } from "../../runtime/system.ts";
 import type { AgentContext, Host } from "../../sessions/context.ts";
 import { sessionsOfRepository } from "../../sessions/list.ts";
+import type { Session } from "../../sessions/session.ts";
 import { forEachActivity } from "../../transcript/activities.ts";
 import { loadSessionContext } from "../find-context.ts";
 import { groupIntoTasks } from "../tasks/group.ts";
@@ -16,9 +19,13 @@ export interface History {
 }
 
 /** Every session of the task that a main agent works on, oldest first. */
-export async function sessionsOfTask(context: AgentContext, hosts: Host[]): Promise<AgentContext[]> {
-  const { system, session } = context;
-  const tasks = await groupIntoTasks(system, await sessionsOfRepository(system, session));
+export async function sessionsOfTask(
+  system: System,
+  hosts: Host[],
+  session: Session,
+): Promise<AgentContext[]> {
+  const stored = await listWithMoved(system, (each) => sessionsOfRepository(each, session));
+  const tasks = await groupIntoTasks(system, stored);
   const { sessions = [session] } =
     tasks.find((task) => task.sessions.some(({ id }) => id === session.id)) ?? {};
   return Promise.all(sessions.map((each) => loadSessionContext(system, hosts, each)));

@@ -6,6 +6,7 @@ import {
   oneLine,
   tokensIn,
 } from "@context-guardian/core/internal";
+import { systemOf } from "../../health/spare-folder.ts";
 import type { System } from "../../runtime/system.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import type { AgentContext, Host } from "../../sessions/context.ts";
@@ -96,9 +97,13 @@ async function rowOf(
   const shown = async (text: string, most: number) => oneLine(await maskSecrets(text), most);
   const why = reason ? await shown(reason, MAX_REASON) : null;
   const worktree = current.worktree ?? current.project;
-  let cost = await costOf(system, current, checkpoint);
+  let cost = await costOf(context.system, current, checkpoint);
   for (const earlier of sessions.slice(0, -1)) {
-    const spent = await costOf(system, earlier, await storedCheckpoint(system, earlier.id));
+    const spent = await costOf(
+      await systemOf(system, earlier.id),
+      earlier,
+      await storedCheckpoint(system, earlier.id),
+    );
     if (spent) cost = (cost ?? 0) + spent;
   }
   return {
