@@ -1,22 +1,31 @@
-import { kindOfName, type SecretKind } from "./names.ts";
+import { isVariableName, kindOfName, type SecretKind, startOfName } from "./names.ts";
+import { endOfPassphrase } from "./passphrases.ts";
 import type { Span } from "./span.ts";
-import { isLocation, isLongAndRandom, isStandIn, looksGenerated, partsOf } from "./values.ts";
+import {
+  CODE,
+  isLocation,
+  isLongAndRandom,
+  isStandIn,
+  lengthWithoutPunctuation,
+  looksGenerated,
+  looksLikePassword,
+  ORDINARY_WORD,
+  partsOf,
+} from "./values.ts";
 
-/** A name that may promise a secret, from its telling word up to its value: `PASSWORD=`, `key": `, `Token := `. */
+/** A name that may promise a secret, from its telling word up to its value: `PASSWORD=`, `key": `, `token: str = `. */
 const ASSIGNMENT =
-  /((?:pass|pw|secret|token|key|credential|salt|auth)[\w-]{0,24})((?:\\?["'`]|\*\*)?\]?[ \t]{0,20}(?::[=-]|=>|=(?![=~])|:(?!:)(?:\*\*)?|：)[ \t]{0,20})/gi;
+  /((?:pass|pw|secret|token|key|credential|salt|auth|mnemonic|_pat)[\w-]{0,24})((?:\\?["'`]|\*\*)?\]?(?::? &?(?:str|string)\??(?= = ["']))?[ \t]{0,20}(?::[=-]|=>|=(?![=~])|:(?![:?])(?:\*\*)?|：)[ \t]{0,20})/gi;
 const QUOTED =
-  /\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|`([^`\s]{1,4000})`|“[^”\n]{1,200}”/y;
+  /(\\"|""")[^"\n]{0,4000}?\1|"(?:[^"\\\n]|\\.){0,4000}"|'[^'\n]{0,4000}'|`[^`\s]{1,4000}`|“[^”\n]{1,200}”/y;
+/** As in Python's `b"…"` and C#'s `@"…"`. */
+const STRING_PREFIX = /^[bfru@]["']/;
 /** Ends at white space, at Chinese, Japanese or Korean text, and where a query or a list goes on to its next field. */
 const UNQUOTED =
   /(?:(?![&,][\w.-]{1,40}=|;[\w ]{1,40}=|&&|\\[nr"]|<\/|["'`](?!\w))[^\s\u2e80-\ud7ff\uff00-\uffef]){1,4000}/y;
 
-/** A call, an index, a generic type, a member of an object, or an address. */
-const CODE =
-  /^[!&*]?[A-Za-z_][\w.:?>-]*!?[(<[{]|^[!&*]?[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?$|^[([]|^[&*!][A-Za-z_]+$/;
-/** Words that follow such a name in code, in settings and in sentences about them. */
-const ORDINARY_WORD =
-  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|(?:en|dis)abled|required|optional|missing|invalid|incorrect|expired|default|inherit|str|string|secret(?:str|string)|text|varchar|bytes|buffer|bool|boolean|number|u?int\d*(?:array)?|any|unknown|object|await|new|function|lambda|value|input|should|cannot|please|change|stored|contains)$/i;
+/** A form's rules for the field, as in `required|min:8`, or its label in another language. */
+const FORM_TEXT = /^(?:required|nullable|sometimes)\||^(?:Passwort|Contraseña|Senha|Wachtwoord|Пароль)$/;
 
 interface Assignment {
   name: string;
@@ -32,8 +41,9 @@ export function findAssignedSecrets(text: string): Span[] {
   for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
     const [, ending = "", operator = ""] = match;
     const name = startOfName(text, match.index) + ending;
+    const nameStart = match.index + ending.length - name.length;
     // In `https://x-access-token:…@host` the name is a URL's user, and the value ends at the host.
-    const isUser = text.endsWith("://", match.index + ending.length - name.length);
+    const isUser = text.endsWith("://", nameStart);
     const kind = isUser ? undefined : kindOfName(name);
     const found = kind && readValue(text, ASSIGNMENT.lastIndex);
     if (!found) continue;
@@ -42,26 +52,27 @@ export function findAssignedSecrets(text: string): Span[] {
     // Otherwise every name inside one very long word would read the rest of it again.
     if (!found.isQuoted && end - start > 200) ASSIGNMENT.lastIndex = end;
     if (isStandIn(assignment.value) || isLocation(assignment.value)) continue;
-    if (found.isQuoted ? isSecretString(assignment) : isSecretWord(assignment, text.slice(end, end + 40))) {
-      spans.push(found.span);
-      ASSIGNMENT.lastIndex = end;
+    const phraseEnd =
+      kind === "password" && !found.isQuoted && !ORDINARY_WORD.test(assignment.value)
+        ? endOfPassphrase(text, nameStart, name, start)
+        : undefined;
+    if (
+      phraseEnd ||
+      (found.isQuoted ? isSecretString(assignment) : isSecretWord(assignment, text.slice(end, end + 40)))
+    ) {
+      ASSIGNMENT.lastIndex = phraseEnd ?? end;
+      spans.push([start, ASSIGNMENT.lastIndex]);
     }
   }
   return spans;
 }
 
-function startOfName(text: string, end: number): string {
-  let start = end;
-  while (start > end - 60 && /[\w-]/.test(text.charAt(start - 1))) start--;
-  return text.slice(start, end);
-}
-
 function readValue(text: string, position: number): { span: Span; isQuoted: boolean } | undefined {
-  QUOTED.lastIndex = position;
+  QUOTED.lastIndex = STRING_PREFIX.test(text.slice(position, position + 2)) ? position + 1 : position;
   const quoted = QUOTED.exec(text);
   if (quoted) {
-    const quote = quoted[1] === undefined ? 1 : 2;
-    return { span: [position + quote, QUOTED.lastIndex - quote], isQuoted: true };
+    const quote = quoted[1]?.length ?? 1;
+    return { span: [quoted.index + quote, QUOTED.lastIndex - quote], isQuoted: true };
   }
   // A line that was cut off has lost its closing quote.
   const start = /["']/.test(text.charAt(position)) ? position + 1 : position;
@@ -70,19 +81,6 @@ function readValue(text: string, position: number): { span: Span; isQuoted: bool
   return length > 0 ? { span: [start, start + length], isQuoted: false } : undefined;
 }
 
-const OPENING: Record<string, string> = { ")": "(", "]": "[", "}": "{", ">": "<" };
-
-/** A last comma or full stop belongs to the sentence, and so does a bracket that the word did not open. */
-function lengthWithoutPunctuation(word: string): number {
-  const unopened = Object.keys(OPENING).filter((bracket) => !word.includes(OPENING[bracket] as string));
-  const marks = [".", ",", ";", ":", ...unopened];
-  let { length } = word;
-  while (marks.includes(word.charAt(length - 1))) length--;
-  return length;
-}
-
-const isVariableName = (name: string) => /^[A-Z][A-Z\d_]*$/.test(name);
-
 /** `password: userPassword` and `PASSWORD_KEY = "db_password"` name a secret, and hold none. */
 function isAnotherName(value: string): boolean {
   const isName = /^(?!my|super|top)(?:[a-z_][A-Za-z_.-]+|[A-Z_]+)\d?$/.test(value);
@@ -90,7 +88,9 @@ function isAnotherName(value: string): boolean {
 }
 
 function isSecretString({ name, kind, value }: Assignment): boolean {
-  if (isAnotherName(value) || ORDINARY_WORD.test(value)) return false;
+  if (isAnotherName(value) || ORDINARY_WORD.test(value) || FORM_TEXT.test(value)) return false;
+  if (kind === "doubtful")
+    return looksLikePassword(value, true) || (name === "pwd" && /^[a-z]{6,}$/.test(value));
   if (kind !== "password")
     return isGeneratedSecret(name, kind, value) || (kind === "token" && /^[a-z]{16,}$/.test(value));
   // The quote closed a string, as in `"password: " + typed + "\n"`.
@@ -105,13 +105,14 @@ function isSecretWord({ name, kind, operator, value }: Assignment, after: string
     return false;
   // Go prints "--- PASS: TestName".
   if (/^pass$/i.test(name) && operator !== "=") return false;
+  if (kind === "doubtful") return looksLikePassword(value, true);
   if (kind !== "password") return isGeneratedSecret(name, kind, value);
   if (value.length < (operator === "=" ? 3 : 4)) return false;
   if (isSetting || !/^[A-Za-z_-]+$/.test(value)) return true;
 
   // A plain word could as well be a variable, a type or the start of a sentence.
   if (operator === "=") return !/^[,)]/.test(after);
-  if (!/:\**\s/.test(operator)) return false;
+  if (!/^\S*:\**\s/.test(operator)) return false;
   const endsLine = /^[ \t]*(?:$|[\r\n#]|\\n)/.test(after);
   if (isVariableName(name)) return endsLine || (value.length > 7 && !/^[;(]/.test(after));
   return endsLine && /^[a-z-]+$/.test(value) && !/^secret$/i.test(name);

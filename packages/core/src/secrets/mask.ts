@@ -1,4 +1,5 @@
 import { findAssignedSecrets } from "./assignments.ts";
+import { findMentionedSecrets } from "./mentions.ts";
 import { findSecretsByShape } from "./shapes.ts";
 import { MASK, type Span } from "./span.ts";
 
@@ -13,7 +14,7 @@ export function maskCommonSecrets(text: string): string {
 }
 
 export function findCommonSecrets(text: string): Span[] {
-  return [...findSecretsByShape(text), ...findAssignedSecrets(text)];
+  return [...findSecretsByShape(text), ...findAssignedSecrets(text), ...findMentionedSecrets(text)];
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { Span } from "./span.ts";
-import { isLocation, isStandIn, looksGenerated } from "./values.ts";
+import { isLocation, isStandIn, looksGenerated, looksLikeToken } from "./values.ts";
 
 interface Shape {
   /** The secret is the end of the match. A first group is what leads up to it, and is kept. */
@@ -24,6 +24,13 @@ const SHAPES: Shape[] = [
     pattern: /(;\s?(?:Password|Pwd|PWD)=)(?:\{[^}\n]{1,200}\}|[^;\n"'`=+]{3,60})(?=;)/g,
     isSecret: isLiteral,
   },
+  { pattern: /(\b(?:uid|user(?: id)?)=[^;\n]{1,60}; ?pwd=)[^\s;"'`{]{3,60}/gi, isSecret: isLiteral },
+  // Go's MySQL driver, and a line of .netrc.
+  { pattern: /(\w:)[^\s:"'`]{3,100}(?=@(?:tcp|unix)\()/g, isSecret: isLiteral },
+  {
+    pattern: /(\bmachine \S{1,100}\s{1,20}login \S{1,100}\s{1,20}password )[^\s"'`]{1,200}/g,
+    isSecret: isLiteral,
+  },
   {
     // A key that was cut off has no last line.
     pattern: new RegExp(
@@ -33,7 +40,7 @@ const SHAPES: Shape[] = [
   },
   {
     pattern:
-      /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|GOCSPX-|ya29\.|sk-(?:ant|proj|svcacct|admin|or)-|pypi-AgE|do[opr]_v1_|dckr_pat_|hvs\.|sbp_|sntry[su]_)[\w-]{16,}/g,
+      /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|GOCSPX-|ya29\.|sk-(?:ant|proj|svcacct|admin|or)-|pypi-AgE|do[opr]_v1_|dckr_pat_|hvs\.|sbp_|AGE-SECRET-KEY-|sntry[su]_)[\w-]{16,}/g,
     isSecret: hasGeneratedTail,
   },
   { pattern: /\b(?:sk-|npm_|hf_|gsk_|xai-|pplx-|r8_)[A-Za-z\d]{20}[\w-]*/g, isSecret: hasGeneratedTail },
@@ -56,6 +63,10 @@ const SHAPES: Shape[] = [
     isSecret: (value) => isLiteral(value) && !/^[A-Z_]+$|^[a-z_-]*[Tt]oken$|^authenticat/.test(value),
   },
   {
+    pattern: /(\b[Aa]uthorization["']?: ["']?(?:[A-Za-z-]{1,12} )?|[?&]key=)[\w.~+/-]{16,400}(?<!\.)=*/g,
+    isSecret: looksLikeToken,
+  },
+  {
     pattern:
       /(\b[Cc]ookie: (?:[\w.-]{1,60}=[^\s;]{0,200}; ){0,10}?[\w.-]{0,30}(?:[Ss]ess|SESS|sid)[\w.-]{0,20}=)[^\s;"']{16,}/g,
   },
@@ -74,7 +85,7 @@ const SHAPES: Shape[] = [
   },
   {
     pattern: new RegExp(
-      String.raw`(\b(?:(?:mysql|mysqldump|mysqladmin|mariadb) (?:[^\n|;&]{0,200}? )?-p|sshpass -p ?|redis-cli (?:[^\n|;&]{0,200}? )?-a |docker login (?:[^\n|;&]{0,200}? )?-p )["']?)${ARGUMENT}`,
+      String.raw`(\b(?:(?:mysql|mysqldump|mysqladmin|mariadb) (?:[^\n|;&]{0,200}? )?-p|sshpass -p ?|pass(?:in|out) pass:|(?:store|key)pass |ConvertTo-SecureString (?=["'])|redis-cli (?:[^\n|;&]{0,200}? )?-a |docker login (?:[^\n|;&]{0,200}? )?-p )["']?)${ARGUMENT}`,
       "g",
     ),
     isSecret: isLiteral,
@@ -82,13 +93,14 @@ const SHAPES: Shape[] = [
   {
     // In "add a --password option" the next word is no value, so one without quotes must be more than letters.
     pattern: new RegExp(
-      String.raw`(--(?:[a-z]{1,20}-){0,2}(?:password|passphrase|token|secret|api-key) (?:["']|(?=[^\s"'\x60]{0,100}[\d!@#])(?![-(])))${ARGUMENT}`,
+      String.raw`(--(?:[a-z]{1,20}-){0,2}(?:password|passphrase|token|secret|api-key) (?:["']|(?=[^\s"'\x60]{0,100}[\d!@#])(?![-(]|id=)))${ARGUMENT}`,
       "g",
     ),
     isSecret: (value) => value.length > 3 && isLiteral(value),
   },
   {
-    pattern: /(\b(?:IDENTIFIED BY|(?:WITH|ENCRYPTED|LOGIN) PASSWORD) ')[^'\n]{1,200}(?=')/g,
+    pattern:
+      /(\b(?:IDENTIFIED BY|(?:WITH|ENCRYPTED|LOGIN|(?:ROLE|USER) \w{1,60}) PASSWORD) ')[^'\n]{1,200}(?=')/gi,
     isSecret: isLiteral,
   },
 ];

@@ -2,7 +2,7 @@ import { MASK } from "./span.ts";
 
 /** `$TOKEN`, `${{ secrets.X }}`, `%TOKEN%`, `%s`, `{token}`, `<token>`: the secret is somewhere else. */
 const REFERENCE =
-  /^\\?\$(?:[({]|[A-Za-z_]+$|[A-Z_][A-Z\d_]*\b|env:|\d$)|^%(?:\w+%|[a-z]$|\()|^#?\{(?:\{|[\w.]*(?:![rs])?\}?$|[\w.]+[([])|^<.*>$|^<[\w%=-]+$|\$\{/;
+  /^\\?\$(?:[({]|[A-Za-z_]+$|[A-Z_][A-Z\d_]*\b|env:|\d$)|^%(?:\w+%|[a-z]$|\()|^#?\{(?:\{|[\w.]*(?:![rs])?\}?$|[\w.]+[([]|[a-z_.]+\})|^<.*>$|^<[\w%=-]+$|\$\{/;
 /** What people write in a secret's place. */
 const PLACEHOLDER =
   /^(?:[\W_]*|x+|your[\w -]*|my[_-]?(?:api[_-]?key|token)|pass(?:word|wd)?|pwd?|secret|token|\W*(?:redacted|hidden)\W*)$|\.\.\.$|…|\*{3}|x{8}/i;
@@ -11,6 +11,13 @@ const PATH =
 /** A type is capitalised words, as in `Base64EncodedX509Certificate`. */
 const DATE_OR_TYPE = /^\d{4}-\d\d-\d\dT|^(?=.{0,60}[a-z]{5})(?:[A-Z][a-z]{2,12}\d{0,3}|[A-Z]\d{1,3}){3,8}$/;
 const URL = /^[a-z][a-z\d+]*:\/\/|^arn:/;
+
+/** A call, an index, a generic type, a member of an object, or an address. */
+export const CODE: RegExp =
+  /^[!&*]?[A-Za-z_][\w.:?>-]*!?[(<[{]|^[!&*]?[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?$|^[([]|^[&*!][A-Za-z_]+$/;
+/** Words that follow such a name in code, in settings and in sentences about them. */
+export const ORDINARY_WORD: RegExp =
+  /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|(?:en|dis)abled|required|optional|missing|invalid|incorrect|expired|default|inherit|str|string|secret(?:str|string)|text|varchar|bytes|buffer|bool|boolean|number|u?int\d*(?:array)?|any|unknown|object|await|new|function|lambda|value|input|should|cannot|please|change|stored|contains|hash(?:ed)?|encrypted|plain(?:text)?|typed|entered)$/i;
 
 /** True for a variable, a placeholder or a mask. */
 export function isStandIn(value: string): boolean {
@@ -60,4 +67,49 @@ export function isLongAndRandom(value: string): boolean {
 
 function isPronounceable(part: string): boolean {
   return /^[A-Za-z][a-z]+$/.test(part) && /[aeiouy]/i.test(part) && !/[^aeiouy]{4}/i.test(part);
+}
+
+const OPENING: Record<string, string> = { ")": "(", "]": "[", "}": "{", ">": "<" };
+
+/** A last comma or full stop belongs to the sentence, and so does a bracket that the word did not open. */
+export function lengthWithoutPunctuation(word: string): number {
+  const unopened = Object.keys(OPENING).filter((bracket) => !word.includes(OPENING[bracket] as string));
+  const marks = [".", ",", ";", ":", ...unopened];
+  let { length } = word;
+  while (marks.includes(word.charAt(length - 1))) length--;
+  return length;
+}
+
+/** Names of algorithms, encodings and types, and words such as `12-character` and `2FA-protected`. */
+const TECHNICAL_TERM =
+  /^(?:base|sha|md|utf|aes|argon|[bs]crypt|pbkdf|rot|rsa|hmac|u?int|n?varchar|oauth|ascii|latin|iso|rfc|ed)[_-]?\d|^\d+\+?-?[a-z]{2,}$|^\d+(?:-\d+)?(?:-[a-z]+)+$|^v?\d+(?:\.\d+)+|-(?:[a-z]+ed|aware|only|safe|style)$|'s$/i;
+
+/**
+ * Tells `hunter2!x` from a word, a term or code. Where a value `isExpected`, as after "the password is", a digit
+ * or a symbol is enough. Elsewhere it takes more, since `step2` and `field#2` can follow the word too.
+ */
+export function looksLikePassword(value: string, isExpected: boolean): boolean {
+  if (!/^[!-~]{6,100}$/.test(value) || TECHNICAL_TERM.test(value)) return false;
+  if (CODE.test(value) && !/^[A-Za-z]+\d+\.[a-z]+$|\d!$/.test(value)) return false;
+  // An option, an issue's number, markup, an e-mail address, a path, an assignment or the field's own name.
+  if (/^[-*_<{\\]|^#\d|@[\w-]+\.\w|^[\w.-]+(?:[/=]|:\d)|^(?:new|old)?_?password\d$/i.test(value))
+    return false;
+  const [hasDigit, hasSymbol] = [/\d/.test(value), /[!@#$%^&*]\w|\d[!@#$%^&*]/.test(value)];
+  if (isExpected) return hasDigit || hasSymbol;
+  return /[a-z]/i.test(value) && ((hasSymbol && /\d./.test(value)) || /^[A-Z][a-z]+\d{3,}$/.test(value));
+}
+
+/** Long and generated, and not a name with numbers in it such as `deploy-2024-eu-west-1`. */
+export function looksLikeToken(value: string): boolean {
+  if (!/^[\w+/.~-]{16,}=*$/.test(value)) return false;
+  return isLongAndRandom(value) || (/[A-Za-z\d]{12}/.test(value) && (value.match(/\d+/g) ?? []).length > 3);
+}
+
+/** The small words of a sentence or an expression, and what people say about passwords. */
+const DESCRIBING_WORD =
+  /\b(?:is|are|was|be|been|does|did|must|should|can|will|not|no|n't|to|of|in|on|at|as|by|for|from|with|and|or|but|if|unless|try|yield|then|when|same|too|still|here|now|see|ask|use|add|set|fix|check|keep|enter|please|works?|fails?|\w{3,}ed|wrong|right|valid|weak|strong|blank|empty|null|missing|invalid|incorrect|optional|plain\w*|hash|string|value|field|char\w*|user\w*|account|login|admin|database|pass(?:word|phrase)s?|secrets?)\b/i;
+
+/** True for words that speak of a password, such as "must contain a digit", and so are not one. */
+export function isDescription(words: string): boolean {
+  return DESCRIBING_WORD.test(words) || ORDINARY_WORD.test(words) || words === "correct";
 }
