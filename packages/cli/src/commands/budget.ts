@@ -53,7 +53,7 @@ export function budget(): Command {
       .option("--agent-type <type>", "their type")
       .option("--skill <name...>", "skills to run")
       .option("--files <glob...>", "files to read")
-      .addOption(transcriptOption("take the room that is left from any transcript"))
+      .addOption(transcriptOption("take the room that is left from a transcript file"))
       .option("--json", "print JSON")
       .action(judge)
   );

@@ -23,7 +23,7 @@ export function checkpoint(): Command {
   ];
   const description = "Store the conversation so far, and print the record that a reset would restore";
   return withSessionOptions(command("checkpoint", description, examples))
-    .addOption(transcriptOption("print the record of any transcript, and store nothing"))
+    .addOption(transcriptOption("print the record of a transcript file, and store nothing"))
     .addOption(
       new Option("--workflow <file>", "write where the work stands into this ORCHESTRATION.yaml").conflicts(
         "transcript",
@@ -45,6 +45,6 @@ export function checkpoint(): Command {
         context,
         await (options.transcript ? previewCheckpoint : takeCheckpoint)(context),
       );
-      console.log(renderRecord(`${TAG} Checkpoint`, record));
+      console.log(renderRecord(`${TAG} The record of the work so far`, record));
     });
 }

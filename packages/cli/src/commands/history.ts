@@ -17,7 +17,7 @@ export function history(): Command {
   return withSessionOptions(
     command("history", "Show how a task's contexts filled up, and what the guardian did about it", examples),
   )
-    .addOption(transcriptOption("replay any transcript, to see what the guardian would have done"))
+    .addOption(transcriptOption("replay a transcript file, to see what the guardian would have done"))
     .action(async (options: SessionChoice) => {
       const context = await openChosenContext(options);
       const sessions =

@@ -40,7 +40,7 @@ export function recall(): Command {
     .option("--id <id>", "print this entry whole")
     .option("--around <n>", "with --id: add this many entries on each side, up to 3", wholeNumber)
     .option("--page <n>", "which page of a long entry or outline", wholeNumber)
-    .addOption(transcriptOption("search any host's transcript, and store nothing"))
+    .addOption(transcriptOption("search a transcript file, and store nothing"))
     .addOption(
       new Option("--project", "search all of this project's stored sessions").conflicts([
         "transcript",

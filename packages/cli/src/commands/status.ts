@@ -25,7 +25,7 @@ const SHOWN_TOOLS = 8;
 export function status(): Command {
   const examples = ["context-guardian status", "context-guardian status --json --transcript session.jsonl"];
   return withSessionOptions(command("status", "Show how near a context is to its limit", examples))
-    .addOption(transcriptOption("measure any transcript"))
+    .addOption(transcriptOption("measure a transcript file"))
     .option("--json", "print JSON")
     .action(async (options: SessionChoice & { json?: boolean }) => {
       const report = await statusOf(await openChosenContext(options));

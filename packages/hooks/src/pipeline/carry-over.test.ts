@@ -76,7 +76,7 @@ describe("a new session", () => {
     await place.session({ pid: DEAD }).step(20_000);
     expect(await place.session().start()).toBe("");
     await place.session({ pid: DEAD }).step(150_000);
-    expect(await place.session().start()).toContain("left a checkpoint");
+    expect(await place.session().start()).toContain("left a record");
   });
 
   test.runIf(process.platform === "linux")(

@@ -28,7 +28,7 @@ export function offerOf(
 ): Messages | undefined {
   const savedAt = hasUnusedHandoff(snapshot) ? handoffSavedAt(snapshot) : undefined;
   if (!savedAt && !evenWithoutHandoff) return undefined;
-  const what = savedAt ? `a handoff from ${formatAge(Date.now() - savedAt)} ago` : "a checkpoint";
+  const what = savedAt ? `a handoff from ${formatAge(Date.now() - savedAt)} ago` : "a record of its prompts and progress";
   const id = shortId(safeName(session.id));
   const command = `context-guardian resume --session ${id}`;
   const { launcher } = toHost.abilities;
@@ -39,7 +39,7 @@ export function offerOf(
   return { toAgent: line, toUser: line.replace("If the user wants to", "To") };
 }
 
-/** Offers an unused handoff, or the checkpoint of a session that died near its limit. */
+/** Offers an unused handoff, or the record of a session that died near its limit. */
 export async function offerInNewSession(
   context: AgentContext,
   candidates: ListedSession[],

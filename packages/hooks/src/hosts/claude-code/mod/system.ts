@@ -98,7 +98,7 @@ export async function checkpointThroughCli($: Engine, context: AgentContext): Pr
   const isMistake = (line: string) => context.mistakes.some((mistake) => line.includes(mistake));
   const lines = stderr.trim().split("\n");
   if (exitCode === 0 || lines.every(isMistake)) return;
-  const error = new Error(`The checkpoint failed: ${lines.at(-1)}`);
+  const error = new Error(`The journal could not be updated: ${lines.at(-1)}`);
   context.warnings.push(partFailed(error));
   throw error;
 }
