@@ -11,7 +11,7 @@ export * from "./hosts/claude-code/settings.ts";
 export * from "./hosts/codex/caller.ts";
 export { codexHome } from "./hosts/codex/limit.ts";
 export * from "./hosts/gemini/caller.ts";
-export { geminiHome } from "./hosts/gemini/limit.ts";
+export * from "./hosts/gemini/settings.ts";
 export * from "./hosts/index.ts";
 export * from "./journal/checkpoint.ts";
 export * from "./journal/forget.ts";

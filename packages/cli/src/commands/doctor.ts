@@ -5,6 +5,7 @@ import { command } from "../options.ts";
 import { checkCompactions } from "../setup/checks/compactions.ts";
 import { checkErrors, checkNode, checkStateFolder } from "../setup/checks/machine.ts";
 import { checkPolicy } from "../setup/checks/policy.ts";
+import { checkLatestSession, recentSessions } from "../setup/checks/recent-sessions.ts";
 import { attempt } from "../setup/finding.ts";
 import type { Finding } from "../setup/installer.ts";
 import { installerNamed, installerOption } from "../setup/installers.ts";
@@ -18,15 +19,16 @@ export function doctor(): Command {
     .addOption(installerOption())
     .action(async ({ host }: { host: string }) => {
       const installer = installerNamed(host);
-      const system = nodeSystem();
+      const system = nodeSystem(await installer.hookEnvironment?.());
       const findings = [
         ...(await checkNode()),
         ...(await installer.diagnose(typedCommand(installer.pluginDir()))),
         ...(await checkStateFolder(system)),
         ...(await checkPolicy(system, host)),
-        ...(await attempt("Compactions", "Mend the state folder.", () =>
-          checkCompactions(system, installer),
-        )),
+        ...(await attempt("Sessions", "Mend the state folder.", async () => {
+          const sessions = await recentSessions(system, installer);
+          return [checkLatestSession(sessions), ...checkCompactions(sessions, installer)];
+        })),
         ...(await checkErrors(system)),
       ];
       for (const finding of findings) console.log(describe(finding));

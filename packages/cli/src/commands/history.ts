@@ -1,5 +1,6 @@
 import {
   HOSTS,
+  hasSteps,
   historyOf,
   nodeSystem,
   type SessionChoice,
@@ -24,6 +25,10 @@ export function history(): Command {
         options.transcript || options.agent
           ? [context]
           : await sessionsOfTask(nodeSystem(), HOSTS, context.session);
-      console.log(describeHistory(await historyOf(sessions), terminalCanvas(DEFAULT_WIDTH)));
+      const past = await historyOf(sessions);
+      const { id, transcript } = context.session;
+      if (!hasSteps(past.contexts))
+        throw new Error(`${transcript || `Session ${id}`}: it holds no response of the model`);
+      console.log(describeHistory(past, terminalCanvas(DEFAULT_WIDTH)));
     });
 }

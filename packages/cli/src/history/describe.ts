@@ -8,7 +8,10 @@ import { roomLines } from "./room.ts";
 const CHARTED_CONTEXTS = 8;
 
 /** A task's history for the terminal: the chart, what happened in each context, and what took the room. */
-export function describeHistory({ contexts: all, room, missingSessions }: History, canvas: Canvas): string {
+export function describeHistory(
+  { contexts: all, room, missingSessions, unreadable }: History,
+  canvas: Canvas,
+): string {
   const contexts = all.filter(({ steps }) => steps.length);
   const bold = (text: string) => paint(text, "bold", canvas.colour);
   const details = contexts.flatMap((context, i) => [
@@ -18,6 +21,7 @@ export function describeHistory({ contexts: all, room, missingSessions }: Histor
   const remarks = [
     contexts.length > CHARTED_CONTEXTS && `The chart shows the last ${CHARTED_CONTEXTS} contexts.`,
     missingSessions > 0 && `Left out: ${plural(missingSessions, "session")} that the host no longer has.`,
+    !!unreadable && `Not understood, and left out: ${oneLine(unreadable)}.`,
   ].filter((remark) => remark !== false);
   const sections = [
     [bold(headline(contexts))],

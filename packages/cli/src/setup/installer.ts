@@ -21,7 +21,9 @@ export interface Installer {
   /** Whether the host's transcript tells a compaction that the user asked for from an automatic one. */
   marksManualCompactions?: boolean;
   /** This folder's transcripts, latest first, among which `doctor` looks for sessions that no hook has seen. */
-  transcriptsSinceInstall?(): { since: number; paths: string[] } | undefined;
+  transcriptsSinceInstall?(): { since: number; files: Array<{ path: string; at: number }> } | undefined;
+  /** The environment of the hooks, for a host that adds variables from files of its own. */
+  hookEnvironment?(): Promise<NodeJS.ProcessEnv>;
   /** These two only read. They throw if anything is in the way, so that nothing is left half done. */
   planInstall(): Promise<Step[]>;
   planUninstall(): Promise<Step[]>;

@@ -1,25 +1,10 @@
-import { statSync } from "node:fs";
 import { formatCount, REQUEST_KINDS } from "@context-guardian/core/internal";
-import {
-  type AgentContext,
-  HOSTS,
-  historyOf,
-  hostNamed,
-  isUnstored,
-  loadContext,
-  type PastContext,
-  type System,
-  sessionDir,
-  sessionsOf,
-  unstoredContext,
-} from "@context-guardian/hooks/internal";
+import { type AgentContext, isUnstored, type PastContext } from "@context-guardian/hooks/internal";
 import { ok, warn } from "../finding.ts";
 import type { Finding, Installer } from "../installer.ts";
+import { nameOf, type RecentSession, START_WITH_HOOKS } from "./recent-sessions.ts";
 
 const CHECK = "Compactions";
-const RECENT = 7 * 24 * 60 * 60_000;
-/** Each one's whole transcript is read. */
-const MOST_SESSIONS = 5;
 
 interface Compaction {
   context: AgentContext;
@@ -28,44 +13,19 @@ interface Compaction {
 }
 
 /** Looks at what really happened: was the latest automatic compaction of each model preceded by a request? */
-export async function checkCompactions(system: System, installer: Installer): Promise<Finding[]> {
+export function checkCompactions(sessions: RecentSession[], installer: Installer): Finding[] {
   const compactions: Compaction[] = [];
-  for (const { context, since } of await recentSessions(system, installer)) {
-    // The host may have deleted the transcript.
-    const { contexts = [] } = (await historyOf([context]).catch(() => undefined)) ?? {};
-    for (const past of contexts) {
+  for (const { context, since, history } of sessions) {
+    for (const past of history instanceof Error ? [] : history.contexts) {
       const at = past.ending?.at ?? 0;
-      if (at >= Math.max(since, Date.now() - RECENT) && wasAutomatic(past, installer))
-        compactions.push({ context, past, at });
+      if (at >= since && wasAutomatic(past, installer)) compactions.push({ context, past, at });
     }
   }
   compactions.sort((one, other) => one.at - other.at);
   const latest = [...new Map(compactions.map((each) => [each.past.model, each])).values()];
   const missed = latest.filter(({ past }) => !wasAnnounced(past)).map(describe);
   if (missed.length) return missed;
-  return [ok(CHECK, latest.length ? "the latest came after a request for a handoff" : "none lately")];
-}
-
-/** `since` is when the guardian should have begun to guard each. */
-async function recentSessions(
-  system: System,
-  installer: Installer,
-): Promise<Array<{ context: AgentContext; since: number }>> {
-  const host = hostNamed(HOSTS, installer.name);
-  const sessions = (await sessionsOf(system)).filter((session) => session.host === host.name);
-  const recent = sessions.filter(({ activeAt, muted }) => !muted && Date.now() - activeAt < RECENT);
-  const seen = recent.slice(0, MOST_SESSIONS).map(async (session) => ({
-    context: await loadContext(system, host, session),
-    since: statSync(sessionDir(system, session.id)).birthtimeMs,
-  }));
-
-  const { since = 0, paths = [] } = installer.transcriptsSinceInstall?.() ?? {};
-  const unknown = paths.filter((path) => !sessions.some(({ id }) => path.includes(id)));
-  const unseen = unknown.slice(0, MOST_SESSIONS).map(async (path) => ({
-    context: await unstoredContext(system, host, process.cwd(), path),
-    since,
-  }));
-  return Promise.all([...seen, ...unseen]);
+  return [ok(CHECK, latest.length ? "the latest came after a request for a handoff" : "none found lately")];
 }
 
 /** Where the transcript does not tell, a compaction between two turns of a roomy context is taken for /compact. */
@@ -83,19 +43,15 @@ function wasAnnounced({ steps, isReplayed }: PastContext): boolean {
 
 function describe({ context, past, at }: Compaction): Finding {
   const tokens = past.ending?.tokens ?? past.steps.at(-1)?.tokens ?? 0;
-  const session = isUnstored(context) ? context.session.transcript : `session ${context.session.id}`;
   const day = new Date(at).toISOString().slice(0, 10);
   const [cause, fix] = likelyCause(context, past, tokens);
-  const says = `on ${day}, ${session} was compacted at ${formatCount(tokens)} tokens with no request for a handoff before it`;
+  const says = `on ${day}, ${nameOf(context)} was compacted at ${formatCount(tokens)} tokens with no request for a handoff before it`;
   return warn(CHECK, `${says}. Likely cause: ${cause}`, fix);
 }
 
 function likelyCause(context: AgentContext, past: PastContext, tokens: number): [cause: string, fix: string] {
   const { steps, limit, marks } = past;
-  if (isUnstored(context)) {
-    const fix = "Start the host with Node on its PATH, and without a flag that turns hooks off.";
-    return ["the hooks never ran in it", fix];
-  }
+  if (isUnstored(context)) return ["the hooks never ran in it", START_WITH_HOOKS];
   if (steps.every(({ isEstimate }) => isEstimate)) {
     const fix = 'Have the gateway pass usage on, or lower "thresholds" in the config.';
     return ["the provider reports no token counts, and the estimate was too low", fix];

@@ -29,7 +29,7 @@ export async function checkPolicy(system: System, host: string): Promise<Finding
 function checkConfig({ system, policy, mistakes }: AgentContext): Finding[] {
   const found = mistakes.map((mistake) => fail("Config", mistake, "Correct it. Until then it is ignored."));
   if (!policy.enabled) {
-    const fix = `Take "enabled" out of ${userConfigFile(system)}, and unset CONTEXT_GUARDIAN_ENABLED.`;
+    const fix = `Take "enabled" out of ${userConfigFile(system)}, and unset CONTEXT_GUARDIAN_ENABLED, in the host's settings and .env files too.`;
     found.push(fail("Config", "the guardian is switched off", fix));
   }
   return found.length ? found : [ok("Config", "no mistakes")];

@@ -15,13 +15,15 @@ import { hostCacheDir, PLUGIN_ID, pluginDir, settingsPath } from "./places.ts";
 import { IGNORED_SETTINGS, type ListedPlugin, listPlugins } from "./plugin-commands.ts";
 import { CLAUDE_CODE } from "./program.ts";
 import { isOurStatusline, withOurStatusline } from "./statusline-command.ts";
+import { checkVariables } from "./variables.ts";
 
 /** Mods came with 2.1.287, but ours needs file functions that came later. */
 const LEAST_FOR_MOD = "2.1.333";
 
 export async function diagnose(cli: string): Promise<Finding[]> {
   const reinstall = `Run: ${cli} install`;
-  const { layers, findings: settings } = await readLayers();
+  const { layers, findings } = await readLayers();
+  const settings = [...findings, ...checkVariables(layers)];
   let hasMods = false;
   let plugins: ListedPlugin[] = [];
 

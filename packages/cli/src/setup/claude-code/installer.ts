@@ -7,6 +7,7 @@ import { removePlugin } from "../plugin-copy.ts";
 import { noteLinks, readSettings, writeSettings } from "../settings-file.ts";
 import { diagnose } from "./diagnose.ts";
 import { GET_GIT_BASH, lacksGitBash, NO_GIT_BASH } from "./git-bash.ts";
+import { environmentWith, readLayers } from "./layers.ts";
 import { keyOfWrongType, type Receipt, statuslineIn, withOurKeys, withoutOurKeys } from "./our-keys.ts";
 import { hostCacheDir, PLUGIN_ID, pluginDir, receiptPath, settingsPath } from "./places.ts";
 import { register, unregister } from "./plugin-commands.ts";
@@ -23,6 +24,7 @@ export const claudeCode: Installer = {
   planInstall,
   planUninstall,
   diagnose,
+  hookEnvironment: async () => environmentWith((await readLayers()).layers),
 };
 
 async function planInstall(): Promise<Step[]> {

@@ -1,5 +1,6 @@
 import { nodeSystem, settingsFiles } from "@context-guardian/hooks/internal";
 import * as z from "zod/mini";
+import { relevantVariables } from "../environment.ts";
 import { attempt, ok } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { jsonOf, readSettings } from "../settings-file.ts";
@@ -11,6 +12,7 @@ export interface Layer {
   disableAllHooks?: boolean;
   allowManagedHooksOnly?: boolean;
   enabledPlugins?: Record<string, unknown>;
+  env?: Record<string, unknown>;
   statusLine?: { command: string };
   hooks?: Record<string, Array<{ hooks: Array<{ command?: string }> }>>;
 }
@@ -24,6 +26,7 @@ export async function readLayers(): Promise<{ layers: Layer[]; findings: Finding
     disableAllHooks: maybe(z.boolean()),
     allowManagedHooksOnly: maybe(z.boolean()),
     enabledPlugins: maybe(z.record(z.string(), z.unknown())),
+    env: maybe(z.record(z.string(), z.unknown())),
     statusLine: maybe(z.object({ command: z.string() })),
     hooks: maybe(z.record(z.string(), z.array(z.object({ hooks: handlers })))),
   });
@@ -40,4 +43,9 @@ export async function readLayers(): Promise<{ layers: Layer[]; findings: Finding
     findings.push(...found);
   }
   return { layers, findings };
+}
+
+/** The "env" of the settings goes over the shell's. */
+export function environmentWith(layers: Layer[]): NodeJS.ProcessEnv {
+  return Object.assign({ ...process.env }, ...layers.map(({ env = {} }) => relevantVariables(env)));
 }

@@ -14,5 +14,5 @@ export const transcriptsSinceInstall: NonNullable<Installer["transcriptsSinceIns
     .filter((name) => name.endsWith(".jsonl"))
     .map((name) => ({ path: join(folder, name), at: statSync(join(folder, name)).mtimeMs }))
     .filter(({ at }) => at > since);
-  return { since, paths: files.sort((one, other) => other.at - one.at).map(({ path }) => path) };
+  return { since, files: files.sort((one, other) => other.at - one.at) };
 };

@@ -27,7 +27,7 @@ async function checkPlugin(reinstall: string): Promise<Finding[]> {
   const hooks = (await listHooks()).filter(({ pluginId }) => pluginId === PLUGIN_ID);
   const file = hooks[0]?.sourcePath;
   if (!file) {
-    const fix = `See that ${configPath()} does not switch off hooks or plugins under [features]. ${reinstall}`;
+    const fix = `See that neither ${configPath()} nor the project's .codex/config.toml switches off hooks or plugins under [features]. ${reinstall}`;
     return [fail("Plugin", "Codex loads none of its hooks", fix)];
   }
   const root = dirname(dirname(file));

@@ -1,10 +1,11 @@
 import fs from "fs-extra";
+import { variablesIn } from "../environment.ts";
 import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
 import { versionOf } from "../shell.ts";
 import { diagnose, TRUST_STEP } from "./diagnose.ts";
-import { configPath, hostCacheDir, pluginDir } from "./places.ts";
+import { configPath, envPath, hostCacheDir, pluginDir } from "./places.ts";
 import { register, registration, unregister } from "./plugin-commands.ts";
 import { CODEX } from "./program.ts";
 
@@ -16,6 +17,7 @@ export const codex: Installer = {
   planInstall,
   planUninstall,
   diagnose,
+  hookEnvironment: async () => ({ ...process.env, ...variablesIn([envPath()]) }),
 };
 
 async function planInstall(): Promise<Step[]> {

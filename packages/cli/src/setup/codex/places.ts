@@ -5,5 +5,6 @@ import { MARKETPLACE } from "../claude-code/places.ts";
 const inCodexHome = (path: string) => resolve(codexHome(nodeSystem()), path);
 
 export const configPath = (): string => inCodexHome("config.toml");
+export const envPath = (): string => inCodexHome(".env");
 export const pluginDir = (): string => inCodexHome("context-guardian/plugin");
 export const hostCacheDir = (): string => inCodexHome(`plugins/cache/${MARKETPLACE}`);

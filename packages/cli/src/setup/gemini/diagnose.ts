@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
-import { nodeSystem } from "@context-guardian/hooks/internal";
+import { geminiSettingsFiles, nodeSystem } from "@context-guardian/hooks/internal";
 import spawn from "cross-spawn";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
@@ -9,7 +9,7 @@ import { checkVersion } from "../checks/version.ts";
 import { attempt, fail, ok } from "../finding.ts";
 import { checkHostVersion } from "../host-version.ts";
 import type { Finding } from "../installer.ts";
-import { EXTENSION, settingsPath } from "./places.ts";
+import { EXTENSION } from "./places.ts";
 import { GEMINI_CLI } from "./program.ts";
 import { checkRecallPolicy } from "./recall-policy.ts";
 
@@ -53,10 +53,15 @@ async function checkHooks(): Promise<Finding> {
   const schema = z.object({
     hooksConfig: z.object({ enabled: z.optional(z.boolean()), disabled: z.optional(z.array(z.string())) }),
   });
-  for (const file of [settingsPath(), join(process.cwd(), ".gemini/settings.json")]) {
+  const off = (key: string, file: string) =>
+    fail("Hooks", `"hooksConfig.${key}" turns them off`, `Change it in ${file}.`);
+  // The strongest file decides `enabled`, while the lists of all the files are joined.
+  let enabled: boolean | undefined;
+  for (const file of geminiSettingsFiles(nodeSystem(), process.cwd()).reverse()) {
     const config = schema.safeParse(parse((await nodeSystem().read(file)) ?? "")).data?.hooksConfig;
-    const key = config?.enabled === false ? "enabled" : config?.disabled?.includes(EXTENSION) && "disabled";
-    if (key) return fail("Hooks", `"hooksConfig.${key}" turns them off`, `Change it in ${file}.`);
+    enabled ??= config?.enabled;
+    if (enabled === false) return off("enabled", file);
+    if (config?.disabled?.includes(EXTENSION)) return off("disabled", file);
   }
   return ok("Hooks", "enabled");
 }

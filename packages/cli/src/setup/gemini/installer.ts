@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import fs from "fs-extra";
+import { variablesIn } from "../environment.ts";
 import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
 import { diagnose } from "./diagnose.ts";
 import { commandForMachine } from "./hook-command.ts";
-import { extensionDir, pluginDir } from "./places.ts";
+import { envPaths, extensionDir, pluginDir } from "./places.ts";
 import { GEMINI_CLI } from "./program.ts";
 import { allowRecall, removeRecallPolicy } from "./recall-policy.ts";
 
@@ -16,6 +17,7 @@ export const gemini: Installer = {
   planInstall,
   planUninstall,
   diagnose,
+  hookEnvironment: async () => ({ ...variablesIn(envPaths()), ...process.env }),
 };
 
 /** Gemini CLI loads whatever is in its folder. Its own `extensions install` would also trust the current folder. */

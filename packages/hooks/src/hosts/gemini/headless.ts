@@ -1,7 +1,7 @@
 import { readSettingsText } from "../../limits/host-settings.ts";
-import { join } from "../../runtime/path.ts";
+import { dirname, join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../sessions/context.ts";
-import { geminiHome } from "./limit.ts";
+import { geminiSettingsFiles } from "./settings.ts";
 
 const HEADLESS = /^(?:-p|--prompt(?:=.*)?)$/s;
 /** Flags that may allow writing. Their values are not looked at. */
@@ -16,12 +16,11 @@ export async function lacksWriteTool({ system, session }: AgentContext): Promise
   const commandLine = session.pid && (await system.read(`/proc/${session.pid}/cmdline`).catch(() => ""));
   const args = (commandLine || "").split("\0");
   if (!args.some((arg) => HEADLESS.test(arg)) || args.some((arg) => MAY_ALLOW.test(arg))) return false;
-  for (const folder of [geminiHome(system), join(session.cwd, ".gemini"), "/etc/gemini-cli"]) {
-    const policies = (await system.list(join(folder, "policies")).catch(() => [])).map(
-      (name) => `policies/${name}`,
-    );
-    for (const name of ["settings.json", ...policies]) {
-      const text = await readSettingsText(system, join(folder, name)).catch(() => "");
+  for (const settings of geminiSettingsFiles(system, session.cwd)) {
+    const folder = join(dirname(settings), "policies");
+    const policies = (await system.list(folder).catch(() => [])).map((name) => join(folder, name));
+    for (const path of [settings, ...policies]) {
+      const text = await readSettingsText(system, path).catch(() => "");
       if (ALLOWS_WRITING.test(text ?? "")) return false;
     }
   }

@@ -2,19 +2,14 @@ import type { Limit } from "@context-guardian/core/internal";
 import { parse } from "jsonc-parser";
 import { withConfiguredWindow } from "../../limits/configured.ts";
 import { hostSettings } from "../../limits/host-settings.ts";
-import { join } from "../../runtime/path.ts";
-import type { System } from "../../runtime/system.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import type { Findings } from "../../transcript/measure.ts";
+import { geminiSettingsFiles } from "./settings.ts";
 
 /** Gemini CLI reports no window. These are the ones that it takes, whatever the model really has. */
 const WINDOWS = { usual: 1_048_576, gemma4: 256_000 };
 const USUAL_THRESHOLD = 0.5;
 const KEY = "compressionThreshold";
-
-export function geminiHome({ env, home }: Pick<System, "env" | "home">): string {
-  return join(env.GEMINI_CLI_HOME || home, ".gemini");
-}
 
 export async function findLimits(
   context: AgentContext,
@@ -31,10 +26,13 @@ export async function findLimits(
   return { window, limits: [compresses, { ...full, source: "revised" }] };
 }
 
-/** Gemini CLI ignores an untrusted project's file, so a project may only lower the user's figure. */
+/**
+ * Gemini CLI ignores an untrusted project's file, and a system file that others than root can write. So these may
+ * only lower the user's figure.
+ */
 async function thresholdOf({ system, session }: AgentContext): Promise<number> {
-  const read = (folder: string) =>
-    hostSettings(system, [join(folder, "settings.json")], KEY, (text) => parse(text)?.model?.[KEY]);
-  const [own = USUAL_THRESHOLD] = await read(geminiHome(system));
-  return Math.min(own, ...(await read(join(session.cwd, ".gemini"))));
+  const [defaults, user, ...stronger] = geminiSettingsFiles(system, session.cwd);
+  const read = (files: string[]) => hostSettings(system, files, KEY, (text) => parse(text)?.model?.[KEY]);
+  const [own = USUAL_THRESHOLD] = await read([user, defaults]);
+  return Math.min(own, ...(await read(stronger)));
 }

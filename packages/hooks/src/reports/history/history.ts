@@ -16,6 +16,8 @@ export interface History {
   room: RoomShare[];
   /** How many of the task's sessions are left out, because their host no longer has the conversation. */
   missingSessions: number;
+  /** What was in a transcript and not understood, if anything. */
+  unreadable?: string;
 }
 
 /** Every session of the task that a main agent works on, oldest first. */
@@ -36,8 +38,11 @@ export async function historyOf(sessions: AgentContext[]): Promise<History> {
   const room = new RoomTally();
   const contexts: PastContext[] = [];
   let missingSessions = 0;
+  let unreadable: string | undefined;
   for (const [index, context] of sessions.entries()) {
-    const recorded = await readContexts(context, room);
+    const timeline = await readTimeline(context, room);
+    const recorded = timeline.contexts;
+    unreadable ??= timeline.unreadable;
     if (!hasSteps(recorded) && tokensIn(context.snapshot) > 0) missingSessions++;
     await addUnacknowledgedSaves(context, recorded);
     const [last, next] = [recorded.at(-1), sessions[index + 1]?.session];
@@ -45,12 +50,10 @@ export async function historyOf(sessions: AgentContext[]): Promise<History> {
       last.ending = { cause: next.continuedAfter ?? "resume", at: last.steps.at(-1)?.at ?? 0 };
     contexts.push(...(await replayContexts(context, recorded)));
   }
-  if (hasSteps(contexts)) return { contexts, room: room.shares(), missingSessions };
-  const { id, transcript } = sessions.at(-1)?.session ?? {};
-  throw new Error(`${transcript || `Session ${id}`}: it holds no response of the model`);
+  return { contexts, room: room.shares(), missingSessions, unreadable };
 }
 
-async function readContexts(context: AgentContext, room: RoomTally): Promise<RecordedContext[]> {
+async function readTimeline(context: AgentContext, room: RoomTally): Promise<Timeline> {
   const { host, session, agent } = context;
   const timeline = new Timeline(room);
   const add = (activity: Activity) => timeline.add(activity);
@@ -60,7 +63,7 @@ async function readContexts(context: AgentContext, room: RoomTally): Promise<Rec
   // A file that is named by its path may be a subagent's.
   if (!hasSteps(timeline.contexts) && host.transcript)
     forEachActivity(host.transcript.pathOf(context), host.transcript.format(true), add);
-  return timeline.contexts;
+  return timeline;
 }
 
 /** The agent is told of a save only if we asked for it and another step follows. The journal knows of them all. */
@@ -75,6 +78,6 @@ async function addUnacknowledgedSaves(context: AgentContext, recorded: RecordedC
   }
 }
 
-function hasSteps(contexts: Array<{ steps: unknown[] }>): boolean {
+export function hasSteps(contexts: Array<{ steps: unknown[] }>): boolean {
   return contexts.some(({ steps }) => steps.length > 0);
 }

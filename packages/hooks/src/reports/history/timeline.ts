@@ -48,6 +48,7 @@ type Of<Type> = Extract<Activity, { type: Type }>;
 
 /** Splits one session's activities into contexts. It keeps a few numbers for each response, and no long text. */
 export class Timeline {
+  unreadable?: string;
   #current: RecordedContext = { steps: [], recalls: [] };
   readonly contexts: RecordedContext[] = [this.#current];
   readonly #room: RoomTally;
@@ -73,6 +74,7 @@ export class Timeline {
     else if (activity.type === "compaction") this.#addCompaction(activity);
     else if (activity.type === "reply") this.#room.add(REPLIES, estimateTokens(activity.text));
     else if (activity.type === "shell") this.#room.add(USER_COMMANDS, estimateTokens(activity.output));
+    else if (activity.type === "unreadable") this.unreadable = activity.what;
   }
 
   #isRepeat(activity: Activity): boolean {
