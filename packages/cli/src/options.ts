@@ -34,7 +34,10 @@ export function withSessionOptions(to: Command): Command {
 }
 
 export function transcriptOption(description: string): Option {
-  return new Option("--transcript <file>", `${description} (opencode has no such file)`).conflicts(["session", "agent"]);
+  return new Option("--transcript <file>", `${description} (opencode has no such file)`).conflicts([
+    "session",
+    "agent",
+  ]);
 }
 
 export async function openChosenContext(subject: SessionChoice): Promise<AgentContext> {

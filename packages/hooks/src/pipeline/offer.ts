@@ -28,7 +28,9 @@ export function offerOf(
 ): Messages | undefined {
   const savedAt = hasUnusedHandoff(snapshot) ? handoffSavedAt(snapshot) : undefined;
   if (!savedAt && !evenWithoutHandoff) return undefined;
-  const what = savedAt ? `a handoff from ${formatAge(Date.now() - savedAt)} ago` : "a record of its prompts and progress";
+  const what = savedAt
+    ? `a handoff from ${formatAge(Date.now() - savedAt)} ago`
+    : "a record of its prompts and progress";
   const id = shortId(safeName(session.id));
   const command = `context-guardian resume --session ${id}`;
   const { launcher } = toHost.abilities;

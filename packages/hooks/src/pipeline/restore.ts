@@ -65,7 +65,9 @@ export async function reset(context: AgentContext, cause: ResetCause, room?: num
   const outcome = await recordReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
   const record = await currentRecord(context, outcome?.before);
-  const what = record.handoff ? "the handoff and the record of the work" : "the record of the work (no handoff was saved)";
+  const what = record.handoff
+    ? "the handoff and the record of the work"
+    : "the record of the work (no handoff was saved)";
   return {
     toAgent: await deliverRecord(context, restoreOpening(cause), record, room),
     toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
