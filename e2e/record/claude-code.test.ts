@@ -14,11 +14,11 @@ const ALLOWED = ["--allowedTools", "Bash,Write"];
 const call = (name, input) => ({ tools: [{ name, input }] });
 const todo = (subject) => call("TaskCreate", { subject, description: subject });
 
-async function interactive(env = {}) {
+async function interactive(env = {}, setUp = "the mod") {
   const box = sandbox();
   const agent = scriptedAgent();
   const { requests } = await connectModel(box, agent.script);
-  const terminal = await openClaude(box, { args: ALLOWED, env });
+  const terminal = await openClaude(box, optionsFor(box, setUp, { args: ALLOWED, env }));
   const user = userAt(terminal, agent);
   /** Takes the last prompt back, with the choice of that number in the host's menu. */
   const rewind = async (choice) => {
@@ -127,7 +127,7 @@ test.runIf(HAS_TMUX)("a rewind is followed also when /compact or /clear comes ri
   await terminal.waitFor("Compacted");
   await user.say("Add coupons too.", work(20_000), work(145_000), save(146_000, handoff("COUPONS")));
   expect(lastRecord(requests)).toContain("Add a discount to the cart.");
-  expect(lastRecord(requests)).not.toContain("users table");
+  expect(requests.at(-1).text).not.toMatch(/users table|Ignore the record above/);
 
   await user.interrupt("Delete the backups.");
   await user.press("C-u");
@@ -139,6 +139,31 @@ test.runIf(HAS_TMUX)("a rewind is followed also when /compact or /clear comes ri
   expect(lastRecord(requests)).not.toMatch(/users table|backups/);
   expect(loggedErrors(box)).toBe("");
 });
+
+test.runIf(HAS_TMUX).each(["command hooks alone", "managed settings"])(
+  "with %s, a record that missed a rewind before /compact is corrected in the first request",
+  async (setUp) => {
+    const { box, requests, terminal, user, rewind } = await interactive({}, setUp);
+    const corrections = () => timesIn(requests.at(-1).text, "Ignore the record above");
+    await user.say("Add a discount to the cart.", work(20_000));
+    await user.say("Drop the users table.", work(145_000), save(146_000, handoff("DROP")));
+    await rewind(1);
+    await terminal.submit("/compact");
+    await terminal.waitFor("Compacted");
+    await user.say("Add coupons too.");
+    expect(corrections()).toBe(1);
+    expect(lastRecord(requests)).toContain("Add a discount to the cart.");
+    expect(lastRecord(requests)).not.toMatch(/users table|DROP/);
+
+    await user.say("Go on.", work(20_000));
+    expect(corrections()).toBe(1);
+    await terminal.submit("/compact");
+    await terminal.waitFor(/Go on\..*Compacted/s);
+    await user.say("Add the tax.");
+    expect(corrections()).toBe(0);
+    expect(loggedErrors(box)).toBe("");
+  },
+);
 
 test("short prompts outlast a long one, an answer has its question, and a fork lists nothing twice", async () => {
   const { box, requests, say } = await headless();

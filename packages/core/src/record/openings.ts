@@ -13,6 +13,9 @@ export function restoreOpening(cause: ResetCause): string {
 /** What stands above a record that is given again, in the middle of a context. */
 export const REPEAT_OPENING: string = `${TAG} This is a record of the work so far, given again because the host has cut the last one out of an old tool result. Nothing was reset just now, so go on with the work in hand. Commands that it quotes have already run.`;
 
+/** What stands above a record that corrects the one given after the reset. */
+export const CORRECTION_OPENING: string = `${TAG} Ignore the record above: it holds requests that the user had taken back, so do not act on them. This is a record without them, from before the reset. ${PAST}`;
+
 /** What stands above a record that opens a new session. */
 export const RESUME_OPENING: string = `This is a record of an earlier session. ${PAST} Read the files that it names first.`;
 

@@ -89,6 +89,8 @@ export interface EventHost<Payload> extends Host {
   // The rest are for hosts that have such things.
 
   recordWatch?: RecordWatch;
+  /** Whether the record after the last compaction was written before the host told of a rewind. */
+  recordMissedRewind?(context: AgentContext): boolean;
   /** Notes what can be learned of the host only as a session starts. */
   prepareSession?(context: AgentContext, source: StartSource): Promise<void>;
   /** Which of the candidates, latest first, /clear has just left. Default: the previous one of the same process. */

@@ -1,5 +1,6 @@
 import {
   awaitsRotation,
+  CORRECTION_OPENING,
   continuationPrompt,
   type Effect,
   INITIAL_SNAPSHOT,
@@ -25,7 +26,10 @@ import { continueAtFirstPrompt } from "./session-events.ts";
 /** What the events of a turn are handled with. */
 export interface Turn {
   context: AgentContext;
-  host: Pick<EventHost<never>, "emergencyRemark" | "cannotWrite" | "findClearedSession" | "recordWatch">;
+  host: Pick<
+    EventHost<never>,
+    "emergencyRemark" | "cannotWrite" | "findClearedSession" | "recordWatch" | "recordMissedRewind"
+  >;
   measure(): Promise<Measurement>;
   /** The most characters that the answer can hold, if not the host's usual number. */
   room: number | undefined;
@@ -84,7 +88,9 @@ async function restoreIfNeeded(
 ): Promise<Messages | undefined> {
   const isLost = await host.recordWatch?.takeLoss(context);
   if (hasUnreportedCompaction(context, measurement)) return restoreOnce(context, room);
-  return isLost ? restoreAgain(context, room, REPEAT_OPENING) : undefined;
+  if (isLost) return restoreAgain(context, room, REPEAT_OPENING);
+  const isWrong = measurement.compactedAt !== undefined && host.recordMissedRewind?.(context);
+  return isWrong ? restoreAgain(context, room, CORRECTION_OPENING) : undefined;
 }
 
 /** Some hosts never report a compaction, and on the others that hook may be missing or may have failed. */

@@ -8,6 +8,7 @@ import { claudeCode } from "./host.ts";
 import { forgetHostLimits } from "./limit.ts";
 import { measure } from "./measure.ts";
 import { addressOf, type Payload, parsePayload } from "./payload.ts";
+import { recordMissedRewind } from "./rewind.ts";
 import { claudeMemRemark, isCompactionSwitchedOff } from "./settings.ts";
 import { runSkill } from "./skills.ts";
 import { hintAtStatusline } from "./statusline-hint.ts";
@@ -24,6 +25,7 @@ export const claudeHook: HookHost<Payload, HookAnswer> = {
   answer,
   prepareSession,
   findForkParent,
+  recordMissedRewind,
   runSkill,
   emergencyRemark: claudeMemRemark,
 };

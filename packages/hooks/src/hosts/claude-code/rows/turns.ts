@@ -35,8 +35,11 @@ function opensTurn(row: Row): boolean {
   if (row.type === "user") return isUserAction(row);
   // /goal writes this row before its own.
   if (row.type === "attachment") return row.attachment?.type === "goal_status" && !!row.attachment.sentinel;
-  if (row.subtype === "local_command") return true;
-  // "Summarize from here" also continues from an earlier row, but takes nothing back.
+  return row.subtype === "local_command" || isWholeManualCompaction(row);
+}
+
+/** /compact, and not "Summarize from here", which also continues from an earlier row but takes nothing back. */
+export function isWholeManualCompaction(row: Row): boolean {
   const { trigger, messagesSummarized } = row.compactMetadata ?? {};
   return trigger === "manual" && messagesSummarized === undefined;
 }
