@@ -57,6 +57,22 @@ test("a session that died in a worktree since removed is listed, and resumed fro
   expect(loggedErrors(box)).toBe("");
 });
 
+test.runIf(HAS_TMUX)("a permission prompt blocks a session until it is answered", async () => {
+  const box = sandbox();
+  box.write(".claude/settings.json", { permissions: { defaultMode: "default", ask: ["Bash(sh:*)"] } });
+  box.write("migrate.sh", "until [ -e migrated ]; do sleep 0.1; done");
+  await connectModel(box, play([{ tokens: 20_000, tools: [bash("sh migrate.sh")] }, { text: "Migrated." }]));
+  const terminal = await openClaude(box);
+  const shows = (row) => expect.poll(() => listed(box), { timeout: 30_000 }).toMatchObject([row]);
+
+  await terminal.submit("Migrate the cart.");
+  await shows({ state: "blocked", question: "Allow Bash? sh migrate.sh" });
+  await terminal.confirm("Do you want to proceed?");
+  await shows({ state: "running", question: null });
+  box.write("migrated", "");
+  await terminal.waitFor("Migrated.");
+});
+
 test.runIf(HAS_TMUX)("--watch follows an interactive session, with its question and its cost", async () => {
   const box = sandbox();
   const command = `node "${CLI}" statusline`;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { bash, handoff, heard, play, save, work } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { connectOpencode, openOpencode } from "../rig/opencode.ts";
 import { cli, until } from "../rig/process.ts";
 import { HAS_TMUX } from "../rig/terminal.ts";
 import { IN_PROCESS_HOSTS } from "./in-process.ts";
@@ -112,4 +113,34 @@ describe.skipIf(!HAS_TMUX).each(IN_PROCESS_HOSTS)("$name in a terminal", ({ name
     for (const part of [TASK, "Handoff ASKED"]) expect(text.includes(part)).toBe(true);
     expect(loggedErrors(box)).toBe("");
   });
+});
+
+test.runIf(HAS_TMUX)("an open dialog in opencode shows in sessions until it is closed", async () => {
+  const box = sandbox();
+  const options = ["Percent", "Amount"].map((label) => ({ label, description: label }));
+  const questions = [{ question: "Percent or amount?", header: "Kind", options }];
+  const moves = [
+    { tokens: 9000, tools: [{ name: "question", input: { questions } }] },
+    { tokens: 10_000, tools: [bash("sh migrate.sh --password=hunter2")] },
+    { tokens: 11_000, tools: [bash("sh seed.sh")] },
+  ];
+  await connectOpencode(box, play(moves), { permission: { bash: "ask" } });
+  box.write("migrate.sh", "until [ -e migrated ]; do sleep 0.1; done");
+  await install(box, "opencode");
+  const terminal = await openOpencode(box);
+  const listed = async () => JSON.parse((await cli(box, ["sessions", "--json"])).stdout);
+  const shows = (row) => expect.poll(listed, { timeout: 30_000 }).toMatchObject([row]);
+
+  await terminal.submit(TASK);
+  await shows({ state: "blocked", question: "Percent or amount?" });
+  await terminal.confirm("Type your own answer");
+  await shows({ state: "blocked", question: "Allow bash? sh migrate.sh --password=[masked]" });
+  await terminal.confirm("Allow once");
+  await shows({ state: "running", question: null });
+  box.write("migrated", "");
+  await shows({ state: "blocked", question: "Allow bash? sh seed.sh" });
+  await terminal.waitFor("Allow once");
+  terminal.press("Escape");
+  await shows({ state: "running", question: null });
+  expect(loggedErrors(box)).toBe("");
 });

@@ -29,11 +29,15 @@ const ROOM = { most: 50_000, least: 4000, perTokenOfLimit: 0.3 };
 
 /** A host that runs us as a plugin, and lets us edit each request. It need only say how its history is read. */
 export function inProcessHost(
-  host: Pick<Host, "name" | "activitiesSince" | "transcript"> & { launcher: string; windowSetting?: string },
+  host: Pick<Host, "name" | "activitiesSince" | "transcript" | "openDialog"> & {
+    launcher: string;
+    windowSetting?: string;
+  },
 ): InProcessHost {
   return {
     name: host.name,
     transcript: host.transcript,
+    openDialog: host.openDialog,
     abilities: {
       room: ROOM.most,
       writesTo: "stateFolder",

@@ -1,4 +1,4 @@
-import type { Activity, Policy, Snapshot, Store } from "@context-guardian/core/internal";
+import type { Activity, Call, Policy, Snapshot, Store } from "@context-guardian/core/internal";
 import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
 import type { TranscriptFormat } from "../transcript/format.ts";
@@ -48,6 +48,8 @@ export interface Host {
     cursor: string | undefined,
     visit: (activity: Activity) => void,
   ): Promise<string | undefined>;
+  /** What the host is asking the user at this moment, such as a permission. Writes nothing. */
+  openDialog?(context: AgentContext, openCalls: Call[]): Promise<string | undefined>;
   /** For a host that keeps each conversation in a file of JSON lines, which `--transcript` can then read. */
   transcript?: TranscriptFiles;
 }

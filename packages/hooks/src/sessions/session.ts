@@ -45,6 +45,8 @@ export interface Session {
   forkedAt?: number;
   /** The ids of the conversation's last messages just before /compact or /clear, where the host tells them. */
   lastMessages?: { at: number; ids: string[] };
+  /** What a process of the host is asking the user, on a host that reports this only to its plugins. */
+  dialog?: { pid: number; question: string };
   /** When the host's process started, to tell it from a later process with the same id. */
   processStart?: string;
   /** The main agent's model. */
@@ -86,6 +88,7 @@ const schema: z.ZodMiniType<Session> = z.object({
   muted: maybeFlag,
   forkedAt: maybeNumber,
   lastMessages: z.optional(z.object({ at: number, ids: z.array(string) })),
+  dialog: z.optional(z.object({ pid: number, question: string })),
   processStart: maybeString,
   model: maybeString,
   limits: z.record(

@@ -1,6 +1,7 @@
 import type { Host } from "../../sessions/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { ABILITIES, NAME } from "./abilities.ts";
+import { openDialog } from "./dialog.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { unwrittenRewind } from "./rewind.ts";
 import { claudeFormat, isClaudeRow } from "./rows/index.ts";
@@ -11,6 +12,7 @@ export const claudeCode: Host = {
   name: NAME,
   abilities: ABILITIES,
   measure,
+  openDialog,
   ...files,
   async activitiesSince(context, cursor, visit) {
     const next = await files.activitiesSince(context, cursor, visit);

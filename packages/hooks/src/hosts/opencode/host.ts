@@ -12,6 +12,7 @@ export function opencodeHost(client?: Client): InProcessHost {
     name: "opencode",
     launcher: "opencode --prompt",
     windowSetting: `the model's "limit" in opencode.json`,
+    openDialog: async ({ session: { dialog, pid } }) => (dialog?.pid === pid ? dialog?.question : undefined),
     activitiesSince({ system, session, agent }, cursor, visit) {
       // Starting opencode takes a second, and a session that has ended was read as it ended.
       const isUpToDate = cursor && session.ended;

@@ -4,6 +4,7 @@ import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
 import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
 import { nodeSystem } from "../../runtime/node/system.ts";
 import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
+import { dialogTracker } from "./dialogs.ts";
 import { opencodeHost } from "./host.ts";
 import { limitOf } from "./limit.ts";
 import { isSummary, opencodeFormat } from "./messages.ts";
@@ -14,6 +15,7 @@ type BusEvent = { type: string; properties: OfSession & { status?: { type: strin
 
 const TRANSFORM = "experimental.chat.messages.transform";
 const COMPACTING = "experimental.session.compacting";
+const DIALOG_EVENT = /^(?:permission|question)\.(?:asked|replied|rejected)$/;
 /** opencode's own requests, for which it may not call the transform. */
 const HIDDEN_AGENTS = ["title", "summary", "compaction"];
 const LAST_MESSAGES = 4;
@@ -31,6 +33,7 @@ async function server(instance: Instance): Promise<object> {
   };
   const report = failureReporter(plugin);
   const sessions = sessionsIn(instance, plugin);
+  const trackDialog = dialogTracker(sessions);
   const sizes = new Map<string, ModelSizes | undefined>();
   const modelOfSession = new Map<string, Message["info"]["model"]>();
   /** Sessions whose next transform is on the summariser's input, or whose compaction we were told of. */
@@ -81,6 +84,8 @@ async function server(instance: Instance): Promise<object> {
   }
 
   async function afterTurn(id: string): Promise<void> {
+    // An interrupted turn closes its dialogs with no event.
+    await trackDialog({ sessionID: id });
     const guard = await sessions.known(id);
     if (!guard) return;
     const messages = await lastMessages(id);
@@ -144,6 +149,7 @@ async function server(instance: Instance): Promise<object> {
         sessions.setBusy(properties.sessionID, properties.status?.type !== "idle");
       else if (type === "session.compacted") return safely(afterCompaction)(properties.sessionID);
       else if (type === "session.idle") return safely(afterTurn)(properties.sessionID);
+      else if (DIALOG_EVENT.test(type)) return safely(trackDialog)(properties);
     },
 
     // A command always sends a prompt, so what is meant for the user goes by way of the agent.

@@ -3,7 +3,7 @@ import { currentFigures } from "../../journal/checkpoint.ts";
 import { join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
 import type { AgentContext, Host } from "../../sessions/context.ts";
-import type { ListedSession } from "../../sessions/liveness.ts";
+import { isLive, type ListedSession } from "../../sessions/liveness.ts";
 import { ENTRY_FILES } from "../../stores/file.ts";
 import { loadSessionContext } from "../find-context.ts";
 import { type Standing, standingOf } from "./state.ts";
@@ -23,17 +23,21 @@ export async function inspectSession(
   session: ListedSession,
 ): Promise<InspectedSession> {
   const context = await loadSessionContext(system, hosts, session);
-  const judgeBy = (checkpoint: Checkpoint): InspectedSession => {
+  const judgeBy = async (checkpoint: Checkpoint): Promise<InspectedSession> => {
     // Quiet steps write none of our files.
     const activeAt = Math.max(session.activeAt, checkpoint.calledAt ?? 0, checkpoint.lastReply?.at ?? 0);
-    const standing = standingOf(system, { ...session, activeAt }, checkpoint, context.snapshot);
+    const current = { ...session, activeAt };
+    const dialog = isLive(system, current)
+      ? await context.host.openDialog?.(context, checkpoint.open)
+      : undefined;
+    const standing = standingOf(system, current, checkpoint, context.snapshot, dialog);
     return { context, checkpoint, activeAt, ...standing };
   };
 
   // A checkpoint of the first format has no cursor, and lacks the last reply.
   const stored = await storedCheckpoint(system, session.id);
   if (stored?.cursor) {
-    const byStored = judgeBy(stored);
+    const byStored = await judgeBy(stored);
     if (await hasFinalCheckpoint(context)) return byStored;
     // A host without a transcript file must be started to be read. That is worth it only to check a stale "blocked" or "done".
     if (!context.host.transcript && stored.task && byStored.state !== "blocked" && byStored.state !== "done")

@@ -30,13 +30,16 @@ const STOPPED: Record<Exclude<TaskOutcome, "done" | "blocked">, string> = {
   interrupted: "It was interrupted.",
 };
 
-/** How a task stands, judged by its current session. */
+/** How a task stands, judged by its current session and by the dialog that its host shows, if any. */
 export function standingOf(
   system: System,
   session: ListedSession,
   checkpoint: Checkpoint,
   snapshot: Snapshot,
+  dialog: string | undefined,
 ): Standing {
+  const asked = checkpoint.open.findLast(({ asksUser }) => asksUser)?.input;
+  if (dialog) return { state: "blocked", reason: asked ?? dialog };
   const underRun = session.run && standingUnderRun(system, session, session.run, checkpoint);
   if (underRun) return underRun;
 
@@ -45,7 +48,7 @@ export function standingOf(
   if (report?.report === "blocked") return { state: "blocked", reason: report.why };
   if (report?.report === "done") return { state: "done" };
   if (isLive(system, session)) {
-    const question = checkpoint.open.findLast(({ asksUser }) => asksUser)?.input ?? questionIn(reply ?? "");
+    const question = asked ?? questionIn(reply ?? "");
     return question ? { state: "blocked", reason: question } : { state: "running" };
   }
   // Without the host's process, a session that is idle between two turns cannot be said to have died.

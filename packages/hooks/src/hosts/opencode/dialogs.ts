@@ -1,0 +1,39 @@
+import { oneLine } from "@context-guardian/core/internal";
+import { maskSecrets } from "../../secrets/mask.ts";
+import { askingPermission } from "../../sessions/dialog.ts";
+import { updateSession } from "../../sessions/session.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** The fields of the events by which opencode opens a dialog, closes one, or ends a turn. */
+export interface DialogEvent {
+  sessionID: string;
+  id?: string;
+  requestID?: string;
+  permission?: string;
+  patterns?: string[];
+  questions?: Array<{ question: string }>;
+}
+
+const MAX_QUESTION = 1000;
+
+/** Keeps the first open dialog of each session and its subagents in the session's file, for `sessions` to show. */
+export function dialogTracker(sessions: Sessions): (event: DialogEvent) => Promise<void> {
+  let open: DialogEvent[] = [];
+  return async (event) => {
+    const { sessionID, id, requestID } = event;
+    const rest = open.filter((each) => (requestID ? each.id !== requestID : each.sessionID !== sessionID));
+    if (!id && rest.length === open.length) return;
+    open = id ? [...open, event] : rest;
+    const root = sessions.rootOf(sessionID);
+    await (await sessions.known(root))?.withContext(async ({ system, session, policy }) => {
+      const first = policy.enabled && open.find((each) => sessions.rootOf(each.sessionID) === root);
+      const dialog = first ? { pid: process.pid, question: await questionOf(first) } : undefined;
+      if (dialog || session.dialog) await updateSession(system, session, { dialog });
+    });
+  };
+}
+
+async function questionOf({ questions, permission = "a tool", patterns }: DialogEvent): Promise<string> {
+  const question = questions?.[0]?.question ?? askingPermission(permission, patterns?.join(", "));
+  return oneLine(await maskSecrets(question), MAX_QUESTION);
+}
