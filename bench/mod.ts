@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { handoff, heard, type Move, namedFile, play, read } from "../e2e/rig/agent.ts";
 import { type ClaudeOptions, claude, connectModel } from "../e2e/rig/claude.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
+import { optionsFor } from "../e2e/rig/set-ups.ts";
 import { type Figure, mean, median, ratio } from "./figure.ts";
 
 const STEPS = 120;
@@ -12,9 +13,12 @@ const LIMIT = 167_000;
 /** A whole climb, from 12% of the limit to 94%. */
 const tokensAt = (step: number) => 20_000 + 1150 * step;
 
-const SET_UPS: Record<"bare" | "plugin" | "emptyHook", (box: Sandbox) => ClaudeOptions> = {
+type SetUp = "bare" | "plugin" | "hooksAlone" | "emptyHook";
+
+const SET_UPS: Record<SetUp, (box: Sandbox) => ClaudeOptions> = {
   bare: () => ({ plugin: null }),
   plugin: () => ({}),
+  hooksAlone: (box) => optionsFor(box, "command hooks alone"),
   emptyHook(box) {
     const command = `exec node "${box.write(join(box.root, "empty.cjs"), "")}"`;
     box.write(join(box.home, ".claude/settings.json"), {
@@ -46,18 +50,17 @@ async function stepTimes(setUp: (box: Sandbox) => ClaudeOptions): Promise<number
 }
 
 export async function mod(): Promise<Figure[]> {
-  const runs = { bare: [] as number[][], plugin: [] as number[][], emptyHook: [] as number[][] };
+  const runs: Record<SetUp, number[][]> = { bare: [], plugin: [], hooksAlone: [], emptyHook: [] };
   for (let round = 0; round < ROUNDS; round++) {
-    for (const name of ["bare", "plugin", "emptyHook"] as const)
-      runs[name].push(await stepTimes(SET_UPS[name]));
+    for (const name of Object.keys(runs) as SetUp[]) runs[name].push(await stepTimes(SET_UPS[name]));
   }
   // Each step's median over the rounds, so that the few costly steps count in the mean and noise does not.
-  const added = (name: keyof typeof runs, steps: number[]) => {
+  const added = (name: SetUp, steps: number[]) => {
     const typical = (times: number[][]) => mean(steps.map((i) => median(times.map((run) => run[i] ?? 0))));
     return typical(runs[name]) - typical(runs.bare);
   };
-  const figure = (name: string, steps: number[], most?: number) =>
-    ratio(name, added("plugin", steps), ["what an empty Node hook adds", added("emptyHook", steps)], most);
+  const figure = (name: string, steps: number[], most?: number, setUp: SetUp = "plugin") =>
+    ratio(name, added(setUp, steps), ["what an empty Node hook adds", added("emptyHook", steps)], most);
   const all = Array.from({ length: STEPS }, (_, i) => i);
   const isNearLimit = (step: number) => tokensAt(step) >= LIMIT * 0.75;
   return [
@@ -67,5 +70,6 @@ export async function mod(): Promise<Figure[]> {
       all.filter((step) => !isNearLimit(step)),
     ),
     figure("from the heads-up on, checkpoints included", all.filter(isNearLimit)),
+    figure("the command hooks alone, with their waits for the transcript", all, undefined, "hooksAlone"),
   ];
 }
