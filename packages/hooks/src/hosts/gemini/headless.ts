@@ -16,13 +16,14 @@ export async function lacksWriteTool({ system, session }: AgentContext): Promise
   const commandLine = session.pid && (await system.read(`/proc/${session.pid}/cmdline`).catch(() => ""));
   const args = (commandLine || "").split("\0");
   if (!args.some((arg) => HEADLESS.test(arg)) || args.some((arg) => MAY_ALLOW.test(arg))) return false;
-  for (const settings of geminiSettingsFiles(system, session.cwd)) {
-    const folder = join(dirname(settings), "policies");
-    const policies = (await system.list(folder).catch(() => [])).map((name) => join(folder, name));
-    for (const path of [settings, ...policies]) {
-      const text = await readSettingsText(system, path).catch(() => "");
-      if (ALLOWS_WRITING.test(text ?? "")) return false;
-    }
+  const settings = geminiSettingsFiles(system, session.cwd);
+  const policies: string[] = [];
+  // The system's two files usually share a folder.
+  for (const folder of new Set(settings.map((path) => join(dirname(path), "policies"))))
+    for (const name of await system.list(folder).catch(() => [])) policies.push(join(folder, name));
+  for (const path of [...settings, ...policies]) {
+    const text = await readSettingsText(system, path).catch(() => "");
+    if (ALLOWS_WRITING.test(text ?? "")) return false;
   }
   return true;
 }
