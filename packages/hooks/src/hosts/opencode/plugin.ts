@@ -84,7 +84,7 @@ async function server(instance: Instance): Promise<object> {
   }
 
   async function afterTurn(id: string): Promise<void> {
-    // An interrupted turn closes its dialogs with no event.
+    // No dialog outlasts its turn, whether or not an event has closed it.
     await trackDialog({ sessionID: id });
     const guard = await sessions.known(id);
     if (!guard) return;
