@@ -7,6 +7,7 @@ export * from "./handoff/project-files.ts";
 export { PROJECT_FOLDER } from "./handoff/project-folder.ts";
 export * from "./handoff/shared-file.ts";
 export { listWithMoved, readSession, spareIfPresent, systemOf } from "./health/spare-folder.ts";
+export { isOn } from "./hosts/claude-code/compaction-rules.ts";
 export * from "./hosts/claude-code/settings.ts";
 export * from "./hosts/codex/caller.ts";
 export { codexHome } from "./hosts/codex/limit.ts";

@@ -1,7 +1,7 @@
 import { contextStartedAt, lastCountIn } from "@context-guardian/core/internal";
 import type { AgentContext } from "../sessions/context.ts";
 import type { TranscriptFormat } from "./format.ts";
-import { linesBackwards, MAX_ROW, parseRow } from "./lines.ts";
+import { rowsBackwards } from "./lines.ts";
 
 const REACH = 16 * 1024 * 1024;
 
@@ -17,9 +17,8 @@ export function unreportedCompaction(
   const [startedAt, used] = [contextStartedAt(snapshot), lastCountIn(snapshot)];
   if (startedAt === null) return undefined;
   const read = format.backwards();
-  for (const line of linesBackwards(path, REACH)) {
-    if (line.length > MAX_ROW) continue;
-    for (const activity of read(parseRow(line.read()))) {
+  for (const row of rowsBackwards(path, REACH)) {
+    for (const activity of read(row)) {
       if (activity.at < startedAt || (activity.type === "response" && activity.used === used))
         return undefined;
       if (activity.type === "compaction") return activity.at;

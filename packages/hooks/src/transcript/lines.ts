@@ -60,6 +60,11 @@ export function* linesBackwards(path: string, reach: number): Generator<Line> {
   }
 }
 
+/** The same lines, parsed. A torn row comes as undefined, and one past `MAX_ROW` is left out. */
+export function* rowsBackwards(path: string, reach: number): Generator<unknown> {
+  for (const line of linesBackwards(path, reach)) if (line.length <= MAX_ROW) yield parseRow(line.read());
+}
+
 /**
  * Streams the rows from byte `offset` on, and returns the offset to go on from. A last row that is still being
  * written is left for then. A file that has shrunk below `offset` is read from its start. `visit` also

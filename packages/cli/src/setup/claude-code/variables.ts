@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { isOn } from "@context-guardian/hooks/internal";
 import { fail } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { environmentWith, type Layer } from "./layers.ts";
@@ -17,7 +18,7 @@ export function checkVariables(layers: Layer[]): Finding[] {
   const layerOf = (name: string) => layers.findLast(({ env }) => env?.[name] !== undefined);
   const env = environmentWith(layers);
   const found = Object.entries(EFFECTS)
-    .filter(([name]) => /^(?:1|true|yes|on)$/i.test(env[name]?.trim() ?? ""))
+    .filter(([name]) => isOn(env[name]?.trim()))
     .map(([name, effect]) => {
       const file = layerOf(name)?.file;
       return fail(CHECK, `${name} ${effect}`, file ? `Take it out of "env" in ${file}.` : "Unset it.");

@@ -24,7 +24,8 @@ export interface Setup {
   firstCount: number;
 }
 
-const isOn = (value: string | undefined) => /^(1|true|yes|on)$/i.test(value ?? "");
+/** Whether Claude Code takes a variable with this value as switched on. */
+export const isOn = (value: string | undefined): boolean => /^(1|true|yes|on)$/i.test(value ?? "");
 const positive = (value: string | number | undefined) => (Number(value) > 0 ? Number(value) : undefined);
 
 /** The window that a model's name implies. Undefined for a name that we do not know. */

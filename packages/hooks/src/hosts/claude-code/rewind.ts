@@ -1,7 +1,7 @@
 import type { Activity } from "@context-guardian/core/internal";
 import type { AgentContext } from "../../sessions/context.ts";
 import type { Session } from "../../sessions/session.ts";
-import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
+import { rowsBackwards } from "../../transcript/lines.ts";
 import { claudeFormat } from "./rows/index.ts";
 import type { Row } from "./rows/shapes.ts";
 import { isWholeManualCompaction } from "./rows/turns.ts";
@@ -17,8 +17,8 @@ export function unwrittenRewind({ transcript, lastMessages }: Session): Activity
   const isRequest = requestTest();
   let to: string | undefined;
   const rewind = (): Activity | undefined => (to ? { type: "rewind", at, to } : undefined);
-  for (const row of rowsBackwards(transcript)) {
-    if (row.type !== "user" && row.type !== "assistant") continue;
+  for (const row of rowsBackwards(transcript, REACH) as Iterable<Row | undefined>) {
+    if (row?.type !== "user" && row?.type !== "assistant") continue;
     if (Date.parse(`${row.timestamp}`) > at) return undefined;
     if (ids.includes(`${row.uuid}`)) return rewind();
     if (isRequest(row)) to = row.uuid;
@@ -36,7 +36,8 @@ export function recordMissedRewind({ session, agent }: AgentContext): boolean {
   const isRequest = requestTest();
   let lastKept: string | undefined;
   let hasSkipped = false;
-  for (const row of rowsBackwards(session.transcript)) {
+  for (const row of rowsBackwards(session.transcript, REACH) as Iterable<Row | undefined>) {
+    if (!row) continue;
     if (!lastKept) {
       if (row.type === "assistant") return false;
       if (row.subtype !== "compact_boundary") continue;
@@ -55,11 +56,4 @@ export function recordMissedRewind({ session, agent }: AgentContext): boolean {
 function requestTest(): (row: Row) => boolean {
   const read = claudeFormat(false).backwards();
   return (row) => read(row).some(({ type }) => type === "prompt" || type === "goal");
-}
-
-function* rowsBackwards(transcript: string): Generator<Row> {
-  for (const line of linesBackwards(transcript, REACH)) {
-    const row = line.length > MAX_ROW ? undefined : parseRow(line.read());
-    if (row) yield row as Row;
-  }
 }

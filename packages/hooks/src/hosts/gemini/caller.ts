@@ -9,7 +9,7 @@ import { isLive } from "../../sessions/liveness.ts";
 import { loadContext, unstoredContext } from "../../sessions/open-context.ts";
 import type { Session } from "../../sessions/session.ts";
 import { findProject } from "../../stores/paths.ts";
-import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
+import { rowsBackwards } from "../../transcript/lines.ts";
 import { gemini } from "./host.ts";
 import { awaitsSubagent } from "./measure.ts";
 
@@ -69,8 +69,8 @@ async function subagentTranscripts(system: System, { transcript }: Session): Pro
 function isWaitingFor(call: McpCall, transcript: string): boolean {
   const toolCall = z.object({ name: z.string(), status: z.string(), args: z.unknown() });
   const response = z.object({ type: z.literal("gemini"), toolCalls: z.catch(z.array(toolCall), []) });
-  for (const line of linesBackwards(transcript, REACH)) {
-    const row = line.length > MAX_ROW ? undefined : response.safeParse(parseRow(line.read())).data;
+  for (const value of rowsBackwards(transcript, REACH)) {
+    const row = response.safeParse(value).data;
     if (!row) continue;
     return row.toolCalls.some(
       ({ name, status, args }) =>

@@ -3,7 +3,7 @@ import type { Payload } from "../../command-hook/payload.ts";
 import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { unreportedCompaction } from "../../transcript/compaction.ts";
-import { linesBackwards, MAX_ROW, parseRow } from "../../transcript/lines.ts";
+import { rowsBackwards } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
 import { findLimits } from "./limit.ts";
@@ -39,8 +39,8 @@ export function resultOf(payload: Payload | undefined): { llmContent?: unknown; 
 /** Whether the latest response has called a subagent that has not yet answered. */
 export function awaitsSubagent(transcript: string): boolean {
   const read = geminiFormat.backwards();
-  for (const line of linesBackwards(transcript, REACH)) {
-    const activities = line.length > MAX_ROW ? [] : read(parseRow(line.read()));
+  for (const row of rowsBackwards(transcript, REACH)) {
+    const activities = read(row);
     if (activities.length) return activities.some((each) => each.type === "call" && each.call.agent);
   }
   return false;
