@@ -1,3 +1,5 @@
+import type { Sender } from "../journal/entry.ts";
+
 export interface Todo {
   id: string;
   text: string;
@@ -84,6 +86,8 @@ type FromTool =
   | { type: "agentEnded"; id: string; report?: string };
 
 type FromHost =
+  /** Text in the user's role that the user did not type. It may share its `id` with the prompt that it came with. */
+  | { type: "message"; id?: string; author: Sender; text: string }
   /**
    * Comes before the activities of a message that the user can rewind to. A turn with the same `parent` as an
    * earlier one takes that turn back, with all that followed it. For a first message, give the session's id.

@@ -1,7 +1,15 @@
-export type EntryKind = "prompt" | "pin" | "reply" | "command" | "plan" | "report" | "handoff" | "edit";
+/** A `message` reached the agent in the user's role, but the user did not type it. */
+export type EntryKind =
+  "prompt" | "message" | "pin" | "reply" | "command" | "plan" | "report" | "handoff" | "edit";
+
+/**
+ * Who wrote a `message`: another agent, such as a teammate; the host or a program around it; another plugin; or
+ * the template that a command expands to.
+ */
+export type Sender = "peer" | "host" | "plugin" | "template";
 
 /** `launcher` is the agent that gave a subagent its task. A command's `text` is always a tool's. */
-export type Author = "user" | "launcher" | "agent" | "subagent" | "tool";
+export type Author = "user" | "launcher" | "agent" | "subagent" | "tool" | Sender;
 
 /** One thing that was said or done, and has not been taken back or forgotten. Its texts are masked. */
 export interface JournalEntry {

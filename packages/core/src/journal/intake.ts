@@ -54,6 +54,10 @@ function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" |
       const via = activity.dialog ? "dialog" : undefined;
       return [{ id: id("prompt", activity.id), at, kind: "prompt", author, text, via, attachments }];
     }
+    case "message": {
+      const text = cutInMiddle(activity.text, MAX_TEXT.reply);
+      return [{ id: id("message", activity.id), at, kind: "message", author: activity.author, text }];
+    }
     case "goal":
       return activity.text?.trim()
         ? [

@@ -4,7 +4,7 @@ import { isEntry, type Line } from "./line.ts";
 /** The most characters that are kept of one text. Prompts, pins, plans and handoffs are kept whole. */
 export const MAX_TEXT = { command: 4000, output: 16_000, reply: 64_000 } as const;
 
-/** The most characters that a journal keeps of commands with their output, and of replies, reports and edits. */
+/** The most characters that a journal keeps of commands with their output, and of replies, reports, messages and edits. */
 export const MAX_TOTAL: Sizes = { commands: 4_000_000, replies: 2_000_000 };
 
 export interface Sizes {
@@ -27,7 +27,7 @@ export function cutInMiddle(text: string, most: number): string {
 
 function budgetOf(line: Line): keyof Sizes | undefined {
   if (line.kind === "command") return "commands";
-  return line.kind === "reply" || line.kind === "report" || line.kind === "edit" ? "replies" : undefined;
+  return ["reply", "report", "message", "edit"].includes(line.kind) ? "replies" : undefined;
 }
 
 /** Adds a line to the totals or, with a `sign` of -1, takes it off. */

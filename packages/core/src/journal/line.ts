@@ -32,6 +32,7 @@ export function isEntry(line: Line): line is Line & EntryLine {
 
 const LETTERS: Record<Exclude<Line["kind"], "forgotten">, string> = {
   prompt: "p",
+  message: "m",
   pin: "n",
   reply: "r",
   command: "c",
@@ -86,8 +87,8 @@ function buildSchema(): z.ZodMiniType<Line> {
     });
   return z.discriminatedUnion("kind", [
     line({
-      kind: z.enum(["prompt", "pin", "reply", "command", "plan", "report", "handoff", "edit"]),
-      author: z.enum(["user", "launcher", "agent", "subagent", "tool"]),
+      kind: z.enum(["prompt", "message", "pin", "reply", "command", "plan", "report", "handoff", "edit"]),
+      author: z.enum(["user", "launcher", "agent", "subagent", "tool", "peer", "host", "plugin", "template"]),
       text: string,
       command: maybeString,
       tool: maybeString,

@@ -39,6 +39,10 @@ const AUTHORS: Record<Author, string> = {
   agent: "the agent's",
   subagent: "a subagent's",
   tool: "a tool's",
+  peer: "another agent's",
+  host: "the host's",
+  plugin: "a plugin's",
+  template: "a command template's",
 };
 
 export function describeAuthor({ kind, author, via, failed, exitCode }: JournalEntry): string {
