@@ -33,6 +33,12 @@ module.exports = {
       { dependencyTypes: ["core"] },
     ),
     forbid(
+      "one-way-to-start-programs",
+      "Programs that npm installs would not be found on Windows.",
+      { path: "^packages", pathNot: `${HOOKS}/runtime/node/programs\\.ts` },
+      { path: "child_process|cross-spawn", dependencyTypesNot: ["type-only"] },
+    ),
+    forbid(
       "shared-code-imports-no-host",
       "The entry point passes the host in. The statusline and the Agent SDK are parts of Claude Code.",
       { path: HOOKS, pathNot: `${HOOKS}/(hosts/|statusline/|frameworks/agent-sdk/|internal\\.ts)` },

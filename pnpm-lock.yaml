@@ -128,9 +128,6 @@ importers:
       '@modelcontextprotocol/server':
         specifier: ^2.6.0
         version: 2.6.0
-      '@types/cross-spawn':
-        specifier: ^6.0.6
-        version: 6.0.6
       '@types/fs-extra':
         specifier: ^11.0.4
         version: 11.0.4
@@ -143,9 +140,6 @@ importers:
       commander:
         specifier: 14.0.3
         version: 14.0.3
-      cross-spawn:
-        specifier: ^7.0.6
-        version: 7.1.2
       dotenv:
         specifier: ^16.6.1
         version: 16.6.1
@@ -215,6 +209,9 @@ importers:
       '@secretlint/secretlint-rule-preset-recommend':
         specifier: 11.7.1
         version: 11.7.1
+      cross-spawn:
+        specifier: ^7.0.6
+        version: 7.1.2
       jsonc-parser:
         specifier: 3.3.1
         version: 3.3.1
@@ -234,6 +231,9 @@ importers:
       '@langchain/langgraph':
         specifier: ^1.7.5
         version: 1.7.5(@langchain/core@1.5.1(@opentelemetry/api@1.10.0))(zod@4.6.7)
+      '@types/cross-spawn':
+        specifier: ^6.0.6
+        version: 6.0.6
       '@types/fs-extra':
         specifier: ^11.0.4
         version: 11.0.4

@@ -41,6 +41,7 @@ export * from "./runtime/node/busy.ts";
 export * from "./runtime/node/code-cache.ts";
 export * from "./runtime/node/error-log.ts";
 export { git } from "./runtime/node/git.ts";
+export * from "./runtime/node/programs.ts";
 export * from "./runtime/node/rewrite.ts";
 export * from "./runtime/node/system.ts";
 export * from "./runtime/system.ts";

@@ -1,8 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { head, oneLine, plural, printable, tail } from "@context-guardian/core/internal";
-import { maskSecrets } from "@context-guardian/hooks/internal";
+import { maskSecrets, startProgram } from "@context-guardian/hooks/internal";
 import { stopWhenWeDie } from "./watchdog.ts";
 
 /** The user's command that says whether a task is really done. */
@@ -31,7 +31,7 @@ export async function runCheck(
   signal: AbortSignal,
 ): Promise<CheckResult> {
   signal.throwIfAborted();
-  const child = spawn(command, {
+  const child = startProgram(command, [], {
     shell: true,
     env: { ...process.env, CONTEXT_GUARDIAN_TASK: oneLine(task, 1000) },
     stdio: ["ignore", "pipe", "pipe"],

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { oneLine, tail } from "@context-guardian/core/internal";
-import spawn from "cross-spawn";
+import { startProgram } from "@context-guardian/hooks/internal";
 import { createStreamReader, type Message } from "./stream.ts";
 import { GRACE_SECONDS, stopWhenWeDie } from "./watchdog.ts";
 
@@ -22,7 +22,9 @@ export async function runHost(
 ): Promise<string> {
   signal.throwIfAborted();
   // Ours go first, and the prompt on stdin, so that no flag of the user's that takes a list can swallow them.
-  const host = spawn("claude", ["-p", "--output-format", "stream-json", "--verbose", ...args], { env });
+  const host = startProgram("claude", ["-p", "--output-format", "stream-json", "--verbose", ...args], {
+    env,
+  });
   const exit = once(host, "exit").then(
     ([status, killedBy]) => `Claude Code ended (${killedBy ?? `status ${status}`}) without a result.`,
     (error: NodeJS.ErrnoException) =>

@@ -1,5 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { oneLine } from "@context-guardian/core/internal";
+import { startProgramSync } from "@context-guardian/hooks/internal";
 import type { Summary } from "./events.ts";
 
 const TIMEOUT_SECONDS = 60;
@@ -17,7 +17,7 @@ export function notify(command: string, subject: string, summary: Summary, repor
   };
   // Its output goes to stderr, since stdout may be a stream of JSON.
   const options = { shell: true, env, timeout: TIMEOUT_SECONDS * 1000, killSignal: "SIGKILL" as const };
-  const { status, signal, error } = spawnSync(command, { ...options, stdio: ["ignore", 2, 2] });
+  const { status, signal, error } = startProgramSync(command, [], { ...options, stdio: ["ignore", 2, 2] });
   if (status !== 0)
     console.error(
       `context-guardian: The notify command failed: ${error?.message ?? signal ?? `status ${status}`}`,

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import spawn from "cross-spawn";
+import { startProgram } from "@context-guardian/hooks/internal";
 
 /** How long a child has to save its state and end its own children, once it is told to stop. */
 export const GRACE_SECONDS = 3;
@@ -11,7 +11,7 @@ export const GRACE_SECONDS = 3;
 export function stopWhenWeDie(child: ChildProcess, target: "process" | "group"): void {
   if (process.platform === "win32" || !child.pid) return;
   const script = `read -r _ || { kill -s TERM -- "$1" && sleep ${GRACE_SECONDS} && kill -s KILL -- "$1"; }`;
-  const shell = spawn(
+  const shell = startProgram(
     "/bin/sh",
     ["-c", script, "watchdog", String(target === "group" ? -child.pid : child.pid)],
     {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
-import spawn from "cross-spawn";
+import { startProgramSync } from "@context-guardian/hooks/internal";
 import { CLI_BUNDLE } from "./plugin-copy.ts";
 
 const DEADLINE = 120_000;
@@ -18,7 +18,12 @@ export function runProgram(
   args: string[],
   options: { input?: string; env?: NodeJS.ProcessEnv; cwd?: string } = {},
 ): string {
-  const result = spawn.sync(program, args, { input: "", ...options, encoding: "utf8", timeout: DEADLINE });
+  const result = startProgramSync(program, args, {
+    input: "",
+    ...options,
+    encoding: "utf8",
+    timeout: DEADLINE,
+  });
   if ((result.error as NodeJS.ErrnoException | null)?.code === "ENOENT")
     throw new Error(`There is no \`${program}\` on PATH.`);
   if (result.status === 0) return result.stdout;

@@ -81,12 +81,12 @@ async function claimRefresh(context: AgentContext, cache: Cache | undefined): Pr
 
 export async function refreshIfStale(context: AgentContext, cache: Cache | undefined): Promise<void> {
   if (!(await claimRefresh(context, cache))) return;
-  const { spawn } = await import("node:child_process");
+  const { startProgram } = await import("../runtime/node/programs.ts");
   const { system, session } = context;
   // It must be detached: the host waits for every process that holds our stdout, and kills our process group
   // when the next render is due.
-  const options = { detached: true, stdio: "ignore", windowsHide: true, env: system.env } as const;
-  spawn(process.execPath, [join(import.meta.dirname, "statusline-refresh.cjs"), session.id], options)
+  const options = { detached: true, stdio: "ignore", env: system.env } as const;
+  startProgram(process.execPath, [join(import.meta.dirname, "statusline-refresh.cjs"), session.id], options)
     .on("error", system.log)
     .unref();
 }

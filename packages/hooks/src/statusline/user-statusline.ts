@@ -8,18 +8,17 @@ const MAX_OUTPUT = 64 * 1024;
 
 /** Runs the user's own statusline as the host would, and gives what it has printed by the deadline. */
 export async function runUsersStatusline(system: System, command: string, stdin: string): Promise<string> {
-  const { spawn } = await import("node:child_process");
+  const { startProgram } = await import("../runtime/node/programs.ts");
   const { env } = system;
   const isWindows = process.platform === "win32";
   // The host uses /bin/sh, and on Windows Git Bash.
   const shell = (isWindows && (env.CLAUDE_CODE_GIT_BASH_PATH || env.SHELL)) || true;
-  const child = spawn(command, {
+  const child = startProgram(command, [], {
     shell,
     env,
     stdio: ["pipe", "pipe", "ignore"],
     // A process group of its own, so that a whole pipeline can be ended.
     detached: !isWindows,
-    windowsHide: true,
   });
   const kill = () => {
     if (!child.pid || child.exitCode !== null || child.signalCode) return;

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import spawn from "cross-spawn";
+import { startProgram } from "@context-guardian/hooks/internal";
 import * as z from "zod/mini";
 import manifest from "../../../package.json" with { type: "json" };
 
@@ -31,7 +31,7 @@ export async function listHooks(): Promise<ListedHook[]> {
     },
     { id: 2, method: "hooks/list", params: { cwds: [process.cwd()] } },
   ];
-  const { stdin, stdout } = spawn("codex", ["app-server"], {
+  const { stdin, stdout } = startProgram("codex", ["app-server"], {
     stdio: ["pipe", "pipe", "ignore"],
     timeout: DEADLINE,
   }).on("error", () => {});

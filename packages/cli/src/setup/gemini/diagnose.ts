@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
-import { geminiSettingsFiles, nodeSystem } from "@context-guardian/hooks/internal";
-import spawn from "cross-spawn";
+import { geminiSettingsFiles, nodeSystem, startProgramSync } from "@context-guardian/hooks/internal";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
 import { commandFor, POWERSHELL, tryHook } from "../checks/hook-trial.ts";
@@ -36,7 +35,7 @@ async function checkExtension(reinstall: string): Promise<Finding[]> {
 
 function listExtensions() {
   const args = ["extensions", "list", "--output-format", "json"];
-  const { stdout, stderr, status } = spawn.sync("gemini", args, {
+  const { stdout, stderr, status } = startProgramSync("gemini", args, {
     input: "",
     encoding: "utf8",
     timeout: DEADLINE,

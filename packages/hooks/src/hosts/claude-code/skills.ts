@@ -40,13 +40,10 @@ export async function runSkill(
     ...(agent ? [`--agent=${agent}`] : []),
     ...allowed,
   ];
-  const { execFile } = await import("node:child_process");
-  const output = await new Promise<string>((done) => {
-    const options = { cwd: session.cwd, env: { ...system.env, NO_COLOR: "1" }, timeout: 20_000 };
-    execFile(process.execPath, argv, options, (error, stdout, stderr) =>
-      done(stdout || stderr || `${error}`),
-    );
-  });
+  const { resultOfProgram } = await import("../../runtime/node/programs.ts");
+  const options = { cwd: session.cwd, env: { ...system.env, NO_COLOR: "1" }, timeout: 20_000 };
+  const { stdout, stderr } = await resultOfProgram(process.execPath, argv, options);
+  const output = stdout || stderr;
   return head(output.startsWith(TAG) ? output : `${TAG} ${output}`, context.host.abilities.room);
 }
 

@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { startProgramSync } from "../../runtime/node/programs.ts";
 import type { Message } from "./api.ts";
 import type { History } from "./history.ts";
 
@@ -42,7 +42,9 @@ function query(sql: string, env: NodeJS.ProcessEnv): string | undefined {
   const folder = mkdtempSync(join(tmpdir(), "context-guardian-"));
   const file = openSync(join(folder, "rows.json"), "w");
   try {
-    const { error, status, stderr } = spawnSync("opencode", ["db", sql, "--format", "json"], {
+    const { error, status, stderr } = startProgramSync("opencode", ["db", sql, "--format", "json"], {
+      // Not the project, since Windows would look there first for a program of that name.
+      cwd: folder,
       env,
       stdio: ["ignore", file, "pipe"],
       timeout: DEADLINE,

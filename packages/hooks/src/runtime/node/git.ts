@@ -27,15 +27,11 @@ export async function git(
 }
 
 async function run(cwd: string, args: string[], timeout: number): Promise<string | undefined> {
-  // Few events run git, and this module is slow to load.
-  const { execFile } = await import("node:child_process");
+  const { resultOfProgram } = await import("./programs.ts");
   // Not started in `cwd`, since Windows would look there first for a program called git.
-  const options = { cwd: import.meta.dirname, timeout, maxBuffer: 32 * 1024 * 1024, windowsHide: true };
-  return new Promise((resolve) => {
-    execFile("git", ["--no-optional-locks", "-C", cwd, ...args], options, (error, stdout) =>
-      resolve(error ? undefined : stdout),
-    );
-  });
+  const options = { cwd: import.meta.dirname, timeout };
+  const result = await resultOfProgram("git", ["--no-optional-locks", "-C", cwd, ...args], options);
+  return result.succeeded ? result.stdout : undefined;
 }
 
 export async function gitState(cwd: string): Promise<GitState | undefined> {
