@@ -26,7 +26,10 @@ onPosix("on Windows, opencode's database is read through npm's opencode.cmd", ()
   const { root, write } = machine();
   write(join(root, "bin/opencode.cmd"), "@echo off\r\n");
   const session = JSON.stringify([{ kind: "session", id: "ses_1", data: "{}" }]);
-  const cmd = write(join(root, "cmd"), `#!/bin/sh\ncase $4 in *opencode*db*ses_1*) echo '${session}'; esac`);
+  const cmd = write(
+    join(root, "cmd"),
+    `#!/bin/sh\ncase $* in *opencode.cmd*db*ses_1*) echo '${session}'; esac`,
+  );
   chmodSync(cmd, 0o755);
   const script = `
     Object.defineProperty(process, "platform", { value: "win32" });
