@@ -109,7 +109,7 @@ export function contains(outer: Passage, inner: Passage): boolean {
 export function topicOf({ label }: Passage): string {
   return label
     .toLowerCase()
-    .replace(/^[^a-z]+/, "")
+    .replace(/^[^a-z]*(?:(?:step|part|section) \d[^a-z]*(?=[a-z]))?/, "")
     .replaceAll("_", " ")
     .replaceAll("’", "'");
 }

@@ -26,6 +26,19 @@ describe("STATE.md", () => {
     expect(read("1 of 4 complete", "1 of 4").nextAction?.text).toContain("05-01");
   });
 
+  it.each([
+    ["Phase complete", 6],
+    ["✅ Phase 02 complete — ready for verification", 6],
+    ["Milestone complete", 6],
+    ["Plan 6 complete", 6],
+    ["Plan 5 complete", 5],
+    ["Phase 1 complete", 5],
+    ["Ready to execute", 5],
+  ])("with plan 6 of 6 and the status %j, counts %i as done", (status, done) => {
+    const { progress } = readWorkflow("STATE.md", `Phase: 2 of 3\nPlan: 6 of 6\nStatus: ${status}`);
+    expect(progress).toEqual([{ unit: "plans", done, total: 6 }]);
+  });
+
   it("prefers the front matter's phase, and says so", () => {
     expect(read("status:", "current_phase: 5.1\nstatus:")).toMatchObject({
       phase: { id: "5.1" },
@@ -94,6 +107,8 @@ it.each([
     ["a/.continue-here.md", "a/P.md"],
   ],
   ["STATE.md", "**Resume file:** `a.md`, `b.md`\n", ["a.md", "b.md"]],
+  ["STATE.md", "## Step 1: Required reading\n- a.md\n## Step 2: Build\n- b.md", ["a.md"]],
+  [".continue-here.md", "## 📖 **Part 2.1 — Files to read**\n- a.md", ["a.md"]],
   ["STATE.md", "Resume file: None\n\n- Resume file: N/A", []],
   [
     ".continue-here.md",

@@ -36,11 +36,13 @@ export function readState(outline: Outline): Position {
   const status = statusOf((bodyIsBehind ? undefined : fieldOf(body, "status")) ?? fieldOf(outline, "status"));
   const line = bodyIsBehind ? inFrontMatter : (inBody ?? inFrontMatter);
   const phase = line ? phaseOf(line, outline) : null;
-  const plans = (bodyIsBehind ? undefined : plansInBody(body)) ?? plansInFrontMatter(outline);
-  const phaseDone = isDone({ status }) || /^phase (?:\S+ )?complete/.test(status ?? "");
+  const phaseDone = isDone({ status }) || saysComplete(status, "phase", phase?.id);
   const finished =
     /^(?:milestone|project) complete/.test(status ?? "") ||
     (phaseDone && (phase === null || Number(phase.id) === phase.total));
+  const plans =
+    (bodyIsBehind ? undefined : plansInBody(body, status, phaseDone || finished)) ??
+    plansInFrontMatter(outline);
 
   const disagreements: string[] = [];
   if (bodyIsBehind)
@@ -83,12 +85,19 @@ function phaseOf({ id, total, name }: PhaseLine, outline: Outline): Phase {
   };
 }
 
-/** "2 of 3 complete" counts finished plans, while a bare "2 of 3" names the current plan. */
-function plansInBody(body: Outline): Plans | undefined {
+/** "Phase 4 complete" says nothing of phase 5. */
+function saysComplete(status: string | null, unit: "phase" | "plan", id: string | undefined): boolean {
+  const [, said, name] = /^(phase|plan) (?:(\S+) )?complete/.exec(status ?? "") ?? [];
+  const isOfAnother = Number(name) > 0 && id !== undefined && Number(name) !== Number(id);
+  return said === unit && !isOfAnother;
+}
+
+/** "2 of 3 complete" counts finished plans. A bare "2 of 3" names the current plan, which the status may finish. */
+function plansInBody(body: Outline, status: string | null, phaseDone: boolean): Plans | undefined {
   const [, plan, total, rest = ""] = PLAN_LINE.exec(fieldOf(body, "plan") ?? "") ?? [];
   if (!plan) return undefined;
-  const done = /\b(?:complete|done)/i.test(rest) ? Number(plan) : Math.max(0, Number(plan) - 1);
-  return { done, total: Number(total) };
+  const planDone = phaseDone || /\b(?:complete|done)/i.test(rest) || saysComplete(status, "plan", plan);
+  return { done: Math.max(0, Number(plan) - (planDone ? 0 : 1)), total: Number(total) };
 }
 
 function plansInFrontMatter(outline: Outline): Plans | undefined {
