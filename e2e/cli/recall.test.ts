@@ -1,5 +1,7 @@
+import { spawn } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import {
   boundary,
@@ -10,7 +12,8 @@ import {
   use,
 } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { sandbox } from "../rig/fixture.ts";
-import { cli } from "../rig/process.ts";
+import { cli, PLUGIN } from "../rig/process.ts";
+import { NODE } from "../rig/versions.ts";
 
 function transcript(box, fruit) {
   const call = use("Bash", { command: "make stock" }, `The ${fruit} supplier is closed.\x1b[2J`);
@@ -95,4 +98,21 @@ test("a forgotten entry is no longer found", async () => {
   for (const scope of [[], ["--project"], ["--transcript", join(box.root, "apples.jsonl")]]) {
     expect(await found(box, ...scope, "supplier")).toEqual([]);
   }
+});
+
+test("the MCP server refuses a tool that it does not have", async () => {
+  const server = spawn(NODE, [join(PLUGIN, "dist/recall-server.cjs"), "codex"], { env: sandbox().env });
+  const send = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  const clientInfo = { name: "test", version: "1" };
+  send({
+    id: 1,
+    method: "initialize",
+    params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo },
+  });
+  send({ id: 2, method: "tools/call", params: { name: "forget", arguments: { query: "quota" } } });
+  const answers = [];
+  for await (const line of createInterface({ input: server.stdout })) {
+    if (answers.push(JSON.parse(line)) === 2) server.stdin.end();
+  }
+  expect(answers.find(({ id }) => id === 2).error).toMatchObject({ code: -32602 });
 });

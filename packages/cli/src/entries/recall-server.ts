@@ -5,7 +5,12 @@ import {
   findGeminiCaller,
   nodeSystem,
 } from "@context-guardian/hooks/internal";
-import { type CallToolRequestParams, Server } from "@modelcontextprotocol/server";
+import {
+  type CallToolRequestParams,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../package.json" with { type: "json" };
 
@@ -43,6 +48,8 @@ serveStdio(() => {
     tools: [{ ...(host?.tool ?? RECALL_TOOL), annotations }],
   }));
   server.setRequestHandler("tools/call", async ({ params }) => {
+    if (params.name !== RECALL_TOOL.name)
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${params.name}`);
     try {
       return { content: [{ type: "text", text: await answer(params) }] };
     } catch (error) {
