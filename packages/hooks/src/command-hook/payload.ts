@@ -46,11 +46,12 @@ export function parsePayload(host: string, value: unknown): Payload {
   throw new Error(`Not a ${host} hook payload: "${error?.issues[0]?.path.join(".")}" is missing or wrong`);
 }
 
-export function addressOf({ home }: System, payload: Payload): Address {
+export function addressOf({ home, env }: System, payload: Payload): Address {
   const { session_id: session, agent_id: agent, transcript_path: transcript = "", cwd = home } = payload;
-  // Neither host tells its process id. The shell execs our command, so our parent process is the host.
-  // On Windows it is the shell.
-  const pid = isRunByManifest() && process.platform !== "win32" ? process.ppid : undefined;
+  // Neither host tells its process id. Our shell names its own parent, since ours may be a shim for Node.
+  // On Windows our parent is a shell that does not.
+  const isChildOfHost = isRunByManifest() && process.platform !== "win32";
+  const pid = isChildOfHost ? Number(env.CONTEXT_GUARDIAN_HOST_PID) || process.ppid : undefined;
   return agent
     ? { session, agent, cwd, pid, transcript: "", agentTranscript: transcript }
     : { session, cwd, pid, transcript };

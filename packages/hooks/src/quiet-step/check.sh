@@ -53,7 +53,8 @@ step_is_quiet() {
     case $? in
       0) return 0 ;;
       # The transcript lacks this step's response. If it has been still for a second, it lacks no other.
-      10) [ -n "$(find -L "$transcript" ! -newermt '1 second ago')" ] && return 0 ;;
+      # BSD find compares whole seconds, so two are asked for.
+      10) [ -n "$(find -L "$transcript" ! -newermt '2 seconds ago')" ] && return 0 ;;
       11) ;;
       *) return 1 ;;
     esac
@@ -76,6 +77,8 @@ if find_allowance; then
 fi
 
 command -v node >/dev/null 2>&1 || exit 0
+# `node` may be a shim that stays between the host and Node, as Volta's does.
+export CONTEXT_GUARDIAN_HOST_PID="$PPID"
 [ -n "$start" ] || exec node "$here/context-guardian.cjs" "$@"
 if ! has_here_documents 2>/dev/null; then
   # Second best: Node decodes a variable as text, which spoils a character that our read has cut in two.

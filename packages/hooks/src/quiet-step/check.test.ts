@@ -264,3 +264,15 @@ test.skipIf(process.platform === "win32")(
     expect(unwritten(60)).toBe(false);
   },
 );
+
+test.runIf(process.platform === "linux")("a find that compares whole seconds still waits", async () => {
+  const own = await session("claude-code").begin();
+  // As BSD's, just after the clock has reached second 1001: it prints a file whose second is not a later one.
+  const find = `#!/bin/sh\n[ "$(stat -c %Y "$2")" -gt $((1001 - \${5%% *})) ] || echo "$2"\n`;
+  chmodSync(own.write(join(own.root, "bin/find"), find), 0o755);
+  const passesIfWrittenAt = (second) => {
+    utimesSync(own.transcript, second, second);
+    return own.passes(JSON.stringify(own.payloadOf("step", own.next().payloads[0])));
+  };
+  expect([999.99, 1000.99].map(passesIfWrittenAt)).toEqual([true, false]);
+});

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { listWithMoved, systemOf } from "../../health/spare-folder.ts";
+import { argumentsOf, parentOf } from "../../runtime/node/processes.ts";
 import { basename, dirname, join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
 import type { AgentContext } from "../../sessions/context.ts";
@@ -27,11 +28,11 @@ const REACH = 16 * 1024 * 1024;
  */
 export async function findGeminiCaller(system: System, call: McpCall): Promise<AgentContext | undefined> {
   const project = await findProject(system, process.cwd());
-  const sessions = (await listWithMoved(system, (each) => sessionsOf(each, project))).filter(
-    (session) =>
-      session.host === gemini.name &&
-      (session.pid ? session.pid === process.ppid && isLive(system, session) : !session.ended),
+  const open = (await listWithMoved(system, (each) => sessionsOf(each, project))).filter(
+    (session) => session.host === gemini.name && (session.pid ? isLive(system, session) : !session.ended),
   );
+  const hostPid = await findHostProcess();
+  const sessions = open.filter(({ pid }) => !pid || pid === hostPid);
   const callers: { session: Session; transcript: string }[] = [];
   for (const session of sessions) {
     const transcripts = awaitsSubagent(session.transcript) ? await subagentTranscripts(system, session) : [];
@@ -55,6 +56,14 @@ export async function findGeminiCaller(system: System, call: McpCall): Promise<A
     return loadContext(await systemOf(system, session.id), gemini, session);
   // No hook tells of a subagent, so nothing is stored for it.
   return { ...(await unstoredContext(system, gemini, session.cwd, transcript)), agent: basename(transcript) };
+}
+
+/** Our parent, unless that is a shim for Node, such as Volta's, which has our own arguments. */
+async function findHostProcess(): Promise<number | undefined> {
+  const script = basename(process.argv[1] ?? "");
+  let pid: number | undefined = process.ppid;
+  while (pid && (await argumentsOf(pid)).at(-2)?.endsWith(script)) pid = await parentOf(pid);
+  return pid;
 }
 
 /** They are in a folder named for the conversation, whose id begins with what its own file's name ends in. */

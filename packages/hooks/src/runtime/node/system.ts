@@ -15,6 +15,7 @@ import type { System } from "../system.ts";
 import { retryWhileBusy } from "./busy.ts";
 import { logError } from "./error-log.ts";
 import { homeOf } from "./home.ts";
+import { startOf } from "./processes.ts";
 
 /** Runs a file operation, giving `fallback` if it fails with one of `codes`. */
 function unless<T, F>(codes: string[], fallback: F, operation: () => T): T | F {
@@ -45,14 +46,6 @@ function createFile(path: string, text: string): boolean {
 
 export function isAlive(pid: number): boolean {
   return unless(["ESRCH"], false, () => unless(["EPERM"], true, () => process.kill(pid, 0)));
-}
-
-/** Linux alone says so cheaply, in the twentieth field after the program's name. */
-function startOf(pid: number): string | undefined {
-  const stat = unless([...MISSING, "ESRCH", "EACCES"], undefined, () =>
-    readFileSync(`/proc/${pid}/stat`, "utf8"),
-  );
-  return stat?.slice(stat.lastIndexOf(") ") + 2).split(" ")[19];
 }
 
 /** The calls are synchronous: a hook has nothing else to do, and starting the thread pool costs more than they do. */
