@@ -52,6 +52,7 @@ function saveLine(step: number, requests: number[], previousSave: number): strin
 function causeOf({ cause, automatic }: ContextEnding): string {
   return {
     compaction: `Compacted by ${automatic ? "the host" : "the user"}`,
+    instant: "Compacted instantly, with no summary",
     rotation: "Rotated to a fresh context",
     clear: "Cleared by the user",
     resume: "Continued in a new session",

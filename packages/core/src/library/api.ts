@@ -55,7 +55,7 @@ export interface Usage {
 
 export interface ResetOptions {
   /** Default `rotation`. */
-  cause?: Exclude<ResetCause, "clear">;
+  cause?: Exclude<ResetCause, "clear" | "instant">;
   /** The most characters to return, from 2,500. Default: about a fifth of the limit, up to 30,000. */
   room?: number;
 }

@@ -2,7 +2,13 @@ import { assertEvent, assign, enqueueActions, setup } from "xstate";
 import type { Config } from "../policy/config.ts";
 import type { Effect, GuardianEvent, ReminderKind } from "./events.ts";
 import { type Finding, observe } from "./observe.ts";
-import { overflowsAfter, rotationAtStep, rotationAtTurnEnd } from "./rotation.ts";
+import {
+  canSkipSummary,
+  isAboutToCompact,
+  overflowsAfter,
+  rotationAtStep,
+  rotationAtTurnEnd,
+} from "./rotation.ts";
 import { afterHandoffOf, type Context, hasFallen, isStale, type Level, levelOf, percentOf } from "./rules.ts";
 import { NEW_CLIMB } from "./snapshot.ts";
 
@@ -28,6 +34,9 @@ export const behaviour = setup({
     fellTo: ({ context }, level: Level) => hasFallen(context) && levelOf(context) === level,
     isStale: ({ context }) => isStale(context),
     isEnding: ({ event }) => "ending" in event && event.ending,
+    // Instructions are for a summariser, so whoever gives some wants a summary.
+    canSkipSummary: ({ context, event }) =>
+      event.type === "compacting" && !event.hasInstructions && canSkipSummary(context),
     isNewReset: ({ context: { justResetAt }, event }) =>
       justResetAt === null || !("at" in event) || Math.abs(event.at - justResetAt) > DUPLICATE_RESET_MS,
   },
@@ -43,6 +52,7 @@ export const behaviour = setup({
       enqueue.raise({
         type: "betweenSteps",
         justSaved: event.type === "step" && outcome.finding?.type === "saved",
+        alwaysSummarises: event.reading?.alwaysSummarises,
       });
     }),
 
@@ -104,10 +114,15 @@ export const behaviour = setup({
 
     rotateAtStep: enqueueActions(({ context, event, enqueue }, { isHandedOff }: { isHandedOff: boolean }) => {
       assertEvent(event, "betweenSteps");
-      const effect = context.policy.rotatesAt === "step" && rotationAtStep(context, isHandedOff);
+      const effect = context.policy.rotatesAt === "step" ? rotationAtStep(context, isHandedOff) : undefined;
+      if (effect?.type === "rotate") return enqueue.emit(effect);
       // A halt is reported once, not at every step that follows.
-      if (effect && (effect.type === "rotate" || event.justSaved)) enqueue.emit(effect);
+      if (effect && event.justSaved) enqueue.emit(effect);
+      if (event.alwaysSummarises && isAboutToCompact(context) && canSkipSummary(context))
+        enqueue.emit({ type: "skipSummary" });
     }),
+
+    skipSummary: enqueueActions(({ enqueue }) => enqueue.emit({ type: "skipSummary" })),
 
     /** The count has dropped without a reset, so each reminder may be given again. */
     rearm: assign(({ context }) => ({

@@ -18,6 +18,8 @@ export interface Reading {
   canRotate?: boolean;
   /** Whether a host deals with a full context. If not, a loop that rotates after any step must do so at the limit. */
   hostCompacts?: boolean;
+  /** Nothing can answer in the place of this host's summariser, so an instant compaction must come before the limit. */
+  alwaysSummarises?: boolean;
 }
 
 /** Why a handoff does not count. */
@@ -35,7 +37,8 @@ export interface HandoffFile {
 
 /** The status with which the agent ended its last message. */
 export type Report = "done" | "blocked";
-export type ResetCause = "compaction" | "clear" | "rotation";
+/** `instant` is a compaction with no summary. */
+export type ResetCause = "compaction" | "instant" | "clear" | "rotation";
 
 export interface Observation {
   /** Epoch milliseconds. The machine has no clock of its own. */
@@ -64,6 +67,8 @@ export type GuardianEvent =
       /** The turn ended because the request was too long. */
       full?: boolean;
     }
+  /** The host is about to compact, and would take an answer in its summariser's place. */
+  | { type: "compacting"; hasInstructions?: boolean }
   | { type: "reset"; at: number; cause: ResetCause }
   /** The user asked for a handoff. */
   | { type: "requested" }
@@ -86,6 +91,8 @@ export type Effect =
   | { type: "offer" }
   /** Start a fresh context. */
   | { type: "rotate" }
+  /** Compact now, with no summary: keep the latest step, and let the record stand for the rest. */
+  | { type: "skipSummary" }
   /** A rotation was due, but must not happen. */
   | { type: "halt"; why: "maxRotations" | "noProgress" }
   | { type: "cannotRotate" }

@@ -10,9 +10,9 @@ const fellTo = (level: Level) => ({ type: "fellTo", params: level }) as const;
 const remind = (kind: ReminderKind) => ({ type: "remind", params: kind }) as const;
 
 /**
- * Decides when to remind the agent, restore its work or start a fresh context. `observe` turns what a host reports
- * into one internal event: `saved` (there is a new handoff), `fell` (the count dropped without a reset) or
- * `measured` (anything else). The states react to those. Effects are emitted, never carried out.
+ * Decides when to remind the agent, restore its work, start a fresh context or skip a summary. `observe` turns what
+ * a host reports into one internal event: `saved` (there is a new handoff), `fell` (the count dropped without a
+ * reset) or `measured` (anything else). The states react to those. Effects are emitted, never carried out.
  */
 export const machine = behaviour.createMachine({
   id: "guardian",
@@ -79,6 +79,7 @@ export const machine = behaviour.createMachine({
     ],
     betweenSteps: { actions: { type: "rotateAtStep", params: { isHandedOff: false } } },
 
+    compacting: { guard: and(["isEnabled", "canSkipSummary"]), actions: "skipSummary" },
     reset: { guard: and(["isEnabled", "isNewReset"]), target: ".normal", actions: "startOver" },
     step: { guard: "isEnabled", actions: "observe" },
     prompt: { guard: "isEnabled", actions: "observe" },

@@ -9,7 +9,7 @@ export type Observed = Extract<GuardianEvent, { type: "step" | "prompt" | "stopp
 export type Finding =
   | { type: "saved" }
   /** Raised after the others, on hosts that can rotate after any step. */
-  | { type: "betweenSteps"; justSaved: boolean }
+  | { type: "betweenSteps"; justSaved: boolean; alwaysSummarises?: boolean }
   | { type: "fell" | "measured"; at: number; step?: string; flaw?: Flaw; ending: boolean };
 
 export interface Outcome {

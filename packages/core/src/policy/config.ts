@@ -11,6 +11,7 @@ export interface Config {
   reminders?: Policy["reminders"];
   afterHandoff?: AfterHandoff;
   maxRotations?: number;
+  compaction?: Policy["compaction"];
   nudges?: Partial<Policy["nudges"]>;
   budgets?: Record<string, AmountSetting>;
   limit?: number;
@@ -87,6 +88,10 @@ export function configSchema(): z.ZodMiniType<Config> {
     reminders: key(word(["persistent", "once"]), "After every tool step, or once for each level."),
     afterHandoff: key(word(["continue", "stop", "rotate"]), "What the agent does once it has saved."),
     maxRotations: key(whole(0), "Rotations in a row without a prompt from the user. Default 10."),
+    compaction: key(
+      word(["summary", "instant"]),
+      "With instant, a context in which a handoff was saved is compacted without the host's summary.",
+    ),
     nudges: key(
       section({
         when: key(word(["uncounted", "always", "never"]), "By default, only while there is no count."),

@@ -10,6 +10,7 @@ export interface Policy {
   reminders: "persistent" | "once";
   afterHandoff: AfterHandoff;
   maxRotations: number;
+  compaction: "summary" | "instant";
   /** When the host can start a fresh context: once a turn has ended, or after any step. Not a user setting. */
   rotatesAt: "turnEnd" | "step";
   nudges: { when: "uncounted" | "always" | "never"; prompts: number[]; minutes: number[] };
@@ -31,6 +32,7 @@ export const DEFAULT_POLICY: Policy = {
   reminders: "persistent",
   afterHandoff: "continue",
   maxRotations: 10,
+  compaction: "summary",
   rotatesAt: "turnEnd",
   nudges: { when: "uncounted", prompts: [35, 60], minutes: [45, 90] },
   budgets: {},

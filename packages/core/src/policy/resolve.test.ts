@@ -36,6 +36,7 @@ test.each([
   { afterHandoff: "rotate" },
   { notify: "make pwned" },
   { maxRotations: 9999 },
+  { compaction: "instant" },
   { handoff: { path: "../outside.md" } },
   { handoff: { path: "/etc/outside.md" } },
   { handoff: { path: "C:\\outside.md" } },

@@ -65,10 +65,8 @@ function checkThresholdOrder({ thresholds = {} }: Config, reject: Reject): void 
 
 function checkProjectConfig(config: Config, reject: Reject): void {
   const onlyInOwnConfig = "is allowed only in your own config, not in a project's";
-  if (config.enabled !== undefined) reject(["enabled"], onlyInOwnConfig);
-  if (config.notify !== undefined) reject(["notify"], onlyInOwnConfig);
-  if (config.check !== undefined) reject(["check"], onlyInOwnConfig);
-  if (config.maxRotations !== undefined) reject(["maxRotations"], onlyInOwnConfig);
+  for (const key of ["enabled", "notify", "check", "maxRotations", "compaction"] as const)
+    if (config[key] !== undefined) reject([key], onlyInOwnConfig);
   if (config.afterHandoff === "rotate") reject(["afterHandoff"], `"rotate" ${onlyInOwnConfig}`);
   const parts = config.handoff?.path?.split(/[\\/]/) ?? [];
   if (parts.some((part) => part === ".." || !/^[\p{L}\p{N}._@+ -]{1,80}$/u.test(part)) || parts.length > 8) {

@@ -6,7 +6,12 @@ const PAST =
 
 /** What stands above a record that is put back after a reset. */
 export function restoreOpening(cause: ResetCause): string {
-  const reset = { compaction: "compacted", clear: "cleared", rotation: "started afresh" }[cause];
+  const reset = {
+    compaction: "compacted",
+    instant: "compacted",
+    clear: "cleared",
+    rotation: "started afresh",
+  }[cause];
   return `${TAG} The context was ${reset}. This is a record from before the reset. ${PAST} Earlier ${TAG} reminders no longer apply: nothing needs saving now.`;
 }
 

@@ -20,6 +20,7 @@ const VARIABLES: Record<string, (text: string) => object> = {
   CONTEXT_GUARDIAN_REMINDERS: (reminders) => ({ reminders }),
   CONTEXT_GUARDIAN_AFTER_HANDOFF: (afterHandoff) => ({ afterHandoff }),
   CONTEXT_GUARDIAN_MAX_ROTATIONS: (text) => ({ maxRotations: number(text) }),
+  CONTEXT_GUARDIAN_COMPACTION: (compaction) => ({ compaction }),
   CONTEXT_GUARDIAN_LIMIT: (text) => ({ limit: number(text) }),
   CONTEXT_GUARDIAN_WINDOW: (text) => ({ window: number(text) }),
   CONTEXT_GUARDIAN_HANDOFF_PATH: (path) => ({ handoff: { path } }),
