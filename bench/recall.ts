@@ -14,8 +14,8 @@ const QUERY = "why was the handoff not restored after compaction";
 
 export async function recall(): Promise<Figure[]> {
   // Real prose, in which the query's words are common. Text that repeats a few words would be quicker to search.
-  const manual = ["how-it-works", "hosts", "cli", "workflows", "embedding"]
-    .map((page) => readFileSync(join(ROOT, `docs/${page}.md`), "utf8"))
+  const manual = ["commands", "config", "reminders", "record", "run", "workflows", "library"]
+    .map((page) => readFileSync(join(ROOT, `docs/reference/${page}.md`), "utf8"))
     .join("\n");
   const box = createSandbox();
   try {

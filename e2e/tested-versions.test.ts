@@ -7,8 +7,8 @@ import VERSIONS from "./versions.json" with { type: "json" };
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 
-test("the table in docs/hosts.md has every tested version, and no other", () => {
-  const section = read("docs/hosts.md").split("## Tested versions")[1].split("\n## ")[0];
+test("the table in docs/hosts/README.md has every tested version, and no other", () => {
+  const section = read("docs/hosts/README.md").split("## Tested versions")[1].split("\n## ")[0];
   const rows = section.matchAll(/^\|[^|]*\| `(\S+)` \| (\S+) \| (\S+) \|$/gm);
   const table = Object.fromEntries([...rows].map(([, name, oldest, newest]) => [name, { oldest, newest }]));
   expect(table).toEqual(VERSIONS);

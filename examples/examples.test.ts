@@ -8,8 +8,8 @@ import { NODE } from "../e2e/rig/versions.ts";
 testExamples(join(ROOT, "examples"), NODE);
 
 test("all the code on the embedding page is an example's own", () => {
-  const page = readFileSync(join(ROOT, "docs/embedding.md"), "utf8");
-  const blocks = [...page.matchAll(/(?:\(\.\.\/(examples\/\S+\.ts)\):\n\n)?```ts\n(.*?)```/gs)];
+  const page = readFileSync(join(ROOT, "docs/guides/embed.md"), "utf8");
+  const blocks = [...page.matchAll(/(?:\(\.\.\/\.\.\/(examples\/\S+\.ts)\):\n\n)?```ts\n(.*?)```/gs)];
   expect(blocks.length).toBeGreaterThanOrEqual(5);
   for (const [, file, code] of blocks) {
     expect(file, `no example is named above:\n${code}`).toBeDefined();
