@@ -19,6 +19,11 @@ export function formatAge(milliseconds: number): string {
     : plural(Math.floor(minutes / 1440), "day");
 }
 
+/** The day in the local time zone, as "2026-03-09". */
+export function formatDate(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
 const CONTROLS = /\x1b\[[0-9;?]{0,32}[a-zA-Z]|[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 

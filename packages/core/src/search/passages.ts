@@ -1,18 +1,20 @@
-import type { JournalEntry } from "../journal/entry.ts";
+import type { SearchedEntry } from "./quote.ts";
 
 /** A part of an entry's text, short enough that a dozen fit in one answer. */
 export interface Passage {
-  entry: JournalEntry;
+  entry: SearchedEntry;
   /** The entry's place in the journal, from 1. */
   position: number;
   start: number;
   end: number;
 }
 
-const PASSAGE_CHARACTERS = 500;
+const PASSAGE_CHARACTERS = 400;
+/** How much of its command stands over a passage of output. */
+export const COMMAND_SHOWN = 160;
 
 /** Splits an entry where its paragraphs, lines or sentences end, and never inside one of the `phrases`. */
-export function passagesOf(entry: JournalEntry, position: number, phrases: RegExp[]): Passage[] {
+export function passagesOf(entry: SearchedEntry, position: number, phrases: RegExp[]): Passage[] {
   const { text } = entry;
   const passages: Passage[] = [];
   let start = 0;

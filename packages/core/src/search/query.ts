@@ -1,4 +1,4 @@
-import { queryTermsOf, wordsOf } from "./terms.ts";
+import { areRelated, queryTermsOf, termsOf, WORD, wordsOf } from "./terms.ts";
 
 export interface Query {
   terms: string[];
@@ -31,6 +31,12 @@ export function parseQuery(text: string): Query {
     phrases: phrases.map(patternOf),
     pairs: telling.slice(1).map((word, index) => new RegExp(`${telling[index]}\\W{1,4}${word}`, "i")),
   };
+}
+
+/** A text with `mark` applied to each word that a query matches. */
+export function markMatches(text: string, { terms }: Query, mark: (word: string) => string): string {
+  const isMatch = (word: string) => termsOf(word).some((own) => terms.some((term) => areRelated(own, term)));
+  return text.replace(WORD, (word) => (isMatch(word) ? mark(word) : word));
 }
 
 function patternOf(phrase: string): RegExp {

@@ -40,6 +40,7 @@ describe("a search", () => {
     ["406", "panic at cmd/cli/resume.go:406:12"],
     ["b937884", "[main b937884a1c] Fix the call sites"],
     ["fatal", '{"log":"It said:\\nfatal error"}'],
+    ["linter", "Run lint first."],
     ["retries", "We are retrying twice."],
     ["migrating", "The migration is done."],
     ["cafe", "Rename the Café page."],
@@ -98,6 +99,94 @@ describe("a search", () => {
         "garbage collection",
       ).ids,
     ).toEqual(["e1", "e2"]);
+  });
+
+  test("shows the answer that follows a question, though it has none of its words", () => {
+    const given = [
+      said("Hello."),
+      typed("Why is checkout slow?"),
+      ran("make profile", "done"),
+      said("An N+1 query."),
+    ];
+    expect(ask([...given, typed("Thanks"), said("Bye.")], "checkout slow").ids).toEqual(["e2", "e4", "e3"]);
+  });
+
+  test("finds a failed command by how it starts, and by the words failed and error", () => {
+    const others = Array.from({ length: 40 }, (_, index) =>
+      ran(`gh pr diff ${index}`, `diff of pr ${index}, not 343`),
+    );
+    const given = [ran("gh pr diff 343 --patch", "HTTP 406", { failed: true }), ...others];
+    for (const query of ["gh pr diff 343", "diff failed", "gh error"])
+      expect(ask(given, query).ids[0]).toBe("e1");
+  });
+
+  test("keeps a place for the user's last word on a subject, and marks a handoff that was replaced", () => {
+    const handoff = (text: string): Given => ({ kind: "handoff", author: "agent", text });
+    const { results, text } = ask(
+      [
+        handoff("Database decision: SQLite"),
+        ...Array.from({ length: 80 }, (_, index) =>
+          said(`Database decision ${index}: the database is SQLite.`),
+        ),
+        typed(`${"Several things. ".repeat(60)}Make the database Postgres.`),
+        said("Yes."),
+        handoff("Next: the cart"),
+      ],
+      "database decision",
+    );
+    expect(results.map(({ id }) => id)).toContain("e82");
+    expect(text).toContain("Make the database Postgres");
+    expect(ask([handoff("Decision: SQLite"), handoff("Next")], "decision").text).toMatch(
+      /e1, the agent's handoff.*replaced by the later handoff e2/,
+    );
+  });
+
+  test("keeps test runs with different failures apart", () => {
+    const run = (name: string) =>
+      ran("npm test", `${lines(60, (index) => `ok suite ${index}`)}\nFAIL ${name}`);
+    const { results } = ask([run("cart"), run("tax"), run("tax")], "npm test");
+    expect(results.map(({ id, similar }) => [id, similar]).sort()).toEqual([
+      ["e1", []],
+      ["e3", ["e2"]],
+    ]);
+  });
+
+  test.each([
+    ["cart --kind prompt", ["e4", "e1"]],
+    ["--kind failed cart", ["e3"]],
+    ["cart test --order first --limit 1", ["e2"]],
+    ["cart test --order last", ["e5", "e3", "e2"]],
+    ["--kind command --order last --limit 2", ["e5", "e3"]],
+  ])("%j chooses and orders entries", (request, ids) => {
+    const passed = ran("npm test", "cart passed");
+    const given = [
+      typed("Fix the cart"),
+      passed,
+      ran("npm test", "cart", { failed: true }),
+      typed("The cart!"),
+      passed,
+    ];
+    const found = ask(given, request).ids;
+    expect(request.includes("--order") ? found : found.sort().reverse()).toEqual(ids);
+  });
+
+  test("looks inside one entry", () => {
+    const long = lines(900, (index) => (index === 500 ? "the quota is 4711" : `step ${index} went well`));
+    const { ids, text } = ask([said("The quota is unknown."), ran("make", long)], {
+      id: "e2",
+      query: "quota",
+    });
+    expect(ids).toEqual(["e2"]);
+    expect(text).toContain("the quota is 4711");
+    expect(ask([said("The quota."), said("Yes.")], { id: "e2", query: "quota" }).text).toContain("no match");
+  });
+
+  test("names --project when it finds little in a task that has one", () => {
+    const entries = [{ id: "e1", context: 1, at: 0, ...said("Use Adyen.") } as JournalEntry];
+    const offers = (query: string, scope?: "task") =>
+      recall(entries, { query }, NOW, { scope }).text.includes("--project");
+    expect([offers("stripe", "task"), offers("adyen fees", "task")]).toEqual([true, true]);
+    expect([offers("adyen", "task"), offers("stripe")]).toEqual([false, false]);
   });
 
   test("gives near-duplicates one place, the latest's", () => {
@@ -201,7 +290,7 @@ test("the outline has each context, and each prompt and handoff once across its 
   );
 });
 
-test("a model's arguments are read leniently, and options only where they are all that is given", () => {
+test("a model's arguments are read leniently, and options stand among the words", () => {
   expect(parseRecallRequest({ id: "e1", page: "2", around: null, query: 7 })).toEqual({
     id: "e1",
     page: 2,
@@ -209,6 +298,12 @@ test("a model's arguments are read leniently, and options only where they are al
   });
   expect(parseRecallRequest(null)).toEqual({});
   expect(parseRecallRequest("docker --id flag")).toEqual({ query: "docker --id flag" });
+  expect(parseRecallRequest('--project "tsc --project" --kind=failed --id c4k9x2mq')).toEqual({
+    query: '"tsc --project"',
+    project: true,
+    kind: "failed",
+    id: "c4k9x2mq",
+  });
 });
 
 test("the tool costs under 300 characters a request", () => {

@@ -6,7 +6,7 @@ const UNSPACED = "\\u0e00-\\u0eff\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\
  * Letters and digits, by their ranges: a pattern with `\p{L}` takes several times as long to run. The ranges
  * left out are punctuation, symbols and emoji.
  */
-const WORD = new RegExp(
+export const WORD: RegExp = new RegExp(
   `[${UNSPACED}]+|[\\w\\u00c0-\\u0dff\\u0f00-\\u1fff\\uff10-\\uff19\\uff21-\\uff3a\\uff41-\\uff5a]+`,
   "g",
 );
@@ -36,6 +36,15 @@ export function termsOf(word: string): string[] {
 /** As `termsOf`, but a single character of a longer run would match almost any text in its script. */
 export function queryTermsOf(word: string): string[] {
   return IS_UNSPACED.test(word) && word.length > 1 ? pairsOf(word) : termsOf(word);
+}
+
+/** Terms that share fewer characters than this are not related. */
+export const STEM_START = 4;
+
+/** Whether one term starts with the other, as with `lint` and `linter`, or a short hash and the whole one. */
+export function areRelated(one: string, other: string): boolean {
+  const [short, long] = one.length < other.length ? [one, other] : [other, one];
+  return short.length >= STEM_START ? long.startsWith(short) : short === long;
 }
 
 function pairsOf(run: string): string[] {
