@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { bash, handoff, heard, play, read, save, work, write } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
+import { cacheBreaks } from "../rig/prefix.ts";
 import { cli } from "../rig/process.ts";
 import { IN_PROCESS_HOSTS } from "./in-process.ts";
 import { CLIMB, climb, gitStatus, install, TASK } from "./journey.ts";
@@ -62,6 +63,26 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
       /Handoff saved at step 7, 3 steps after it.*the record was restored.*No handoff was saved.*Recalled at step 1: coupon expired/s,
     );
     expect(gitStatus(box)).toBe("?? cart.js\n");
+    expect(loggedErrors(box)).toBe("");
+  });
+
+  test("a fork keeps its parent's cache, and is not charged for its parent's steps", async () => {
+    const box = sandbox();
+    const moves = [work(9000), work(limit + 100), work(9000), work(Math.round(limit * 0.77))];
+    const model = await connect(box, play([...moves, { text: "Done.", tokens: 20_000 }]));
+    await install(box, name);
+    const listed = async () => JSON.parse((await cli(box, ["sessions", "--json"])).stdout);
+    await run(box, TASK);
+    const [parent] = await listed();
+    const args = name === "pi" ? ["--fork", parent.session] : ["--continue", "--fork"];
+    await run(box, "Try another way.", { args });
+    await run(box, "And another.", { args: ["--continue"] });
+
+    const requests = model.requests.filter(({ kind }) => kind === "main");
+    expect(requests.map(heard)).toEqual(["-", "-", "restore", "-", "headsUp", "-", "-"]);
+    expect(cacheBreaks(requests.map(({ items }) => items))).toEqual([2]);
+    // Each of its two responses is 20,000 tokens at $3 a million, and 10 at $15.
+    expect((await listed()).map(({ cost }) => cost)).toEqual([expect.closeTo(0.12), parent.cost]);
     expect(loggedErrors(box)).toBe("");
   });
 

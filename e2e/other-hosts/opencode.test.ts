@@ -63,7 +63,7 @@ test("a plan can be handed off, and a fork of a rotated session stays rotated", 
   await opencode(box, TASK, { args: ["--agent", "plan"] });
   await opencode(box, "Now build it.", { args: ["--continue", "--fork"] });
 
-  expect(requests.map(heard)).toEqual(["-", "-", "due", "other+restore", "restore"]);
+  expect(requests.map(heard)).toEqual(["-", "-", "due", "other+restore", "-"]);
   expect(requests[2].latest).toMatch(/\[context-guardian\][^[]*plan mode/i);
   for (const { text } of requests.slice(3)) {
     expect(text.includes("Handoff PLANNED")).toBe(true);

@@ -58,6 +58,31 @@ test("a fork gets the record again, without what was forgotten, and its file can
   expect(loggedErrors(box)).toBe("");
 });
 
+test("a new session that names a parent is no fork, and gets nothing of it", async () => {
+  const box = sandbox();
+  const model = await connectPi(box, play([{ text: "Noted.", tokens: 9000 }, work(9000), work(190_000)]));
+  await install(box, "pi");
+  const parentSession = join(box.root, "parent.jsonl");
+  await pi(box, "Plan a holiday.", { args: ["--session", parentSession] });
+  await pi(box, "/pin Book a window seat", { args: ["--session", parentSession] });
+  const header = {
+    type: "session",
+    version: 3,
+    id: "child",
+    timestamp: new Date(),
+    cwd: box.project,
+    parentSession,
+  };
+  const child = box.write(join(box.root, "child.jsonl"), `${JSON.stringify(header)}\n`);
+  await pi(box, TASK, { args: ["--session", child] });
+
+  const last = mainOf(model).at(-1);
+  expect(heard(last)).toBe("restore");
+  expect(last.text).toContain(TASK);
+  expect(last.text).not.toMatch(/holiday|window seat/);
+  expect(loggedErrors(box)).toBe("");
+});
+
 test("an agent that has no tool to write with hands off in its reply", async () => {
   const box = sandbox();
   const look = (tokens, text) => ({ tokens, text, tools: [read("README.md")] });

@@ -11,20 +11,33 @@ interface Body {
   tools?: Array<{ function: { name: string } }>;
 }
 
+const WRONG_ORDER = { message: "Unexpected role 'user' after role 'tool'" };
+
 /**
  * OpenAI's chat completions API, as opencode and pi use it.
  * @param pathKey What the host's file tools call their path.
  */
 export function chatApi(pathKey: string): Protocol<Body> {
+  const seen = new Set<string>();
   return async ({ incoming: { headers }, body, response }, ask) => {
     if (!body?.messages) return response.writeHead(404).end();
+    const { messages } = body;
+    if (messages.some(isMisplaced))
+      return response.writeHead(400).end(JSON.stringify({ error: WRONG_ORDER }));
     const agentId = headers["x-parent-session-id"] && `${headers["x-session-affinity"]}`;
-    const texts = body.messages.map(textOf);
+    const texts = messages.map(textOf);
+    const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+    // After a compaction, a new message may stand before the steps that the host has kept.
+    const latest = texts.filter(
+      (text, i) => i > lastReply || (messages[i]?.role === "user" && !seen.has(text)),
+    );
+    for (const text of texts) seen.add(text);
     const request: Request = {
       kind: !body.tools?.length ? "summary" : agentId ? "subagent" : "main",
       agentId,
       text: texts.join("\n"),
-      latest: texts.slice(body.messages.findLastIndex(({ role }) => role === "assistant") + 1).join("\n"),
+      latest: latest.join("\n"),
+      items: messages,
       tools: (body.tools ?? []).map((tool) => tool.function.name),
       receivedAt: performance.now(),
     };
@@ -42,6 +55,12 @@ export function chatApi(pathKey: string): Protocol<Body> {
     const events = [...chunks.map((chunk) => JSON.stringify(chunk)), "[DONE]"];
     return response.end(events.map((event) => `data: ${event}\n\n`).join(""));
   };
+}
+
+/** Mistral's rule. It is held only against our messages, since a host fits its own to each provider. */
+function isMisplaced(message: Message, index: number, messages: Message[]): boolean {
+  const followsResult = message.role === "user" && messages[index - 1]?.role === "tool";
+  return followsResult && textOf(message).startsWith("[context-guardian]");
 }
 
 function textOf({ content, tool_calls = [] }: Message): string {

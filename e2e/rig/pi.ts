@@ -8,13 +8,18 @@ import { openTerminal, type Terminal } from "./terminal.ts";
 import { modulesWith } from "./versions.ts";
 
 /** Starts a scripted model, and puts on the sandbox's PATH the pinned pi and the Node 22 that it needs. */
-export async function connectPi(box: Sandbox, script: Script, settings = {}): Promise<ScriptedModel> {
+export async function connectPi(
+  box: Sandbox,
+  script: Script,
+  settings = {},
+  api = "openai-completions",
+): Promise<ScriptedModel> {
   const folders = [dirname(fetchNode(NODE_22)), join(modulesWith("@earendil-works/pi-coding-agent"), ".bin")];
   const model = await serve(chatApi("path"), script);
   box.defer(model.close);
   const scripted = {
     baseUrl: `${model.url}/v1`,
-    api: "openai-completions",
+    api,
     apiKey: "dummy",
     models: [
       {

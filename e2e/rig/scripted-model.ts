@@ -10,6 +10,8 @@ export interface Request {
   text: string;
   /** What has been added since the model last spoke: tool results, prompts and hook output. */
   latest: string;
+  /** The messages as they were sent. */
+  items?: unknown[];
   tools: string[];
   /** Characters of the whole request, with its system prompt and tools. */
   size?: number;

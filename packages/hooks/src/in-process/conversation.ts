@@ -1,15 +1,13 @@
 import { type Activity, estimateTokens } from "@context-guardian/core/internal";
+import type { PlaceFormat } from "../notes/request.ts";
 import type { TurnEvent } from "../pipeline/host.ts";
 
 /** How a host's messages are read and made. */
-export interface MessageFormat<Message> {
-  roleOf(message: Message): string;
+export interface MessageFormat<Message> extends PlaceFormat<Message> {
   timeOf(message: Message): number;
   activitiesOf(message: Message): Activity[];
-  /** When the compaction that opens these messages took place. */
-  compactionTime(messages: Message[]): number | undefined;
-  /** A message of ours in the user's role, to follow `previous`. */
-  noteAfter(previous: Message, text: string): Message;
+  /** Whether a compaction wrote it. */
+  isSummary(message: Message): boolean;
 }
 
 /** What the latest response reported, and what has come since. */
@@ -34,6 +32,24 @@ export function keyOf<Message>(format: MessageFormat<Message>, message: Message)
   return `${format.roleOf(message)}@${format.timeOf(message)}`;
 }
 
+/** Adds `indexOf`, which is the same for every host. */
+export function messageFormat<Message>(own: Omit<MessageFormat<Message>, "indexOf">): MessageFormat<Message> {
+  const format: MessageFormat<Message> = {
+    ...own,
+    indexOf(messages, key) {
+      const time = Number(key.slice(key.indexOf("@") + 1));
+      return messages.findLastIndex((each) => own.timeOf(each) === time && keyOf(format, each) === key);
+    },
+  };
+  return format;
+}
+
+/** When the latest compaction among these messages took place, or zero. */
+export function compactionTime<Message>(format: MessageFormat<Message>, messages: Message[]): number {
+  const summary = messages.findLast(format.isSummary);
+  return summary ? format.timeOf(summary) : 0;
+}
+
 export function isOurs<Message>(format: MessageFormat<Message>, message: Message): boolean {
   const mayBeOurs = format.roleOf(message) === "user" || format.roleOf(message) === "custom";
   return mayBeOurs && format.activitiesOf(message)[0]?.type === "note";
@@ -41,7 +57,7 @@ export function isOurs<Message>(format: MessageFormat<Message>, message: Message
 
 /** Reads backwards to the last count. The messages that a compaction kept have old counts. */
 export function latestStep<Message>(format: MessageFormat<Message>, messages: Message[]): LatestStep {
-  const start = format.compactionTime(messages) ?? 0;
+  const start = compactionTime(format, messages);
   const recent: Activity[] = [];
   for (const message of messages.slice(-MAX_SEARCHED).reverse()) {
     if (format.timeOf(message) < start) break;
@@ -68,6 +84,11 @@ export function latestStep<Message>(format: MessageFormat<Message>, messages: Me
     replies: latest.flatMap((activity) => (activity.type === "reply" ? activity.text : [])),
     finalReply: last?.type === "reply" ? last.text : undefined,
   };
+}
+
+/** For what a fork has copied from its parent, which has paid for it. */
+export function withoutCost(activity: Activity): Activity {
+  return activity.type === "response" ? { ...activity, cost: undefined } : activity;
 }
 
 function isCounted(activity: Activity): activity is Extract<Activity, { type: "response" }> {

@@ -3,6 +3,8 @@ import { eventFailed } from "../health/failures.ts";
 import { isStateUnwritable, spareInUse } from "../health/spare-folder.ts";
 import { updateJournal } from "../journal/checkpoint.ts";
 import { answerRecall } from "../journal/recall.ts";
+import { isInUse, type Note, type Notes, placeNotes } from "../notes/notes.ts";
+import { currentContext, lacksRecord, withNotes } from "../notes/request.ts";
 import { handleEvent } from "../pipeline/handle-event.ts";
 import type { HostEvent, Outcome, StartSource } from "../pipeline/host.ts";
 import { join } from "../runtime/path.ts";
@@ -12,10 +14,9 @@ import { type Address, openContext, readContext } from "../sessions/open-context
 import { sessionFile } from "../sessions/session.ts";
 import { contextKey, sessionsDir } from "../stores/paths.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
-import { isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
+import { compactionTime, isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
 import { type InProcessHost, type ModelLimit, type Payload, roomFor } from "./host.ts";
-import { type Note, notesFile } from "./notes.ts";
-import { currentContext, forSummariser, lacksRecord, placeNotes, withNotes } from "./request.ts";
+import { notesFile } from "./notes-file.ts";
 
 export const RECALL_FAILED: string = `${TAG} The search failed. The user has been told why.`;
 
@@ -27,7 +28,7 @@ export interface Plugin<Message> {
   tellUser(line: string, level: "info" | "error"): void;
 }
 
-/** The host's messages as they stand, and the model that will get them. */
+/** The model that will get a conversation, and its messages as the host has stored them. */
 export interface Conversation<Message> extends ModelLimit {
   messages: Message[];
   inPlanMode?: boolean;
@@ -35,15 +36,17 @@ export interface Conversation<Message> extends ModelLimit {
 
 /** Guards one agent from inside its host. Calls run one at a time. None throws: a failure gives undefined. */
 export interface Guard<Message> {
-  start(source: StartSource, forkOf?: string): Promise<void>;
+  /** @param from The session that this one is a fork of, or that /new has left, if the host knows it. */
+  start(source: StartSource, from?: string): Promise<void>;
   /** For a host that can drop the conversation itself, before the next request. True means that it should. */
   afterStep(conversation: Conversation<Message>): Promise<boolean | undefined>;
-  /** Takes note of the latest prompt or step, and returns the messages to send. */
-  beforeRequest(conversation: Conversation<Message>): Promise<Message[] | undefined>;
+  /** Takes note of the latest prompt or step, and adds our notes to a request that other plugins may have edited. */
+  beforeRequest(conversation: Conversation<Message>, request: Message[]): Promise<Message[] | undefined>;
   /** Returns a prompt with which the turn should go on, if any. */
   endTurn(conversation: Conversation<Message>): Promise<string | undefined>;
   /** Returns the advice for the summariser. */
   beforeCompaction(automatic: boolean): Promise<string | undefined>;
+  /** What a summariser may read: nothing that a rotation has left behind, and no prompt of ours. */
   forSummariser(messages: Message[]): Promise<Message[] | undefined>;
   afterCompaction(at: number, model: ModelLimit): Promise<void>;
   end(reason: string): Promise<void>;
@@ -78,13 +81,9 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     );
   const file = notesOf(address.session);
   const report = failureReporter(plugin);
-  let forkParent: string | undefined;
   /** The context of the last event, if that was measured. The pipeline has brought its snapshot up to date. */
   let measuredContext: AgentContext | undefined;
-  const host: InProcessHost = {
-    ...plugin.host,
-    findForkParent: async () => (forkParent ? sessionFile(system, forkParent).read() : undefined),
-  };
+  const host: InProcessHost = { ...plugin.host };
   let queue: Promise<unknown> = Promise.resolve();
   /** A host asks again when it retries a request. */
   let lastObserved: string | undefined;
@@ -120,6 +119,11 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     await (isUnwritable ? system.log(error) : report(error));
   }
 
+  function contextOf(messages: Message[], notes: Notes) {
+    const context = currentContext(format, messages, notes, compactionTime(format, messages));
+    return { ...context, messages: messages.slice(context.dropped) };
+  }
+
   /** Keeps a text for the next request. */
   async function keep(text: string | undefined, resetAt?: number): Promise<void> {
     if (!text) return;
@@ -140,7 +144,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     ...model
   }: Conversation<Message>): Promise<number | undefined> {
     const notes = await file.read();
-    const context = currentContext(format, messages, notes);
+    const context = contextOf(messages, notes);
     if (lacksRecord(format, context, notes)) await restore(context.start, model);
 
     const last = lastKey(messages);
@@ -161,31 +165,37 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   }
 
   return {
-    start: queued(async (source, forkOf) => {
-      forkParent = forkOf;
-      // A fork has its parent's messages, those that were rotated out too.
-      const { rotations = [] } = forkOf ? await notesOf(forkOf).read() : {};
-      if (rotations.length) await file.change(() => ({ rotations }));
+    start: queued(async (given, from) => {
+      const stored = (id: string) => sessionFile(system, id).read();
+      // A fork names its parent for good, but is a fork only at its first start.
+      const source = given === "fork" && (await stored(address.session)) ? "resume" : given;
+      if (from && source === "clear") host.findClearedSession = () => stored(from);
+      if (from && source === "fork") {
+        host.findForkParent = () => stored(from);
+        // It has its parent's messages. With the same notes among them, the provider's cache still holds.
+        const { notes, rotations } = await notesOf(from).read();
+        await file.change(() => ({ notes: notes.filter(isInUse), rotations }));
+      }
       await keep((await send({ type: "sessionStarted", source })).toAgent, 0);
     }),
 
     afterStep: queued(async (conversation) => (await observe(conversation)) !== undefined),
 
-    beforeRequest: queued(async (conversation) => {
+    beforeRequest: queued(async (conversation, request) => {
       const { messages } = conversation;
       const after = lastKey(messages);
       // A request must keep its record, and stay rotated, whatever else fails.
       const at = await observe(conversation).catch(report);
       if (at) await file.change(({ rotations }) => ({ rotations: [...rotations, { after, at }] }));
       const stored = await file.read();
-      const context = currentContext(format, messages, stored);
+      const context = contextOf(messages, stored);
       if (stored.notes.some(({ place }) => !place))
         await file.change(({ notes }) => ({ notes: placeNotes(notes, after, context.start) }));
-      return withNotes(format, context, await file.read());
+      return withNotes(format, context, await file.read(), request);
     }),
 
     endTurn: queued(async ({ messages, ...model }) => {
-      const context = currentContext(format, messages, await file.read());
+      const context = contextOf(messages, await file.read());
       const step = latestStep(format, context.messages);
       // The user can now take this turn back, and the host may then leave no trace of it.
       const agent = await read();
@@ -199,7 +209,9 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       async (automatic) => (await send({ type: "compacting", automatic })).toSummariser,
     ),
 
-    forSummariser: queued(async (messages) => forSummariser(format, messages, await file.read())),
+    forSummariser: queued(async (messages) =>
+      contextOf(messages, await file.read()).messages.filter((message) => !isOurs(format, message)),
+    ),
 
     afterCompaction: queued(async (at, model) => {
       const hasRecord = (await file.read()).notes.some(({ resetAt = 0 }) => resetAt >= at);

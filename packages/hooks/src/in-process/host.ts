@@ -7,7 +7,7 @@ import { isUnstored } from "../sessions/open-context.ts";
 import type { KnownLimit } from "../sessions/session.ts";
 import { readTail } from "../transcript/tail.ts";
 import type { LatestStep } from "./conversation.ts";
-import { notesFile } from "./notes.ts";
+import { notesFile } from "./notes-file.ts";
 
 /** A model, and the count at which its host compacts. */
 export interface ModelLimit {

@@ -14,12 +14,21 @@ export interface Part {
   /** Of a `tool` part. */
   tool?: string;
   callID?: string;
-  state?: {
-    status: string;
-    input?: unknown;
+  state?: ToolState;
+}
+
+export interface ToolState {
+  status: string;
+  input?: unknown;
+  output?: string;
+  error?: string;
+  metadata?: {
+    exit?: number | null;
+    answers?: string[][];
+    files?: Array<{ filePath?: string }>;
+    /** The user stopped the tool, and the model gets its `output` so far. */
+    interrupted?: boolean;
     output?: string;
-    error?: string;
-    metadata?: { exit?: number | null; answers?: string[][]; files?: Array<{ filePath?: string }> };
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { keyOf } from "../../in-process/conversation.ts";
+import { keyOf, withoutCost } from "../../in-process/conversation.ts";
 import { parseRow } from "../../transcript/lines.ts";
 import type { Message, SessionInfo } from "./api.ts";
 import { activitiesOf, isSummary, opencodeFormat } from "./messages.ts";
@@ -40,7 +40,8 @@ export async function readHistory(
   const take = (from: number, to: number) => {
     for (const [offset, message] of messages.slice(from, to).entries()) {
       const at = message.info.time.created;
-      for (const activity of activitiesAt(messages, from + offset)) visit(activity);
+      for (const activity of activitiesAt(messages, from + offset))
+        visit(at < time.created ? withoutCost(activity) : activity);
       visit({ type: "turn", at, id: keyOf(opencodeFormat, message) });
       read.newest = Math.max(read.newest, at);
     }

@@ -6,9 +6,9 @@ import {
   type Todo,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import type { MessageFormat } from "../../in-process/conversation.ts";
+import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
 import { argumentsLine, maybeText } from "../../transcript/fields.ts";
-import type { Message, Part } from "./api.ts";
+import type { Message, Part, ToolState } from "./api.ts";
 
 const toolInput = z.object({
   command: maybeText,
@@ -22,19 +22,36 @@ const questionList = z.object({ questions: z.array(z.object({ question: z.string
 const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
 const REASON_FOR_REFUSAL = /^The user rejected permission[^:]* with the following feedback: (.+)/s;
 
-export const opencodeFormat: MessageFormat<Message> = {
+export const opencodeFormat: MessageFormat<Message> = messageFormat<Message>({
   roleOf: ({ info }) => info.role,
   timeOf: ({ info }) => info.time.created,
   activitiesOf,
-  compactionTime: (messages) => messages.slice(0, 2).find(isSummary)?.info.time.created,
-  noteAfter: ({ info: { id, sessionID, time } }, text) => ({
+  isSummary,
+  isSame: (one, other) => one.info.id === other.info.id,
+  endsInResult: ({ parts }) => parts.some(({ type }) => type === "tool"),
+  addToResult({ info, parts }, text) {
+    const index = parts.findLastIndex(({ type }) => type === "tool");
+    const part = parts[index] as Part;
+    return { info, parts: parts.with(index, { ...part, state: part.state && withText(part.state, text) }) };
+  },
+  noteBeside: ({ info: { id, sessionID, time } }, text) => ({
     info: { id: `${id}-note`, sessionID, time, role: "user" },
     parts: [{ type: "text", text, synthetic: true }],
   }),
-};
+});
 
-export function isSummary({ info }: Message): boolean {
-  return info.summary === true && !info.error;
+export function isSummary({ info }: Pick<Message, "info">): boolean {
+  return info.summary === true && !!info.time.completed && !info.error;
+}
+
+/** Adds to whichever field opencode shows the model. */
+function withText(state: ToolState, text: string): ToolState {
+  const after = (shown = "") => `${shown}\n\n${text}`;
+  const { status, output, error, metadata } = state;
+  if (status === "completed") return { ...state, output: after(output) };
+  if (metadata?.interrupted && metadata.output !== undefined)
+    return { ...state, metadata: { ...metadata, output: after(metadata.output) } };
+  return { ...state, error: after(error) };
 }
 
 export function activitiesOf(message: Message): Activity[] {
@@ -105,7 +122,7 @@ function answer(text: string, at: number, id: string): Activity {
   return { type: "prompt", at, id, text, dialog: true };
 }
 
-function callOf(tool: string, { input, metadata }: NonNullable<Part["state"]>): Call {
+function callOf(tool: string, { input, metadata }: ToolState): Call {
   const {
     command,
     filePath,

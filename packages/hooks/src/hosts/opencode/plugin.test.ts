@@ -80,9 +80,6 @@ test("with no folder to write to, the user is told just that, and the prompts ar
 
   await session.add({ role: "user" }, [{ type: "compaction" }]);
   await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
-  const whole = [...session.messages];
-  session.client.session.messages = async () => ({ data: whole });
-  session.messages.splice(0, 3);
   expect((await session.request()).at(-1)).toContain("Add coupons.");
 });
 
@@ -100,7 +97,7 @@ test("an undo takes a prompt back, and a redo brings it back", async () => {
   expect(await session.recall("")).toContain("users table");
   expect(await session.recall("rows")).toContain("dropped 41 rows");
 
-  session.messages.length = 0;
+  await session.keepOnly(0);
   await session.prompt("Start again.");
   expect(await session.recall("")).toMatch(/^(?![\s\S]*(users table|coupons))[\s\S]*Start again/);
 });
@@ -116,10 +113,24 @@ test("undoing the turn that rotated brings the old context back, without the rec
   expect(await session.step(146_000, "write")).toEqual([expect.stringContaining("Add the discount")]);
   await session.reply("Done.");
 
-  session.messages.length = 2;
+  await session.keepOnly(2);
   await session.prompt("Leave the tax.");
   expect(await session.request()).toEqual(["Add coupons.", "Added.", "Leave the tax."]);
   expect(await session.recall("discount")).not.toContain("cart total");
+});
+
+test("the notes keep one record, and none of the user's words from an earlier context", async () => {
+  const session = await opencodeSession(machine());
+  await session.prompt("Add coupons.");
+  const pin = { command: "pin", sessionID: session.sessionID, arguments: "Never on a Friday" };
+  await session.hooks["command.execute.before"](pin, { parts: [] });
+  const notes = join(dirname(fileIn(await session.step(145_000))), "notes.json");
+  for (let i = 0; i < 3; i++) {
+    await session.add({ role: "user" }, [{ type: "compaction" }]);
+    await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
+    await session.request();
+  }
+  expect(readFileSync(notes, "utf8").match(/Never on a Friday|Add coupons/g)).toHaveLength(2);
 });
 
 test("answers to a question and the reason for a refusal are the user's words", async () => {
@@ -140,9 +151,6 @@ test("a small model gets a record in proportion", async () => {
   await session.step(20_000);
   await session.add({ role: "user" }, [{ type: "compaction" }]);
   await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
-  const whole = [...session.messages];
-  session.client.session.messages = async () => ({ data: whole });
-  session.messages.splice(0, 2);
   const record = (await session.request()).at(-1);
   expect(record).toContain("A long specification.");
   expect(record.length).toBeLessThanOrEqual(8400);

@@ -9,9 +9,13 @@ import { opencodeHost } from "./host.ts";
 import { limitOf } from "./limit.ts";
 import { isSummary, opencodeFormat } from "./messages.ts";
 import { IN_TERMINAL, type Instance, sessionsIn } from "./sessions.ts";
+import { storedMessages } from "./stored.ts";
 
 type OfSession = { sessionID: string };
-type BusEvent = { type: string; properties: OfSession & { status?: { type: string } } };
+type BusEvent = {
+  type: string;
+  properties: OfSession & { status?: { type: string }; info: Message["info"]; messageID: string };
+};
 
 const TRANSFORM = "experimental.chat.messages.transform";
 const COMPACTING = "experimental.session.compacting";
@@ -34,6 +38,7 @@ async function server(instance: Instance): Promise<object> {
   const report = failureReporter(plugin);
   const sessions = sessionsIn(instance, plugin);
   const trackDialog = dialogTracker(sessions);
+  const stored = storedMessages((id) => dataOf(client.session.messages({ path: { id }, query: {} })), report);
   const sizes = new Map<string, ModelSizes | undefined>();
   const modelOfSession = new Map<string, Message["info"]["model"]>();
   /** Sessions whose next transform is on the summariser's input, or whose compaction we were told of. */
@@ -120,13 +125,13 @@ async function server(instance: Instance): Promise<object> {
     "chat.message": safely(({ sessionID }: OfSession) => sessions.beforePrompt(sessionID)),
 
     [TRANSFORM]: safely(async (_: unknown, { messages }: { messages: Message[] }) => {
-      const id = messages[0]?.info.sessionID;
+      const id = messages.find(({ info }) => info?.sessionID)?.info.sessionID;
       if (!id) return;
       transformed.add(id);
       const guard = await sessions.guardOf(id);
       const wanted = summarising.delete(id)
         ? await guard.forSummariser(messages)
-        : await guard.beforeRequest(await conversationOf(id, messages));
+        : await guard.beforeRequest(await conversationOf(id, await stored.behind(id, messages)), messages);
       // opencode goes on with the same array.
       if (wanted) messages.splice(0, messages.length, ...wanted);
     }),
@@ -147,6 +152,8 @@ async function server(instance: Instance): Promise<object> {
     event({ event: { type, properties } }: { event: BusEvent }) {
       if (type === "session.status")
         sessions.setBusy(properties.sessionID, properties.status?.type !== "idle");
+      else if (type === "message.updated") stored.set(properties.info);
+      else if (type === "message.removed") stored.remove(properties.sessionID, properties.messageID);
       else if (type === "session.compacted") return safely(afterCompaction)(properties.sessionID);
       else if (type === "session.idle") return safely(afterTurn)(properties.sessionID);
       else if (DIALOG_EVENT.test(type)) return safely(trackDialog)(properties);

@@ -43,8 +43,10 @@ export interface PiContext {
   sessionManager: {
     getSessionId(): string;
     getSessionFile(): string | undefined;
-    getHeader(): { parentSession?: string } | null;
-    getEntries(): unknown[];
+    getHeader(): { timestamp: string; parentSession?: string } | null;
+    getEntries(): Array<{ type: string; timestamp: string }>;
+    /** What the model is to be given, before any extension has edited it. */
+    buildSessionProjection(): { messages: Message[] };
     getLeafId(): string | null;
   };
 }

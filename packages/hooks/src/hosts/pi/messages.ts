@@ -1,6 +1,6 @@
 import { type Activity, type Call, estimateTokens, isOurPrompt } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import type { MessageFormat } from "../../in-process/conversation.ts";
+import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
 import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 import type { Content, Message } from "./api.ts";
 
@@ -12,21 +12,26 @@ const toolInput = z.object({ command: maybeText, path: maybeText });
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*?\n<\/skill>\s*/;
 const FILE = /^<file name="([^"]+)">[\s\S]*?<\/file>\n/;
 
-export const piFormat: MessageFormat<Message> = {
+export const piFormat: MessageFormat<Message> = messageFormat({
   roleOf: ({ role }) => role,
   timeOf: ({ timestamp }) => timestamp,
   activitiesOf,
-  // Only the system prompt comes before a summary.
-  compactionTime: (messages) =>
-    messages.slice(0, 2).find(({ role }) => role === "compactionSummary")?.timestamp,
-  noteAfter: ({ timestamp }, content) => ({
+  isSummary: ({ role }) => role === "compactionSummary",
+  isSame: (one, other) =>
+    one.timestamp === other.timestamp && one.role === other.role && one.toolCallId === other.toolCallId,
+  endsInResult: ({ role }) => role === "toolResult",
+  addToResult: ({ content = [], ...message }, text) => ({
+    ...message,
+    content: typeof content === "string" ? `${content}\n\n${text}` : [...content, { type: "text", text }],
+  }),
+  noteBeside: ({ timestamp }, content) => ({
     role: "custom",
     customType: CUSTOM_TYPE,
     content,
     display: false,
     timestamp,
   }),
-};
+});
 
 export function activitiesOf(message: Message): Activity[] {
   const { role, timestamp: at, toolCallId = "", command = "", output = "" } = message;

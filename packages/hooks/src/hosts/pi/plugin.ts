@@ -19,7 +19,11 @@ export default function contextGuardian(pi: Pi): void {
   let guard: Guard<Message> | undefined;
   let stopWatchingSteps: (() => void) | undefined;
 
-  const modelOf = (context: PiContext) => modelLimit(pi, context);
+  const conversationOf = (context: PiContext, messages: Message[]) => ({
+    ...modelLimit(pi, context),
+    // A change to the system prompt is a message too, but providers do not get it in that place.
+    messages: messages.filter(({ role }) => role !== "system"),
+  });
 
   /** Shows the fill. pi copies its whole session for each `turn_end` handler, so we have one only near a rotation. */
   const refresh = (context: PiContext) =>
@@ -37,7 +41,7 @@ export default function contextGuardian(pi: Pi): void {
   const watchSteps = () =>
     pi.on("turn_end", async ({ outcome, toolResults, entries, context: { contextMessages } }, context) => {
       if (outcome !== "completed" || !toolResults.length) return;
-      if (!(await guard?.afterStep({ ...modelOf(context), messages: contextMessages }))) return;
+      if (!(await guard?.afterStep(conversationOf(context, contextMessages)))) return;
       return {
         entries: [...entries, { type: "compaction", summary: ROTATION_SUMMARY, firstKeptEntryId: null }],
       };
@@ -56,21 +60,21 @@ export default function contextGuardian(pi: Pi): void {
     const [session, transcript = ""] = [sessionManager.getSessionId(), sessionManager.getSessionFile()];
     guard = createGuard(plugin, { session, transcript, cwd, pid: process.pid });
     const parent = sessionManager.getHeader()?.parentSession;
-    await guard.start(sourceOf(reason, context), parent && sessionIdIn(parent));
+    const source = sourceOf(reason, context);
+    await guard.start(source, source === "fork" && parent ? sessionIdIn(parent) : undefined);
     await refresh(context);
   });
 
   // With `context`, pi would move its later system messages to the front, and the provider's cache would be lost.
   pi.on("context_with_system", async ({ messages }, context) => {
-    const request = await guard?.beforeRequest({ ...modelOf(context), messages });
+    const stored = context.sessionManager.buildSessionProjection().messages;
+    const request = await guard?.beforeRequest(conversationOf(context, stored), messages);
     await refresh(context);
-    const isSystem = ({ role }: Message) => role === "system";
-    if (!request || (request[0] && isSystem(request[0]))) return request && { messages: request };
-    return { messages: [...messages.filter(isSystem), ...request.filter((message) => !isSystem(message))] };
+    return request && { messages: request };
   });
 
   pi.on("agent_before_settle", async ({ entries, context: { contextMessages } }, context) => {
-    const content = await guard?.endTurn({ ...modelOf(context), messages: contextMessages });
+    const content = await guard?.endTurn(conversationOf(context, contextMessages));
     await refresh(context);
     const request = { type: "custom_message", customType: CUSTOM_TYPE, content, display: false };
     return content ? { entries: [...entries, request], continue: true } : undefined;
@@ -83,12 +87,12 @@ export default function contextGuardian(pi: Pi): void {
       const messages = await guard?.forSummariser(preparation[part]);
       const last = messages?.at(-1);
       if (messages && last)
-        preparation[part] = advice ? [...messages, piFormat.noteAfter(last, advice)] : messages;
+        preparation[part] = advice ? [...messages, piFormat.noteBeside(last, advice)] : messages;
     }
   });
 
   pi.on("session_compact", async ({ compactionEntry }, context) => {
-    await guard?.afterCompaction(Date.parse(compactionEntry.timestamp), modelOf(context));
+    await guard?.afterCompaction(Date.parse(compactionEntry.timestamp), modelLimit(pi, context));
     await refresh(context);
   });
 
@@ -141,11 +145,12 @@ function modelLimit(pi: Pi, context: PiContext): ModelLimit {
 /** `--continue` and `--fork` also give the reason "startup". */
 function sourceOf(reason: string, { sessionManager }: PiContext): StartSource {
   if (reason === "new") return "clear";
-  if (sessionManager.getHeader()?.parentSession) return "fork";
-  const hasMessages = sessionManager
-    .getEntries()
-    .some((entry) => (entry as { type: string }).type === "message");
-  return reason === "startup" && !hasMessages ? "startup" : "resume";
+  const header = sessionManager.getHeader();
+  const first = sessionManager.getEntries().find(({ type }) => type === "message");
+  // An extension may name a parent for a new session too. Only a fork has messages that are older than it is.
+  if (reason === "fork" || (header?.parentSession && first && first.timestamp < header.timestamp))
+    return "fork";
+  return reason === "startup" && !first ? "startup" : "resume";
 }
 
 function userOf({ hasUI, ui }: PiContext): (text: string, level: "info" | "error") => void {

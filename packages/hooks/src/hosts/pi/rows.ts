@@ -1,5 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { withoutCost } from "../../in-process/conversation.ts";
 import type { AgentContext } from "../../sessions/context.ts";
 import { anything } from "../../transcript/fields.ts";
 import { forEachRow, parseRow } from "../../transcript/lines.ts";
@@ -82,7 +83,7 @@ export function readSession(
     const at = Date.parse(row.timestamp);
     if (row.type === "session") [read.root, forkedAt] = [row.id, row.parentSession ? at : undefined];
     else if (at >= (forkedAt ?? 0)) goOnFrom(row.parentId, at);
-    for (const activity of activitiesOfRow(input)) visit(activity);
+    for (const activity of activitiesOfRow(input)) visit(forkedAt ? withoutCost(activity) : activity);
     visit({ type: "turn", at, id: row.id });
     read.leaf = row.id;
   };

@@ -1,43 +1,12 @@
 import * as z from "zod/mini";
+import { type Notes, notesSchema } from "../notes/notes.ts";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import { jsonFile } from "../stores/file.ts";
 
-// These hosts build each request anew from their stored messages, and ours are not among them. So we keep what we
-// have said, and put it back in the same place every time. It then stays out of the summariser's input, ends with
-// its context, and goes when the user takes back the message that it follows.
+const NOTES_FILE = "notes.json";
 
-export const NOTES_FILE = "notes.json";
-
-export interface Note {
-  text: string;
-  at: number;
-  /** Set on a record: when its context started, at the earliest. */
-  resetAt?: number;
-  /** The key of the message that it follows, and when its context started. Absent until the next request. */
-  place?: { after: string; start: number };
-}
-
-export interface Notes {
-  version: 1;
-  notes: Note[];
-  /** Where the host cannot drop messages itself, every request leaves out those up to and including `after`. */
-  rotations: Array<{ after: string; at: number }>;
-}
-
-const schema = (): z.ZodMiniType<Notes> =>
-  z.object({
-    version: z.literal(1),
-    notes: z.array(
-      z.object({
-        text: z.string(),
-        at: z.number(),
-        resetAt: z.optional(z.number()),
-        place: z.optional(z.object({ after: z.string(), start: z.number() })),
-      }),
-    ),
-    rotations: z.array(z.object({ after: z.string(), at: z.number() })),
-  });
+const schema = () => z.extend(notesSchema, { version: z.literal(1) });
 
 export interface NotesFile {
   read(): Promise<Notes>;
@@ -49,7 +18,7 @@ export interface NotesFile {
  * @param findDir The agent's folder, which moves if the state folder cannot be written.
  */
 export function notesFile(system: System, findDir: () => Promise<string>): NotesFile {
-  let known: Notes = { version: 1, notes: [], rotations: [] };
+  let known: Notes = { notes: [], rotations: [] };
   let path = "";
   let stamp: string | undefined;
   let isSaved = true;
@@ -57,7 +26,7 @@ export function notesFile(system: System, findDir: () => Promise<string>): Notes
   const save = async () => {
     // On a disk that takes no writes, the notes still last for as long as this process does.
     const saved = await jsonFile(system, path, schema)
-      .change(() => known)
+      .change(() => ({ ...known, version: 1 as const }))
       .catch(system.log);
     isSaved = !!saved;
   };
