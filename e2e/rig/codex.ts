@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { EventEmitter, once } from "node:events";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { type Running, type StartOptions, start } from "./process.ts";
@@ -50,26 +51,57 @@ export function codex(box: Sandbox, prompt: string, options: CodexOptions = {}):
   return start(box, "codex", ["exec", "--sandbox", sandbox, ...trust, ...args, prompt], options);
 }
 
-/** Records in the sandbox's config what a user's review under /hooks would. */
-export async function trustHooks(box: Sandbox): Promise<void> {
+/** `codex app-server`, which the desktop app and the IDE extension talk to. */
+export interface AppServer {
+  // biome-ignore lint/suspicious/noExplicitAny: each method has a result of its own.
+  call(method: string, params: object): Promise<any>;
+  /** Calls a method that starts a turn, and waits for that turn's end. */
+  turn(method: string, params: object): Promise<void>;
+  quit(): Promise<void>;
+}
+
+export async function openAppServer(box: Sandbox): Promise<AppServer> {
   const server = spawn("codex", ["app-server"], {
     cwd: box.project,
     env: box.env,
     stdio: ["pipe", "pipe", "ignore"],
   });
-  box.defer(() => server.stdin.end());
-  const send = (id: number, method: string, params: object) =>
-    server.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
-  send(1, "initialize", { clientInfo: { name: "test", version: "1" } });
-  send(2, "hooks/list", { cwds: [box.project] });
-  for await (const line of createInterface({ input: server.stdout })) {
-    const { id, result } = JSON.parse(line);
-    if (id === 3) server.stdin.end();
-    if (id !== 2) continue;
-    const hooks: Array<{ key: string; currentHash: string }> = result.data[0].hooks;
-    const value = Object.fromEntries(
-      hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]),
-    );
-    send(3, "config/batchWrite", { edits: [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }] });
-  }
+  const exited = once(server, "exit");
+  const messages = new EventEmitter();
+  createInterface({ input: server.stdout }).on("line", (line) => {
+    const message = JSON.parse(line);
+    messages.emit(message.method === "error" ? "failed" : (message.method ?? `${message.id}`), message);
+  });
+  let lastId = 0;
+  const app: AppServer = {
+    async call(method, params) {
+      server.stdin.write(`${JSON.stringify({ id: ++lastId, method, params })}\n`);
+      const [{ result, error }] = await once(messages, `${lastId}`);
+      if (error) throw new Error(`${method}: ${error.message}`);
+      return result;
+    },
+    async turn(method, params) {
+      await Promise.all([once(messages, "turn/completed"), app.call(method, params)]);
+    },
+    async quit() {
+      server.stdin.end();
+      await exited;
+    },
+  };
+  box.defer(app.quit);
+  const clientInfo = { name: "test", version: "1" };
+  await app.call("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+  return app;
+}
+
+/** Records in the sandbox's config what a user's review under /hooks would. */
+export async function trustHooks(box: Sandbox): Promise<void> {
+  const app = await openAppServer(box);
+  const { data } = await app.call("hooks/list", { cwds: [box.project] });
+  const hooks: Array<{ key: string; currentHash: string }> = data[0].hooks;
+  const value = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+  await app.call("config/batchWrite", {
+    edits: [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }],
+  });
+  await app.quit();
 }

@@ -1,4 +1,4 @@
-import type { Protocol, ToolCall } from "./scripted-model.ts";
+import { encrypted, type Protocol, type ToolCall } from "./scripted-model.ts";
 
 interface Part {
   text?: string;
@@ -6,6 +6,7 @@ interface Part {
   functionResponse?: { response: { output?: string; error?: string } };
 }
 interface Body {
+  systemInstruction?: object;
   contents?: Array<{ role: string; parts: Part[] }>;
   tools?: Array<{ functionDeclarations?: Array<{ name: string }> }>;
 }
@@ -27,15 +28,25 @@ export const geminiApi: Protocol<Body> = async ({ incoming, body, response }, as
     text: texts.join("\n"),
     latest: texts.slice(body.contents.findLastIndex(({ role }) => role === "model") + 1).join("\n"),
     tools: offered,
+    parts: [body.tools, body.systemInstruction, ...body.contents].map((part) => JSON.stringify(part ?? null)),
     receivedAt: performance.now(),
   });
 
-  const { tokens = 1000, tools = [] } = reply;
+  const { tokens = 1000, reasoning = 0, tools = [] } = reply;
   const text = streams ? reply.text : `<state_snapshot>${reply.text}</state_snapshot>`;
-  const parts = [...(text ? [{ text }] : []), ...tools.map(partOf)];
+  const [first, ...rest] = [...(text ? [{ text }] : []), ...tools.map(partOf)];
+  const thought = { thought: true, text: "**Planning**\nThe cart comes first." };
+  const said = reasoning
+    ? [thought, { ...first, thoughtSignature: encrypted(reasoning) }]
+    : [first ?? []].flat();
   const answer = JSON.stringify({
-    candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }],
-    usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 10, totalTokenCount: tokens + 10 },
+    candidates: [{ content: { role: "model", parts: [...said, ...rest] }, finishReason: "STOP" }],
+    usageMetadata: {
+      promptTokenCount: tokens,
+      candidatesTokenCount: 10,
+      thoughtsTokenCount: reasoning,
+      totalTokenCount: tokens + reasoning + 10,
+    },
   });
   response.writeHead(200, { "content-type": streams ? "text/event-stream" : "application/json" });
   return response.end(streams ? `data: ${answer}\n\n` : answer);

@@ -1,12 +1,20 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import { type Reply, type Request, type Script, type ScriptedModel, serve } from "./scripted-model.ts";
+import {
+  encrypted,
+  type Reply,
+  type Request,
+  type Script,
+  type ScriptedModel,
+  serve,
+} from "./scripted-model.ts";
 
 export * from "./scripted-model.ts";
 
 type Content = string | Array<{ text?: string; content?: Content; input?: object }>;
 interface Body {
   model: string;
+  system?: unknown;
   messages: Array<{ role: string; content: Content }>;
   tools?: Array<{ name: string }>;
 }
@@ -24,7 +32,7 @@ export function startModel(script: Script): Promise<ScriptedModel> {
   }, script);
 }
 
-function describe({ messages, tools = [] }: Body, agentId: string | undefined): Request {
+function describe({ system, messages, tools = [] }: Body, agentId: string | undefined): Request {
   const texts = messages.map(({ content }) => textOf(content));
   const latest = texts.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1).join("\n");
   const asksForSummary = latest.includes("a <summary> block");
@@ -34,8 +42,17 @@ function describe({ messages, tools = [] }: Body, agentId: string | undefined): 
     text: texts.join("\n"),
     latest,
     tools: tools.map(({ name }) => name),
+    parts: [tools, system, ...messages].map(asCached),
     receivedAt: performance.now(),
   };
+}
+
+/** The cache ignores where its marks are, and whether a text is given as a string or as one block. */
+function asCached(part: unknown): string {
+  return JSON.stringify(part ?? null, (key, value) => {
+    if (key === "cache_control") return undefined;
+    return key === "content" && typeof value === "string" ? [{ type: "text", text: value }] : value;
+  });
 }
 
 function textOf(content: Content): string {
@@ -45,7 +62,8 @@ function textOf(content: Content): string {
     .join("\n");
 }
 
-function send(response: ServerResponse, { model }: Body, { tokens = 1000, text, tools = [], error }: Reply) {
+function send(response: ServerResponse, { model }: Body, reply: Reply) {
+  const { tokens = 1000, reasoning = 0, text, tools = [], error } = reply;
   if (error) {
     response.writeHead(error.status, { "content-type": "application/json" });
     response.end(JSON.stringify({ type: "error", error: { type: error.type, message: error.message } }));
@@ -54,7 +72,12 @@ function send(response: ServerResponse, { model }: Body, { tokens = 1000, text, 
   const emit = (type: string, data: object = {}) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   const id = (prefix: string) => `${prefix}_${randomUUID().replaceAll("-", "")}`;
+  const thought = {
+    start: { type: "thinking", thinking: "", signature: "" },
+    delta: { type: "signature_delta", signature: encrypted(reasoning) },
+  };
   const blocks = [
+    ...(reasoning ? [thought] : []),
     ...(text ? [{ start: { type: "text", text: "" }, delta: { type: "text_delta", text } }] : []),
     ...tools.map(({ name, input }) => ({
       start: { type: "tool_use", id: id("toolu"), name, input: {} },
@@ -62,7 +85,11 @@ function send(response: ServerResponse, { model }: Body, { tokens = 1000, text, 
     })),
   ];
   const fresh = Math.min(tokens, 500);
-  const usage = { input_tokens: fresh, cache_read_input_tokens: tokens - fresh, output_tokens: tokens && 10 };
+  const usage = {
+    input_tokens: fresh,
+    cache_read_input_tokens: tokens - fresh,
+    output_tokens: tokens && reasoning + 10,
+  };
 
   response.writeHead(200, { "content-type": "text/event-stream" });
   emit("message_start", {

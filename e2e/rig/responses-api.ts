@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Protocol, Request, ToolCall } from "./scripted-model.ts";
+import { encrypted, type Protocol, type Request, type ToolCall } from "./scripted-model.ts";
 
 type Content = string | Array<{ text?: string }>;
 interface Item {
@@ -11,6 +11,7 @@ interface Item {
   input?: string;
 }
 interface Body {
+  instructions?: string;
   input?: Item[];
   tools?: Array<{ name?: string }>;
 }
@@ -28,14 +29,26 @@ export const responsesApi: Protocol<Body> = async ({ incoming, body, response },
     text: texts.join("\n"),
     latest: texts.slice(spoke + 1).join("\n"),
     tools: (body.tools ?? []).flatMap(({ name }) => name ?? []),
+    parts: [body.tools, body.instructions, ...body.input].map((part) => JSON.stringify(part ?? null)),
     receivedAt: performance.now(),
   };
-  const { tokens = 1000, text, tools = [] } = await ask(request);
+  const { tokens = 1000, reasoning = 0, text, tools = [] } = await ask(request);
 
   const said = { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
-  const usage = { input_tokens: tokens, output_tokens: 10, total_tokens: tokens + 10 };
+  const thought = {
+    type: "reasoning",
+    id: `rs_${randomUUID()}`,
+    summary: [],
+    encrypted_content: encrypted(reasoning),
+  };
+  const usage = {
+    input_tokens: tokens,
+    output_tokens: reasoning + 10,
+    output_tokens_details: { reasoning_tokens: reasoning },
+    total_tokens: tokens + reasoning + 10,
+  };
   const events = [
-    ...[...(text ? [said] : []), ...tools.map(itemOf)].map((item) => ({
+    ...[...(reasoning ? [thought] : []), ...(text ? [said] : []), ...tools.map(itemOf)].map((item) => ({
       type: "response.output_item.done",
       item,
     })),

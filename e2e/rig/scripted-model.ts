@@ -13,6 +13,8 @@ export interface Request {
   /** The messages as they were sent. */
   items?: unknown[];
   tools: string[];
+  /** What a provider caches, in its order and as JSON: the tools, the system prompt, then each message. */
+  parts?: string[];
   /** Characters of the whole request, with its system prompt and tools. */
   size?: number;
   receivedAt: number;
@@ -27,6 +29,8 @@ export interface ToolCall {
 export interface Reply {
   /** The input count to report, which is the context size that the host then believes. */
   tokens?: number;
+  /** Tokens of thought that come before the answer. The host gets them encrypted, and sends them back. */
+  reasoning?: number;
   text?: string;
   tools?: ToolCall[];
   error?: { status: number; type: string; message: string };
@@ -43,6 +47,11 @@ export interface ScriptedModel {
 }
 
 const SUMMARY = "Work on the shop is under way.";
+
+/** Encrypted reasoning of so many tokens. OpenAI's has four bytes to a token and 650 more, in base64. */
+export function encrypted(tokens: number): string {
+  return Buffer.alloc(tokens * 4 + 650, "thought").toString("base64");
+}
 
 /** One provider's API. It reads a request, gets the model's reply from `ask`, and writes that. */
 export type Protocol<Body> = (
