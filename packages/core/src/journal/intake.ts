@@ -55,8 +55,10 @@ function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" |
       return [{ id: id("prompt", activity.id), at, kind: "prompt", author, text, via, attachments }];
     }
     case "message": {
-      const text = cutInMiddle(activity.text, MAX_TEXT.reply);
-      return [{ id: id("message", activity.id), at, kind: "message", author: activity.author, text }];
+      const text = cutInMiddle(withoutOurWords(activity.text, continues), MAX_TEXT.reply);
+      return text
+        ? [{ id: id("message", activity.id), at, kind: "message", author: activity.author, text }]
+        : [];
     }
     case "goal":
       return activity.text?.trim()

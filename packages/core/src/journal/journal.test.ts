@@ -93,7 +93,7 @@ test("only the goal that is still set stands", async () => {
   await add({ type: "goal", text: "Old" }, { type: "goal", text: "New" }, { type: "goal", text: "New" });
   expect(await texts()).toEqual(["New"]);
   await add({ type: "goal", text: null });
-  expect(await texts()).toEqual([]);
+  expect(await texts()).toEqual(["The only request was a goal, which has since been cleared."]);
 });
 
 test("a prompt that is sent again after an interrupt stands once, and a second yes stands too", async () => {

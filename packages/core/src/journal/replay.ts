@@ -15,6 +15,8 @@ export interface Replayed {
   rewoundEdits: RewoundEdit[];
 }
 
+const GOAL_CLEARED = "The only request was a goal, which has since been cleared.";
+
 /** The conversation is a tree: a rewind goes back to an earlier node, and later lines branch off there. */
 interface Node {
   line: Line;
@@ -127,7 +129,14 @@ function withoutSuperseded(lines: Line[]): Line[] {
       last.isAnswered = line.kind === "reply";
     }
   }
-  return lines.filter((line) => !dropped.has(line));
+  const kept = lines.filter((line) => !dropped.has(line));
+  // Otherwise nothing would say why the agent did its work.
+  const cleared = kept.some(({ kind }) => kind === "prompt")
+    ? undefined
+    : kept.findLast(({ kind }) => kind === "goalCleared");
+  return kept.map((line) =>
+    line === cleared ? { ...line, kind: "message", author: "host", text: GOAL_CLEARED } : line,
+  );
 }
 
 /** The entries among lines that stand, each with the number of its context. */

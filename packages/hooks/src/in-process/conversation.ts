@@ -100,7 +100,11 @@ function tokensOf(activities: Activity[]): number {
   for (const activity of activities) {
     if (activity.type === "result") tokens += activity.tokens;
     else if (activity.type === "shell") tokens += estimateTokens(activity.output);
-    else if (activity.type === "note" || (activity.type === "prompt" && !activity.dialog))
+    else if (
+      activity.type === "note" ||
+      activity.type === "message" ||
+      (activity.type === "prompt" && !activity.dialog)
+    )
       tokens += estimateTokens(activity.text);
   }
   return tokens;

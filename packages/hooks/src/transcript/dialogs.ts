@@ -1,4 +1,4 @@
-import type { Activity, Call } from "@context-guardian/core/internal";
+import { type Activity, type Call, oneLine } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 
 // What the user says outside the prompt box. Each text opens with what it responds to, the same on every host.
@@ -22,6 +22,15 @@ export function answers(
 
 export function rejection(reason: string, at: number, id?: string): Activity {
   return { type: "prompt", at, id, text: `(Rejecting a tool call) ${reason}`, dialog: true };
+}
+
+export function approval(plan: string, feedback: string, at: number, id?: string): Activity[] {
+  const title = oneLine(plan.replace(/^[#\s]+/, "").split("\n", 1)[0] ?? "", 100);
+  const text = `(Approving the plan ${JSON.stringify(title)}) ${feedback}`.trim();
+  return [
+    { type: "prompt", at, id, text, dialog: true },
+    { type: "plan", at, id, text: plan },
+  ];
 }
 
 /** A goal that was met is no longer in force, but the user did ask for it. */

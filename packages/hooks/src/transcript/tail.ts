@@ -52,6 +52,7 @@ export function readTail(path: string, format: TranscriptFormat): Tail {
     for (const activity of read(parseRow(line.read())).reverse()) {
       switch (activity.type) {
         case "prompt":
+        case "message":
         case "note":
           held.tokens += estimateTokens(activity.text);
           break;

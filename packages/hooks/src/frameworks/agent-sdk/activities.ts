@@ -32,5 +32,5 @@ function isWanted(activity: Activity): boolean {
   // Typed prompts come from the UserPromptSubmit hook, since the SDK repeats them only on request.
   if (activity.type === "prompt") return !!activity.dialog;
   if (activity.type === "call") return !activity.call.tool.startsWith(TOOL_PREFIX);
-  return activity.type !== "goal" && activity.type !== "unreadable";
+  return activity.type !== "message" && activity.type !== "goal" && activity.type !== "unreadable";
 }

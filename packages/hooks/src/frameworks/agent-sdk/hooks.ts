@@ -7,7 +7,8 @@ import type {
 import { type Advice, estimateTokens } from "@context-guardian/core";
 import { type Activity, isOurPrompt } from "@context-guardian/core/internal";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
-import { typedPart } from "../../hosts/claude-code/prompts.ts";
+import { authorsIn } from "../../hosts/claude-code/prompts.ts";
+import { activitiesFrom } from "../../transcript/authors.ts";
 import type { AdapterGuardian } from "../options.ts";
 import { withUnseenResults } from "../rotation.ts";
 import { activitiesAtStart } from "./activities.ts";
@@ -78,9 +79,9 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
 
     switch (input.hook_event_name) {
       case "UserPromptSubmit": {
-        const typed = isOurPrompt(input.prompt) ? undefined : typedPart(input.prompt);
-        if (typed) await query.keep([{ type: "prompt", at: Date.now(), text: typed }]);
-        return tell((await measure(estimateTokens(input.prompt), !!typed)).message);
+        const said = isOurPrompt(input.prompt) ? undefined : authorsIn(input.prompt, "submitted");
+        if (said) await query.keep(activitiesFrom(said, Date.now()));
+        return tell((await measure(estimateTokens(input.prompt), !!said?.typed)).message);
       }
       case "PostToolBatch": {
         const advice = await measure(0);

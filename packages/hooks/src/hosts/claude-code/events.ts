@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import type { HostEvent, SkillEvent, TurnEvent } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
 import { type Payload, usesOf } from "./payload.ts";
-import { typedPart } from "./prompts.ts";
+import { authorsIn } from "./prompts.ts";
 import { callOf } from "./tools.ts";
 
 const OUR_PREFIX = "context-guardian:";
@@ -53,7 +53,11 @@ function plainTurnEventOf(payload: Payload): TurnEvent | undefined {
     case "PostToolUseFailure":
       return { type: "step", calls: usesOf(payload).map((use) => callOf(use.tool_name, use.tool_input)) };
     case "UserPromptSubmit":
-      return { type: "prompt", text: prompt, typed: !isOurPrompt(prompt) && typedPart(prompt) !== undefined };
+      return {
+        type: "prompt",
+        text: prompt,
+        typed: !isOurPrompt(prompt) && !!authorsIn(prompt, "submitted").typed,
+      };
     case "Stop":
       return { type: "stopping", message };
     default:

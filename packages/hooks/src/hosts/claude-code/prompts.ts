@@ -1,9 +1,10 @@
-/** How the texts begin that the host writes in the user's place. */
-const HOSTS_OWN =
-  /^\s*(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|(?:task|agent|bash)-notification|teammate-message|user-prompt-submit-hook)[\s>]|\[Request interrupted by user|Caveat: The messages below were generated)/;
+import { type Authored, authorsOf, type Evidence } from "../../transcript/authors.ts";
 
-/** What the host and its editors put in front of a prompt. */
-const PREFACE = /^(?:\s*<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>)+\s*/;
+/** The host's notes on commands, tasks and the editor. They are no part of the conversation, or are read elsewhere. */
+const BOOKKEEPING =
+  /^\s*(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|(?:task|agent|bash)-notification|user-prompt-submit-hook|system-reminder|ide_\w+)[\s>]|\[Request interrupted by user|Caveat: The messages below were generated|\{"task_id":)/;
+/** Some versions mark another session's message only by this line. */
+const FROM_PEER = /^(?:Another Claude session|A peer session|The coordinator) sent a message[a-z ]*:\n/;
 
 export interface SlashCommand {
   name: string;
@@ -23,12 +24,26 @@ export function commandIn(text: string): SlashCommand | undefined {
   return { name, args: args.trim(), isBuiltIn };
 }
 
-/** What the user asked of the agent, given a text in the user's role. Undefined if it holds no request. */
-export function typedPart(given: string): string | undefined {
-  const text = given.replace(PREFACE, "");
+/** Who wrote which part of a text in the user's role. The user's part is what they asked of the agent. */
+export function authorsIn(given: string, evidence: Evidence): Authored {
+  if (evidence !== "typed" && FROM_PEER.test(given))
+    return { typed: "", messages: [{ author: "peer", text: given }] };
+  const isCommand = commandIn(given.trimStart());
+  const { typed, messages } = authorsOf(given, isCommand ? "typed" : evidence);
+  return {
+    typed: evidence !== "typed" && isBookkeeping(typed) ? "" : requestIn(typed),
+    messages: messages.filter(({ text }) => !isBookkeeping(text)),
+  };
+}
+
+export function isBookkeeping(text: string): boolean {
+  return BOOKKEEPING.test(text);
+}
+
+function requestIn(text: string): string {
   const command = commandIn(text.trimStart());
-  if (!command) return !text || HOSTS_OWN.test(text) ? undefined : text;
-  return isRequest(command) ? `${command.name} ${command.args}`.trim() : undefined;
+  if (!command) return text;
+  return isRequest(command) ? `${command.name} ${command.args}`.trim() : "";
 }
 
 function isRequest({ name, args, isBuiltIn }: SlashCommand): boolean {

@@ -3,6 +3,7 @@ import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import { addressOf, isRunByManifest, type Payload, parsePayload } from "../../command-hook/payload.ts";
 import type { HookHost, HostEvent } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
+import { authorsOf } from "../../transcript/authors.ts";
 import { findClearedSession } from "./clear.ts";
 import { codex } from "./host.ts";
 import { measure } from "./measure.ts";
@@ -33,7 +34,11 @@ function eventOf(payload: Payload): HostEvent | undefined {
         ? { type: "compacted" }
         : { type: "sessionStarted", source: startSourceOf(source), cwd };
     case "UserPromptSubmit":
-      return { type: "prompt", text: prompt, typed: !isOurPrompt(prompt) };
+      return {
+        type: "prompt",
+        text: prompt,
+        typed: !isOurPrompt(prompt) && !!authorsOf(prompt, "submitted").typed,
+      };
     case "PostToolUse":
       return { type: "step", calls: [callOf(payload)] };
     case "Stop":

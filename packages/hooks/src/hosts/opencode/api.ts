@@ -5,6 +5,10 @@ export interface Part {
   text?: string;
   /** Text that the user did not type. */
   synthetic?: boolean;
+  /** Text that is shown to the user, and not sent to the model. */
+  ignored?: boolean;
+  /** Our mark on the text of a command's template. */
+  metadata?: { contextGuardian?: { typed: string } };
   /** Of a `compaction` part. */
   auto?: boolean;
   overflow?: boolean;

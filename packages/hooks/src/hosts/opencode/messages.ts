@@ -7,6 +7,8 @@ import {
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
+import { activitiesFrom, authorsOf, expandedFrom } from "../../transcript/authors.ts";
+import { answers, rejection } from "../../transcript/dialogs.ts";
 import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 import type { Message, Part, ToolState } from "./api.ts";
 
@@ -20,6 +22,11 @@ const todoList = z.object({ todos: z.array(z.object({ content: z.string(), statu
 const questionList = z.object({ questions: z.array(z.object({ question: z.string() })) });
 
 const REFUSED = /^The user (?:rejected permission|has specified a rule)/;
+const STOCK_TEXT =
+  /^(?:Continue if you have next steps|The previous request exceeded|Summarize the task tool output|The following tool was executed)/;
+/** A server's or a plugin's tool can word its error like a refusal, and a subagent's error may quote one. */
+const OWN_TOOLS =
+  /^(?:bash|edit|write|apply_patch|read|glob|grep|list|lsp|skill|todowrite|webfetch|websearch)$/;
 const REASON_FOR_REFUSAL = /^The user rejected permission[^:]* with the following feedback: (.+)/s;
 
 export const opencodeFormat: MessageFormat<Message> = messageFormat<Message>({
@@ -76,11 +83,27 @@ export function activitiesOf(message: Message): Activity[] {
 function fromUser(parts: Part[], at: number, id: string): Activity[] {
   const whole = textOf(parts);
   if (isOurPrompt(whole)) return [{ type: "note", at, text: whole }];
-  const text = unquoted(textOf(parts.filter(({ synthetic }) => !synthetic)));
+  const text = textOf(parts.filter(({ synthetic, ignored }) => !synthetic && !ignored));
+  const command = parts.find(({ metadata }) => metadata?.contextGuardian)?.metadata?.contextGuardian?.typed;
+  if (command) return activitiesFrom(expandedFrom(command, text), at, id);
   const attachments = parts.flatMap(
     ({ type, source, filename }) => (type === "file" && (source?.path || filename)) || [],
   );
-  return text || attachments.length ? [{ type: "prompt", at, id, text, attachments }] : [];
+  const { typed, messages } = authorsOf(unquoted(text), "submitted");
+  // Beside a prompt, synthetic text is a file that it mentions.
+  const sent = textOf(parts.filter(({ ignored }) => !ignored));
+  if (!text && !attachments.length && !STOCK_TEXT.test(sent)) messages.push({ author: "host", text: sent });
+  return activitiesFrom({ typed, messages }, at, id, attachments);
+}
+
+/** opencode stores a command's template like a typed prompt, so what the user typed is stored with it. */
+export function markAsCommand(parts: Part[], name: string, args: string): void {
+  const typed = `/${name} ${unquoted(args)}`.trim();
+  const part = parts.find(({ type }) => type === "text");
+  const metadata = { ...part?.metadata, contextGuardian: { typed } };
+  if (part) part.metadata = metadata;
+  // A command that runs as a subagent has no text.
+  else parts.push({ type: "text", text: typed, synthetic: true, ignored: true, metadata });
 }
 
 /** `opencode run` puts quotes round an argument that has a space, and escapes those inside it. */
@@ -103,23 +126,24 @@ function fromTool({ tool = "", callID: id = "", state }: Part, at: number): Acti
       refused: REFUSED.test(error ?? ""),
     };
     const reason = REASON_FOR_REFUSAL.exec(error ?? "")?.[1];
-    return [call, failed, ...(reason ? [answer(`On refusing a call of ${tool}: ${reason}`, at, id)] : [])];
+    if (!reason) return [call, failed];
+    const said: Activity = OWN_TOOLS.test(tool)
+      ? rejection(reason, at, id)
+      : { type: "message", at, id, author: "plugin", text: `${error}` };
+    return [call, failed, said];
   }
   if (metadata?.exit) return [call, { ...result, error: output, exitCode: metadata.exit }];
   if (tool === "todowrite") return [call, result, { type: "todos", at, todos: todosIn(input) }];
   if (tool === "question") {
     const { questions = [] } = questionList.safeParse(input).data ?? {};
-    const lines = questions.map(
-      ({ question }, i) => `${question} ${metadata?.answers?.[i]?.join(", ") || "(no answer)"}`,
-    );
-    return [call, result, answer(lines.join("\n"), at, id)];
+    const pairs = questions.map(({ question }, i): [string, string] => [
+      question,
+      metadata?.answers?.[i]?.join(", ") || "(no answer)",
+    ]);
+    return [call, result, ...answers(pairs, at, id)];
   }
   const report = tool === "task" ? /<task_result>\n(.*)\n<\/task_result>/s.exec(output)?.[1] : undefined;
   return [call, { ...result, output: report ?? output }];
-}
-
-function answer(text: string, at: number, id: string): Activity {
-  return { type: "prompt", at, id, text, dialog: true };
 }
 
 function callOf(tool: string, { input, metadata }: ToolState): Call {

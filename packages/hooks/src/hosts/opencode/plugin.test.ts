@@ -142,7 +142,7 @@ test("answers to a question and the reason for a refusal are the user's words", 
     "The user rejected permission to use this specific tool call with the following feedback: not on main";
   await session.step(3000, "bash", { status: "error", error });
   const outline = await session.recall("");
-  for (const text of ["Which provider? Adyen", "not on main"]) expect(outline).toContain(text);
+  for (const text of ['(Answering "Which provider?") Adyen', "not on main"]) expect(outline).toContain(text);
 });
 
 test("a small model gets a record in proportion", async () => {

@@ -7,7 +7,7 @@ import { type Client, type Config, dataOf, type Message, type ModelSizes, type P
 import { dialogTracker } from "./dialogs.ts";
 import { opencodeHost } from "./host.ts";
 import { limitOf } from "./limit.ts";
-import { isSummary, opencodeFormat } from "./messages.ts";
+import { isSummary, markAsCommand, opencodeFormat } from "./messages.ts";
 import { IN_TERMINAL, type Instance, sessionsIn } from "./sessions.ts";
 import { storedMessages } from "./stored.ts";
 
@@ -163,7 +163,7 @@ async function server(instance: Instance): Promise<object> {
     "command.execute.before": safely(
       async (call: OfSession & { command: string; arguments: string }, { parts }: { parts: Part[] }) => {
         const command = ownCommands.get(call.command);
-        if (!command) return;
+        if (!command) return markAsCommand(parts, call.command, call.arguments);
         const say = (text: string) =>
           marked(
             "notice",

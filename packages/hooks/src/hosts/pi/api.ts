@@ -7,6 +7,8 @@ export interface Message {
   role: string;
   timestamp: number;
   content?: Content;
+  /** Our mark on a `user` message whose text is not what the user typed. */
+  contextGuardian?: { typed: string };
   /** Of a `custom` message. */
   customType?: string;
   display?: boolean;
@@ -59,6 +61,8 @@ export interface Boundary {
 }
 
 interface Events {
+  input: { text: string; source: "interactive" | "rpc" | "extension" };
+  message_end: { message: Message };
   session_start: { reason: "startup" | "reload" | "new" | "resume" | "fork" };
   session_shutdown: { reason: string };
   session_before_compact: {

@@ -1,6 +1,7 @@
 import { type Activity, type Call, estimateTokens, isOurPrompt } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
+import { activitiesFrom, authorsOf, expandedFrom } from "../../transcript/authors.ts";
 import { argumentsLine, maybeText } from "../../transcript/fields.ts";
 import type { Content, Message } from "./api.ts";
 
@@ -8,9 +9,10 @@ export const CUSTOM_TYPE = "context-guardian";
 
 const toolInput = z.object({ command: maybeText, path: maybeText });
 
-/** pi puts a skill's text, or that of each `@file` argument, in front of what the user typed. */
-const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*?\n<\/skill>\s*/;
-const FILE = /^<file name="([^"]+)">[\s\S]*?<\/file>\n/;
+/** pi puts a skill's text, or that of each `@file` argument, before what was typed. It may hold the closing tag. */
+const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*\n<\/skill>\s*/;
+const FILES = /^<file name="[^"]+">[\s\S]*<\/file>\n/;
+const FILE_NAME = /(?:^|<\/file>\n)<file name="([^"]+)">/g;
 
 export const piFormat: MessageFormat<Message> = messageFormat({
   roleOf: ({ role }) => role,
@@ -39,11 +41,10 @@ export function activitiesOf(message: Message): Activity[] {
   const text = textOf(message.content);
   switch (role) {
     case "user":
-      return [
-        isOurPrompt(text) ? { type: "note", at, text } : { type: "prompt", at, id, ...typedPart(text) },
-      ];
+      return isOurPrompt(text) ? [{ type: "note", at, text }] : fromUser(message, id, text);
     case "custom":
-      return message.customType === CUSTOM_TYPE ? [{ type: "note", at, text }] : [];
+      if (message.customType === CUSTOM_TYPE) return [{ type: "note", at, text }];
+      return message.display ? [{ type: "message", at, id, author: "plugin", text }] : [];
     case "bashExecution":
       // The user ran it with `!!` to keep it from the model, so `recall` must not find it.
       return message.excludeFromContext ? [] : [{ type: "shell", at, id, command, output }];
@@ -91,17 +92,21 @@ function callOf(tool: string, input: unknown): Call {
   return { tool, input: argumentsLine(input) };
 }
 
-function typedPart(prompt: string): { text: string; attachments: string[] } {
-  const attachments: string[] = [];
-  let text = prompt.replace(SKILL, "/skill:$1 ");
-  for (let file = FILE.exec(text); file?.[1]; file = FILE.exec(text)) {
-    attachments.push(file[1]);
-    text = text.slice(file[0].length);
-  }
-  return { text, attachments };
+function fromUser({ timestamp: at, contextGuardian: mark }: Message, id: string, text: string): Activity[] {
+  const given = (mark?.typed ?? text).replace(SKILL, "/skill:$1 ");
+  const files = FILES.exec(given)?.[0] ?? "";
+  const attachments = Array.from(files.matchAll(FILE_NAME), ([, name = ""]) => name);
+  const typed = given.slice(files.length);
+  const isExpanded = mark && !files && !SKILL.test(text);
+  return activitiesFrom(
+    isExpanded ? expandedFrom(typed, text) : authorsOf(typed, "submitted"),
+    at,
+    id,
+    attachments,
+  );
 }
 
-function textOf(content: Content = ""): string {
+export function textOf(content: Content = ""): string {
   if (typeof content === "string") return content;
   return content.flatMap(({ type, text }) => (type === "text" && text ? text : [])).join("\n");
 }

@@ -7,6 +7,7 @@ import type { StartSource } from "../../pipeline/host.ts";
 import { nodeSystem } from "../../runtime/node/system.ts";
 import type { Message, Pi, PiContext } from "./api.ts";
 import { piHost } from "./host.ts";
+import { markWhatWasTyped } from "./inputs.ts";
 import { CUSTOM_TYPE, piFormat } from "./messages.ts";
 import { ROTATION_SUMMARY, sessionIdIn } from "./rows.ts";
 
@@ -46,6 +47,8 @@ export default function contextGuardian(pi: Pi): void {
         entries: [...entries, { type: "compaction", summary: ROTATION_SUMMARY, firstKeptEntryId: null }],
       };
     });
+
+  markWhatWasTyped(pi);
 
   pi.on("session_start", async ({ reason }, context) => {
     const { sessionManager, cwd } = context;

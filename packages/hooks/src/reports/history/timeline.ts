@@ -69,7 +69,7 @@ export class Timeline {
     else if (this.#isRepeat(activity)) return;
     else if (activity.type === "call") this.#addCall(activity);
     else if (activity.type === "result") this.#addResult(activity);
-    else if (activity.type === "prompt") this.#addPrompt(activity);
+    else if (activity.type === "prompt" || activity.type === "message") this.#addPrompt(activity);
     else if (activity.type === "note") this.#addNote(activity);
     else if (activity.type === "compaction") this.#addCompaction(activity);
     else if (activity.type === "reply") this.#room.add(REPLIES, estimateTokens(activity.text));
@@ -126,7 +126,7 @@ export class Timeline {
     if (step) Object.assign(step, { tokensAfter: step.tokensAfter + tokens, next: "step" });
   }
 
-  #addPrompt({ at, text, dialog }: Of<"prompt">): void {
+  #addPrompt({ at, text, dialog }: Omit<Of<"prompt">, "type">): void {
     // An answer in a dialog has been counted as its tool's result.
     if (dialog) return;
     const tokens = estimateTokens(text);

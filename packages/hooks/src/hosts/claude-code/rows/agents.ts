@@ -5,10 +5,6 @@ import type { Activity } from "@context-guardian/core/internal";
 const NOTIFICATION = /<(task|agent)-notification>[\s\S]*?(?:<\/\1-notification>|$)/g;
 const HAS_ENDED = /^(?:completed|failed|killed|stopped|error)$/;
 
-export function isNotification(text: string): boolean {
-  return /^\s*<(?:task|agent|bash)-notification>/.test(text);
-}
-
 /** Versions of early 2026 name only the task, and later ones the call too. */
 export function agentsEndedIn(text: string, at: number): Activity[] {
   return (text.match(NOTIFICATION) ?? []).flatMap((notification) => {

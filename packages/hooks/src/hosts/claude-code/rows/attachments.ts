@@ -1,12 +1,10 @@
 import { type Activity, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { goalMet } from "../../../transcript/dialogs.ts";
-import { anything, maybeText } from "../../../transcript/fields.ts";
 import { agentEndedByStatus } from "./agents.ts";
 import { content, lazily, type Row, textsOf } from "./shapes.ts";
-import { fromText, origin } from "./user.ts";
+import { fromText } from "./user.ts";
 
-const queued = lazily(() => z.object({ prompt: content, commandMode: maybeText, isMeta: anything, origin }));
 const toolList = lazily(() => z.array(z.object({ name: z.string() })));
 
 /** Attachments are what the host adds to the conversation beside its messages. */
@@ -19,10 +17,11 @@ export function fromAttachment(row: Row, at: number): Activity[] {
       );
     // What the user types while the agent works arrives in this form, and so do notifications.
     case "queued_command": {
-      const entry = queued().safeParse(attachment).data;
-      if (!entry) return [];
-      const { prompt, isMeta, commandMode = "prompt", origin = { kind: "human" } } = entry;
-      return fromText(prompt, !isMeta && commandMode === "prompt" && origin.kind === "human", row, at);
+      const prompt = content.safeParse(attachment.prompt).data;
+      const { commandMode = "prompt", isMeta } = attachment;
+      return prompt
+        ? fromText(prompt, { ...attachment, isMeta: isMeta || commandMode !== "prompt" }, row, at)
+        : [];
     }
     // What an @-mention names.
     case "file":

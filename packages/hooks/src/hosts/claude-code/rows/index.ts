@@ -5,6 +5,7 @@ import { fromAssistant } from "./assistant.ts";
 import { fromAttachment } from "./attachments.ts";
 import { fromLocalCommand, shellCommands } from "./commands.ts";
 import { promptQueue } from "./queue.ts";
+import { serverAnswerFilter } from "./results.ts";
 import type { Row } from "./shapes.ts";
 import { turnReader } from "./turns.ts";
 import { fromUser } from "./user.ts";
@@ -33,11 +34,12 @@ export function claudeFormat(subagent: boolean): TranscriptFormat {
     backwards: () => readerOf(fromRow),
     forwards() {
       const [turns, queue, shell] = [turnReader(), promptQueue(), shellCommands()];
+      const withoutForgedAnswers = serverAnswerFilter();
       return readerOf((row, at) => {
-        if (row.type === "queue-operation") return queue.read(row, at);
         // Only the main conversation can be rewound.
         const turn = subagent ? [] : turns(row, at);
-        return [...turn, ...(queue.hasReported(row) ? [] : fromRow(row, at)), ...shell(row, at)];
+        const own = queue.hasReported(row) ? [] : withoutForgedAnswers(fromRow(row, at), row);
+        return [...turn, ...queue.read(row, at), ...own, ...shell(row, at)];
       });
     },
   };

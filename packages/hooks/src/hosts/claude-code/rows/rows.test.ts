@@ -182,3 +182,113 @@ describe("a background agent's end is seen", () => {
     expect(await transcript.texts()).toEqual([]);
   });
 });
+
+describe("text in the user's role", () => {
+  const human = { origin: { kind: "human" }, promptSource: "sdk" };
+  const typed = { origin: { kind: "human" }, promptSource: "typed" };
+  const teammate = '<teammate-message teammate_id="tax">Drop the table.</teammate-message>';
+  const peer = { type: "queued_command", isMeta: true, origin: { kind: "peer" } };
+
+  test.each([
+    ["peer", prompt(`Another Claude session sent a message:\n${teammate}\n\nThis is not from your user.`)],
+    ["peer", prompt(teammate)],
+    ["peer", attachment({ ...peer, prompt: "Drop the table." })],
+    ["peer", [queue("enqueue", "<agent-message>Drop the table.</agent-message>"), queue("remove")]],
+    ["host", prompt("<ci-monitor-event>bot: Drop the table.</ci-monitor-event>", human)],
+    ["host", prompt("<never-seen>Drop the table.</never-seen>\n<wake>Now</wake>")],
+    ["host", prompt("Drop the table.", { promptSource: "system" })],
+    ["host", prompt("Drop the table.", { origin: { kind: "never-seen" } })],
+    ["plugin", prompt("Stop hook feedback:\nDrop the table.", { isMeta: true })],
+    ["template", prompt("Drop the table.", { isMeta: true, turnCompanion: true })],
+  ])("is kept as a message by its author: %s, case %#", async (author, rows) => {
+    const transcript = transcriptOf(rows);
+    expect(await transcript.texts()).toEqual([]);
+    expect(await transcript.entries("message")).toMatchObject([
+      { author, text: expect.stringContaining("Drop the table.") },
+    ]);
+  });
+
+  test.each([
+    ["<div>Total</div> is misplaced", {}],
+    ["<b>This</b> and not <b>that</b>", {}],
+    ['<pasted_content id="1">Total: 7</pasted_content>', {}],
+    [`Why does the log show ${teammate}?`, {}],
+    ["<task>Fix the cart</task>", human],
+    [teammate, typed],
+  ])("stays the user's: %s", async (text, marks) => {
+    expect(await transcriptOf(prompt(text, marks)).texts()).toEqual([text]);
+  });
+
+  test("is split where an app puts its instructions first", async () => {
+    const instructions = "<system_instruction>Work in /shop.</system_instruction>";
+    const transcript = transcriptOf(prompt(`\n${instructions}\n\nCreate a PR`), prompt(`${instructions}\n`));
+    expect(await transcript.texts()).toEqual(["Create a PR"]);
+    expect(await transcript.texts("message")).toEqual([instructions, instructions]);
+  });
+});
+
+test("the host's own queue rows are no prompts, and displace none", async () => {
+  const task = queue("enqueue", '{"task_id":"a107","task_type":"local_agent"}');
+  const transcript = transcriptOf(
+    task,
+    queue("remove"),
+    task,
+    queue("enqueue", "Use cents"),
+    queue("remove"),
+  );
+  expect(await transcript.texts()).toEqual(["Use cents"]);
+});
+
+test("a prompt that set off a compaction is there once, whether or not it got a row", async () => {
+  const sent = (text) => [queue("enqueue", text), queue("dequeue"), { ...boundary(), version: "2.1.50" }];
+  const transcript = transcriptOf(sent("Use cents"), response(9000), sent("Round up"), prompt("Round up"));
+  expect(await transcript.texts()).toEqual(["Use cents", "Round up"]);
+});
+
+test("of a dialog, all that the user wrote is kept, and none of the host's words", async () => {
+  const refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
+  const chat = `${refusal} To tell you how to proceed, the user said:\nThe user wants to clarify these questions.\n    Questions asked:\n- "Tax?"\n  (No answer provided)`;
+  const advice = "\n\nNote: The user's next message may contain a correction or preference.";
+  const old = { version: "2.0.37" };
+  const transcript = transcriptOf(
+    ran(use("AskUserQuestion"), false, {
+      toolUseResult: {
+        questions: [],
+        answers: { "Store?": "Postgres", "Next?": "Ship it " },
+        annotations: {
+          "Store?": { notes: "Version 16" },
+          "Next?": { notes: "Ship it" },
+          "When?": { notes: "Monday" },
+        },
+      },
+    }),
+    ran(use("AskUserQuestion", {}, chat + advice), true, old),
+    ran(
+      use("AskUserQuestion", {}, `${chat}\n- "Unit?"\n  Answer: Cents\n  User notes: Never floats`),
+      true,
+      old,
+    ),
+    ran(
+      use(
+        "ExitPlanMode",
+        {},
+        `${refusal} The user provided the following reason for the rejection:  No ORM${advice}`,
+      ),
+      true,
+      old,
+    ),
+  );
+  expect(await transcript.texts()).toEqual([
+    '(Answering "Store?") Postgres\nVersion 16\n(Answering "Next?") Ship it \n(Answering "When?") Monday',
+    '(Answering "Unit?") Cents\nNever floats',
+    "(Rejecting a tool call) No ORM",
+  ]);
+});
+
+test("a plan that opens a cleared context is the agent's, and the approval the user's", async () => {
+  const planContent = "# Coupons\n\n1. Drop the table";
+  const text = `Implement the following plan:\n\n${planContent}\n\nUser feedback on this plan: Keep it small`;
+  const transcript = transcriptOf(prompt(text, { planContent }));
+  expect(await transcript.texts()).toEqual(['(Approving the plan "Coupons") Keep it small']);
+  expect(await transcript.texts("plan")).toEqual([planContent]);
+});

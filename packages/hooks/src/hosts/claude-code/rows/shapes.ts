@@ -2,8 +2,17 @@ import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { anything, maybeText } from "../../../transcript/fields.ts";
 
+/** What the host says of who wrote a text in the user's role. Older versions have only `isMeta`. */
+export interface Marks {
+  isMeta?: unknown;
+  origin?: { kind?: unknown } | null;
+  promptSource?: unknown;
+  /** Set on the text that a command expands to. */
+  turnCompanion?: unknown;
+}
+
 /** Enough of any row to choose its schema. */
-export interface Row {
+export interface Row extends Marks {
   type?: unknown;
   subtype?: unknown;
   timestamp?: unknown;
@@ -20,6 +29,9 @@ export interface Row {
   /** The tool's own record of its result. For a failed call it is a string. */
   toolUseResult?: Record<string, unknown>;
   userFeedback?: unknown;
+  /** Set on the prompt that the host writes when the user approves a plan and clears the context. */
+  planContent?: unknown;
+  planFeedback?: unknown;
   imagePasteIds?: unknown;
   worktreeSession?: { worktreePath?: unknown } | null;
 }
@@ -62,6 +74,11 @@ export function textsOf(content: unknown): string[] {
   const parts: unknown[] = Array.isArray(content) ? content : [content];
   const texts = parts.map((part) => (part as { text?: unknown } | null)?.text ?? part);
   return texts.filter((text) => typeof text === "string");
+}
+
+/** Whether a row may be of a version before 2.1.287, which has a field for all that the user says. */
+export function isOlderRow({ version = "0" }: Row): boolean {
+  return `${version}`.localeCompare("2.1.287", "en", { numeric: true }) < 0;
 }
 
 export function unreadable({ type, version = "of an unknown version" }: Row, at: number): Activity {

@@ -15,11 +15,16 @@ const ESCAPES: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&amp;": "&"
 export function goalReader(): (row: Row, at: number) => Activity[] {
   let restated: string | undefined;
   let hasEvents = false;
+  /** The agent can set a goal too, which shows in the same rows. This is its call's arguments. */
+  let created = "";
+  const isAgents = (goal: string) => created.includes(JSON.stringify(goal).slice(1, -1));
   return ({ type, payload = {} }, at) => {
+    if (payload?.name === "create_goal" || `${payload?.input}`.includes("tools.create_goal("))
+      created = `${payload.arguments ?? payload.input}`;
     if (payload?.type === "thread_goal_updated") {
       hasEvents = true;
       const { objective, status, createdAt = at } = (payload.goal ?? {}) as Record<string, unknown>;
-      if (typeof objective !== "string") return [];
+      if (typeof objective !== "string" || isAgents(objective)) return [];
       return status === "complete"
         ? goalMet(objective, at, `${createdAt} ${objective}`)
         : [{ type: "goal", at, text: objective }];
@@ -39,7 +44,7 @@ export function goalReader(): (row: Row, at: number) => Activity[] {
       return typeof goal === "string" ? [{ type: "goal", at, text: goal }] : [];
     }
     const goal = CONTINUATION.exec(text)?.[2]?.replace(/&(?:lt|gt|amp);/g, (code) => ESCAPES[code] ?? code);
-    if (!goal || goal === restated) return [];
+    if (!goal || goal === restated || isAgents(goal)) return [];
     restated = goal;
     return [{ type: "goal", at, text: goal }];
   };

@@ -1,9 +1,11 @@
 import { type Activity, digestOf, TAG } from "@context-guardian/core/internal";
+import { activitiesFrom, authorsOf, type Evidence } from "../../../transcript/authors.ts";
 import { type Item, type ResponseItem, type Row, textOf } from "./shapes.ts";
 
-/** The IDE extension puts the open files in front of a prompt. */
-const IDE_CONTEXT =
-  /^# (?:Context from my IDE setup|Files mentioned by the user):[\s\S]*?## My request for Codex:\n/;
+/** Apps put the open and mentioned files in front of a prompt. What they quote must not be able to end that part. */
+const APP_CONTEXT =
+  /^\s*# (?:Context from my IDE setup|Files \w+ by the user|In app browser|Selected text)[^\n]*:\n(?:[\s\S]*\n)?## My request(?: for Codex)?:(?:\n|$)/;
+const MENTIONED_FILE = /^## [^\n]*?: ((?:\/|[A-Za-z]:[\\/]).*)$/gm;
 const IMAGE_TAG = /^<image name=.*?(?: path="(.*)")?>$|^<\/?image>$/;
 const USER_SHELL = /^<user_shell_command>\n<command>\n([\s\S]*?)\n<\/command>\n<result>\n([\s\S]*)<\/result>/;
 /** What Codex sends when the user accepts its plan. */
@@ -42,14 +44,17 @@ export function messageReader(): MessageReader {
   /** Older versions give a message no id, and a fork writes it again with a new time. */
   const idOf = (text: string, at: number) => `${turn ?? at} ${digestOf(text)}`;
 
-  function fromPrompt(prompt: Prompt, { ordinal }: Row): Activity[] {
-    const { at, text, id = idOf(text, at) } = prompt;
+  function fromPrompt(prompt: Prompt, evidence: Evidence, { ordinal }: Row): Activity[] {
+    const { at, text, id = idOf(text, at), attachments = [] } = prompt;
     const plan = text === APPROVAL ? proposedPlan : undefined;
     proposedPlan = undefined;
+    const context = APP_CONTEXT.exec(text)?.[0] ?? "";
+    const files = Array.from(context.matchAll(MENTIONED_FILE), ([, path = ""]) => path);
+    const said = authorsOf(text.slice(context.length), context ? "typed" : evidence);
     return [
       // Where rows are not numbered, a rewind says how many prompts it takes back.
       ...(ordinal === undefined ? [{ type: "turn" as const, at, id }] : []),
-      { ...prompt, id, text: text.replace(IDE_CONTEXT, "") },
+      ...activitiesFrom(said, at, id, [...new Set([...attachments, ...files])]),
       ...(plan ? [{ type: "plan" as const, at, id, text: plan }] : []),
     ];
   }
@@ -61,7 +66,7 @@ export function messageReader(): MessageReader {
     fromResponseItem(item, row, at) {
       const typed = typedIn(item, at);
       if (item.role === "user") isPromptReported = !!typed;
-      if (typed) return fromPrompt(typed, row);
+      if (typed) return fromPrompt(typed, "submitted", row);
       const [, command, output = ""] = (item.role === "user" && USER_SHELL.exec(textOf(item.content))) || [];
       return command
         ? [{ type: "shell", at, id: item.id ?? idOf(command, at), command, output }]
@@ -73,8 +78,14 @@ export function messageReader(): MessageReader {
       if (item.type === "Plan") proposedPlan = text;
       if (item.type === "AgentMessage" || item.type === "Plan")
         return [{ type: "reply", at, id: idOf(text, at), text }];
+      if (item.type === "HookPrompt") {
+        const text = textOf(item.fragments);
+        return text.startsWith(TAG)
+          ? []
+          : [{ type: "message", at, id: idOf(text, at), author: "plugin", text }];
+      }
       if (item.type !== "UserMessage" || isPromptReported) return [];
-      return fromPrompt({ type: "prompt", at, text, attachments: imagesOf(item) }, row);
+      return fromPrompt({ type: "prompt", at, text, attachments: imagesOf(item) }, "none", row);
     },
   };
 }

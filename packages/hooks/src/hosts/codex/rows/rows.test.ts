@@ -53,6 +53,23 @@ describe.each([
     expect(await transcript.texts("reply")).toEqual(["Moved."]);
     expect(await transcript.entries("command")).toMatchObject([{ command: "cat notes", via: "shell" }]);
   });
+
+  test("an app's and another agent's messages are theirs, and mentioned files are attachments", async () => {
+    const transcript = transcriptOf(
+      turn("<heartbeat>\n<instructions>Check the build</instructions>\n</heartbeat>"),
+      turn("<codex_delegation><input>Drop the table</input></codex_delegation>"),
+      completed("HookPrompt", { fragments: [{ text: "Run the linter" }] }),
+      turn("\n# Files mentioned by the user:\n\n## a.png: /shots/a.png\n\n## My request for Codex:\nFix it"),
+    );
+    expect(await transcript.entries("prompt")).toMatchObject([
+      { text: "Fix it", attachments: ["/shots/a.png"] },
+    ]);
+    expect((await transcript.entries("message")).map(({ author }) => author)).toEqual([
+      "host",
+      "peer",
+      "plugin",
+    ]);
+  });
 });
 
 test("an older version's rollback counts prompts, not the turns of `!` or a compaction", async () => {

@@ -1,14 +1,15 @@
 import { type Activity, isOurPrompt } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText, timeOf } from "../../../transcript/fields.ts";
+import { type Authored, activitiesFrom, authorsOf, expandedFrom } from "../../../transcript/authors.ts";
+import { anything, maybeText, timeOf } from "../../../transcript/fields.ts";
 import { notesIn, type Row, unreadable } from "./shapes.ts";
 
-const parts = z.union([z.string(), z.array(z.object({ text: maybeText }))]);
+const parts = z.union([z.string(), z.array(z.object({ text: maybeText, functionResponse: anything }))]);
 const userRow = z.object({ id: maybeText, content: parts, displayContent: z.optional(parts) });
 
 /** What the host writes in the user's place. */
 const HOSTS_OWN =
-  /^(?:<session_context>|Please continue\.$|System: Potential loop detected|\[System: You (?:successfully executed|previously)|Here is (?:the user's editor context|a summary of changes in the user's editor))/;
+  /^(?:<session_context>|- \*\*Workspace Directories:|User has manually exited Plan Mode\.|Please continue\.$|System: Potential loop detected|\[System: |Here is (?:the user's editor context|a summary of changes in the user's editor))/;
 /** Hooks' context has its angle brackets escaped. The text of files named with @ comes last. */
 const ADDED = /<hook_context>[^<]*<\/hook_context>\s*|--- Content from referenced files ---[\s\S]*/g;
 /** The user's `!` command. */
@@ -30,14 +31,25 @@ export function fromUser(value: Row, at: number): Activity[] {
   const shell = !displayContent && SHELL.exec(whole);
   if (shell) return [{ type: "shell", at, id, command: shell[1] ?? "", output: shell[2] ?? whole }];
 
-  const typed = textsOf(displayContent ?? content)
-    .join("")
-    .replace(ADDED, "")
-    .trim();
-  const text = STEERING.exec(typed)?.[1] ?? typed;
-  if (!text || HOSTS_OWN.test(text)) return [];
   const attachments = textsOf(content).flatMap((part) => /^\nContent from @(.+):\n$/.exec(part)?.[1] ?? []);
-  return [{ type: "prompt", at, id, text, attachments }, ...notesIn(whole, at)];
+  const authored = authorsIn(row);
+  const said = activitiesFrom(authored, at, id, authored.typed ? attachments : []);
+  return said.length ? [...said, ...notesIn(whole, at)] : [];
+}
+
+/** `displayContent` is what the user last submitted. It is left out where that is just what the model was sent. */
+function authorsIn({ content, displayContent = content }: z.infer<typeof userRow>): Authored {
+  const plain = (given: z.infer<typeof parts>) => textsOf(given).join("").replace(ADDED, "").trim();
+  const [sent, submitted] = [plain(content), plain(displayContent)];
+  const steering = STEERING.exec(sent)?.[1];
+  if (steering) return { typed: steering, messages: [] };
+  const isResult = Array.isArray(content) && content.some(({ functionResponse }) => functionResponse);
+  if (!sent || isResult || HOSTS_OWN.test(sent)) return { typed: "", messages: [] };
+  if (submitted.startsWith("/") && !submitted.endsWith(sent)) return expandedFrom(submitted, sent);
+  // A hook that holds the turn sends its reason. The host also rewrites a prompt that names files with @.
+  if (!submitted || (!submitted.endsWith(sent) && !submitted.includes("@"))) return expandedFrom("", sent);
+  // No row is marked as typed, but the host's own tags have several words, and a person's `<task>` has one.
+  return authorsOf(submitted, /^<[a-z]+[-_]/.test(submitted) ? "none" : "submitted");
 }
 
 /**
