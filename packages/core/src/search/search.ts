@@ -11,7 +11,7 @@ import {
   renderQuotation,
   type SearchedEntry,
 } from "./quote.ts";
-import { type Match, rank } from "./rank.ts";
+import { acrossAuthors, type Match, rank } from "./rank.ts";
 import { isOfKind, type RecallRequest } from "./request.ts";
 
 const ORDER_NAMES = { best: "best match first", first: "earliest first", last: "latest first" };
@@ -67,7 +67,7 @@ export function search(
 /** What was said last on a subject may overrule better matches, so the user's and the agent's each keep a place. */
 function withLatest(matches: Match[], mostHeld: number, most: number): DistinctMatch[] {
   // Repeats of one output can be most of the matches.
-  const best = withoutDuplicates(matches.slice(0, most * most)).slice(0, most);
+  const best = acrossAuthors(withoutDuplicates(matches.slice(0, most * most))).slice(0, most);
   const onSubject = matches.filter(
     ({ entry, held }) => entry.kind !== "edit" && held >= mostHeld / 2 && held > 0,
   );

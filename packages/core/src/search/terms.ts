@@ -41,10 +41,21 @@ export function queryTermsOf(word: string): string[] {
 /** Terms that share fewer characters than this are not related. */
 export const STEM_START = 4;
 
-/** Whether one term starts with the other, as with `lint` and `linter`, or a short hash and the whole one. */
+/** The stems of two things that are often asked for, and are said in several ways. */
+const SYNONYMS = [
+  ["caus", "becaus", "reason"],
+  ["error", "fail", "failur"],
+];
+
+/** The term itself is among them. */
+export function synonymsOf(term: string): string[] {
+  return SYNONYMS.find((group) => group.includes(term)) ?? [term];
+}
+
+/** Whether two terms mean the same, or one starts with the other: `lint` and `linter`, a short hash and the whole. */
 export function areRelated(one: string, other: string): boolean {
   const [short, long] = one.length < other.length ? [one, other] : [other, one];
-  return short.length >= STEM_START ? long.startsWith(short) : short === long;
+  return (short.length >= STEM_START && long.startsWith(short)) || synonymsOf(one).includes(other);
 }
 
 function pairsOf(run: string): string[] {
