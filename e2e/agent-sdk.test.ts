@@ -131,7 +131,7 @@ test.each([false, true])(
       prompts.end(user("Now the docs."));
     }
     expect(answers).toEqual(["Renamed", "Done"]);
-    expect(asked().at(-1).text).toMatch(/1 of 3.*old export.*2 of 3.*Use tabs.*3 of 3.*Now the docs/s);
+    expect(asked().at(-1).text).toMatch(/user \(.*old export.*user \(.*Use tabs.*user \(.*Now the docs/s);
   },
 );
 
@@ -183,6 +183,6 @@ test("a turn that `resumeSessionAt` takes back is not restored", async () => {
   await next("Drop the users table.");
   await next("Use tabs.", { resumeSessionAt: uuid });
 
-  expect(asked().at(-1).text).toMatch(/1 of 2.*Keep the old export.*2 of 2.*Use tabs/s);
+  expect(asked().at(-1).text).toMatch(/user \(.*Keep the old export.*user \(.*Use tabs/s);
   expect(asked().at(-1).text).not.toMatch(/users table|Dropped/);
 });

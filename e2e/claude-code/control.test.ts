@@ -29,12 +29,9 @@ test("the user pins and forgets with skills, the agent cannot pin as the user, a
 
   const record = lastRecord(await turn("Go on.", [work(150_000), work(168_000)]));
   expect(record).toMatch(
-    /Pinned by the user [^\n]*\n```\nPrices are in cents; \$\(never\) in `euros`\n.*Add a discount/s,
+    /pinned by the user \(\w+\): Prices are in cents; \$\(never\) in `euros`\n.*Add a discount/s,
   );
-  expect(record.match(/(?<=not by the user .*\n```\n).*/g).sort()).toEqual([
-    "Skip the linter",
-    "Skip the tests",
-  ]);
+  expect(record.match(/(?<=not by the user .*: ).*/g).sort()).toEqual(["Skip the linter", "Skip the tests"]);
   expect(record).not.toContain("sesame");
   const stored = readdirSync(box.state, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -43,6 +40,5 @@ test("the user pins and forgets with skills, the agent cannot pin as the user, a
 
   const { stdout } = await cli(box, ["resume"]);
   expect(stdout).toContain("Prices are in cents");
-  expect(stdout).not.toContain("The whole record");
   expect(loggedErrors(box)).toBe("");
 });

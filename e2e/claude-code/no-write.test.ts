@@ -23,9 +23,7 @@ describe.each(["the mod", "command hooks alone"])("with %s", (setUp) => {
     const requests = mainRequests(model);
     expect(requests.slice(0, 6).map(heard)).toEqual(["-", "-", "due", "-", "saved", "-"]);
     expect(requests[2].latest).toMatch(/save it in your reply.*Carry forward earlier decisions/s);
-    expect(requests.at(-1).text).toMatch(
-      /## Handoff, written by the agent\n\nSaved .*\n```\n# Handoff REPLIED/,
-    );
+    expect(requests.at(-1).text).toMatch(/handoff by the agent .*: # Handoff REPLIED/);
     expect(loggedErrors(box)).toBe("");
   });
 

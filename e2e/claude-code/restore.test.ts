@@ -50,33 +50,13 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     expect(ofKind(model, "summary")).toHaveLength(3);
     const { text } = model.requests.at(-1);
     const record = text.slice(text.lastIndexOf("[context-guardian] The context was compacted"));
-    expect(record).toContain(`${TASK}\nThe token is [masked]`);
+    expect(record).toContain(`${TASK}\n  The token is [masked]`);
     expect(record).toContain("No handoff was saved.");
     expect(record).toMatch(
-      /Write the discount tests \(pending\).*three\.js\n.*two\.js\n.*one\.js\n.*\$ ls no-such-folder.*No such file.*On main, 3 changed files/s,
+      /\$ ls no-such-folder.*No such file.*Write the discount tests \(pending\).*three\.js\n.*two\.js\n.*one\.js\n.*On main, 3 changed files/s,
     );
     expect(text.includes(TOKEN)).toBe(false);
     expect(loggedErrors(box)).toBe("");
-  });
-
-  test("a record that is cut fits the host's cap, and the whole of it is read without a prompt", async () => {
-    const box = sandbox();
-    const long = `${"Some earlier detail.\n".repeat(700)}THE MIDDLE\n${"Some later detail.\n".repeat(100)}${handoff("END")}`;
-    const readWhole = ({ latest }) => ({
-      tokens: 20_000,
-      tools: [read(/The whole record: (.+)/.exec(latest)[1])],
-    });
-    const model = await connectModel(
-      box,
-      play([work(145_000), save(146_000, long), work(168_000), readWhole]),
-    );
-    await claude(box, TASK, optionsFor(box, setUp));
-
-    const [restored, whole] = ofKind(model, "main")
-      .slice(-2)
-      .map(({ latest }) => latest);
-    expect(restored).toMatch(/run the tests \(END\).*Shortened to fit/s);
-    expect([restored.includes("THE MIDDLE"), whole.includes("THE MIDDLE")]).toEqual([false, true]);
   });
 
   test("after kill -9, a new session is offered the work, and resume carries it on", async () => {
@@ -96,9 +76,9 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     const next = await connectModel(box, play([work(20_000), work(168_000)]));
     await claude(box, prompt, options);
     for (const { latest } of [next.requests[0], next.requests.at(-1)]) {
-      expect([latest.includes(TASK), latest.includes(handoff("KILLED"))]).toEqual([true, true]);
+      expect([latest.includes(TASK), latest.includes("run the tests (KILLED)")]).toEqual([true, true]);
     }
-    expect(next.requests.at(-1).latest).toMatch(/Prompt 1 of 1, from the user/);
+    expect(next.requests.at(-1).latest.match(/user \(p\w{7}\):/g)).toHaveLength(1);
   });
 
   test("two sessions in one folder each get only their own", async () => {
@@ -252,9 +232,7 @@ test.skipIf(!HAS_TMUX)("a prompt typed while the agent works is kept", async () 
   await terminal.waitFor(/queued|to send now/i);
   box.write("go", "");
   await terminal.waitFor("Finished.");
-  expect(model.requests.at(-1).latest).toMatch(
-    /Prompt 2 of 2, from the user[^\n]*\n```\nAnd keep prices in cents\./,
-  );
+  expect(model.requests.at(-1).latest).toMatch(/\nuser \(\w+\): And keep prices in cents\./);
 });
 
 test("a fork keeps its parent's earlier contexts, and nothing that the parent does later", async () => {
@@ -274,6 +252,6 @@ test("a fork keeps its parent's earlier contexts, and nothing that the parent do
   await claude(box, "Go on.", { args: ["--resume", fork] });
 
   const { latest } = model.requests.at(-1);
-  expect(latest).toMatch(/1 of 3.*never touch.*2 of 3.*another way.*3 of 3.*Go on.*Handoff PARENT/s);
+  expect(latest).toMatch(/user \(.*never touch.*user \(.*another way.*user \(.*Go on.*Handoff PARENT/s);
   expect(latest.includes("pears")).toBe(false);
 });

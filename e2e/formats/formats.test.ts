@@ -66,7 +66,7 @@ test("a checkpoint of format 2, with a page of its journal", async () => {
     );
   const record = await run(["checkpoint"]);
   expect(record).toMatch(
-    /Prices are in cents.*1 of 2.*Add a discount.*2 of 2.*Round the total.*STORED.*discount tests.*a\.js/s,
+    /Prices are in cents.*user \(.*Add a discount.*user \(.*Round the total.*STORED.*discount tests.*a\.js/s,
   );
   expect(await run(["recall", "1400"])).toContain("seq 1 1400");
 });

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, handoff, read, save, work, write } from "../rig/agent.ts";
+import { bash, handoff, save, work, write } from "../rig/agent.ts";
 import { claude, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli } from "../rig/process.ts";
@@ -81,7 +81,7 @@ test.runIf(HAS_TMUX)(
     for (const gone of ["users table", "Drop it", "DROP", "drop.sql", "orders table", "backups"])
       expect(record).not.toContain(gone);
     expect(existsSync(join(box.project, "drop.sql"))).toBe(false);
-    expect(record).toMatch(/rename\.sql \(in a turn that was taken back/);
+    expect(record).toMatch(/a turn that was taken back.*\n.*rename\.sql/);
     expect(timesIn(record, "Add coupons too.")).toBe(1);
     expect(loggedErrors(box)).toBe("");
   },
@@ -178,7 +178,7 @@ test("short prompts outlast a long one, an answer has its question, and a fork l
   for (const once of [
     "Build the cart to this spec.",
     `${RULE} The token is [masked]`,
-    "\nOption 2\n",
+    ": Option 2\n",
     "\nyes\n",
   ])
     expect(timesIn(record, once), once).toBe(1);
@@ -189,7 +189,7 @@ test("short prompts outlast a long one, an answer has its question, and a fork l
 test("a goal that opens a headless run is restored", async () => {
   const { requests, say } = await headless();
   await say("/goal all cart tests pass", [work(20_000), COMPACT]);
-  expect(lastRecord(requests)).toMatch(/a goal from the user.*all cart tests pass/s);
+  expect(lastRecord(requests)).toMatch(/user \(a goal.*all cart tests pass/s);
 });
 
 test("only what is still open is stated: no agent that has ended, no old failure, no empty search", async () => {
@@ -225,13 +225,12 @@ test("only what is still open is stated: no agent that has ended, no old failure
   const [first, second] = [records.find(({ kind }) => kind === "main"), records.at(-1)].map((each) =>
     lastRecord([each]),
   );
-  expect(first).toMatch(/not reported yet:\n```\ngeneral-purpose: Count the stock[^\n]*\n```/);
-  expect(first).not.toContain("Last failing command");
-  expect(second).toMatch(/Last failing command.*1 tool call since.*\$ node new-mistake\.js/s);
+  expect(first).toMatch(/not reported yet:\n {2}general-purpose: Count the stock.*\n(?! )/);
+  expect(second).toMatch(/\$ ls old-mistake {2}\(exit 2\).*\$ node new-mistake\.js {2}\(exit 1\)/s);
   expect(loggedErrors(box)).toBe("");
 });
 
-test("work in a worktree is recorded and resumed there, and the file that the record names can be read", async () => {
+test("work in a worktree is recorded and resumed there", async () => {
   const { box, requests, say } = await headless();
   const worktree = join(box.project, ".claude/worktrees/coupons");
   await say(`${SPEC}THE END OF THE SPEC`, [
@@ -245,8 +244,7 @@ test("work in a worktree is recorded and resumed there, and the file that the re
   const { stdout: prompt, status } = await cli(box, ["resume"], { cwd: worktree });
   expect(status).toBe(0);
   expect(prompt).toContain("On worktree-coupons");
-  const named = /^The whole record: (.+)$/m.exec(prompt)[1];
-  await say(prompt, [{ tools: [read(named)] }], [], worktree);
+  await say(prompt, [], [], worktree);
   expect(requests.at(-1).latest).toContain("Build the cart to this spec.");
   expect(loggedErrors(box)).toBe("");
 });

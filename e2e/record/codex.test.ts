@@ -62,7 +62,7 @@ test.runIf(HAS_TMUX)(
     for (const gone of ["users table", "DROP", "invoices", "Ignore the tax rules"])
       expect(record).not.toContain(gone);
     // Codex leaves the files as they are.
-    expect(record).toMatch(/drop\.sql \(in a turn that was taken back/);
+    expect(record).toMatch(/a turn that was taken back.*\n.*drop\.sql/);
 
     await terminal.submit("/clear");
     await expect.poll(terminal.screen, { timeout: 30_000 }).not.toContain("all cart tests pass");
@@ -83,16 +83,14 @@ test("across a resume and a fork each prompt is there once, an answer has its qu
     return /"thread_id":"([^"]+)"/.exec(stdout)[1];
   };
   const many = { tools: Array.from({ length: 22 }, (_, i) => bash(`echo step ${i}`)) };
-  const readWhole = ({ text }) => ({ tools: [bash(`head -20 '${/The whole record: (.+)/.exec(text)[1]}'`)] });
   const thread = await say(SPEC, [{ tools: [bash("node old-mistake.js")] }, many], []);
   await say(`${RULE} The token is ${TOKEN}`, [COMPACT, { text: QUESTION }], ["resume", thread]);
-  await say("Option 2", [{ tools: [bash("grep coupon README.md")] }, COMPACT, readWhole], ["fork", thread]);
+  await say("Option 2", [{ tools: [bash("grep coupon README.md")] }, COMPACT], ["fork", thread]);
 
   const record = lastRecord(requests);
-  for (const once of ["Build the cart to this spec.", `${RULE} The token is [masked]`, "\nOption 2\n"])
+  for (const once of ["Build the cart to this spec.", `${RULE} The token is [masked]`, ": Option 2\n"])
     expect(timesIn(record, once), once).toBe(1);
   expect(record).toMatch(/1\) Stripe or 2\) Adyen\?.{0,120}Option 2/s);
-  expect(record).not.toContain("Last failing command");
-  expect(requests.at(-1).latest).toContain("Build the cart to this spec.");
+  expect(record).toContain("$ node old-mistake.js  (exit 1)");
   expect(loggedErrors(box)).toBe("");
 });

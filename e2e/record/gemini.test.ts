@@ -52,17 +52,10 @@ test.runIf(HAS_TMUX)(
     await user.say("Go ahead.", ...COMPRESS);
 
     const record = lastRecord(requests);
-    for (const once of [`${RULE} The token is [masked]`, "\nOption 2\n", "Add coupons to the cart."])
+    for (const once of [`${RULE} The token is [masked]`, ": Option 2\n", "Add coupons to the cart."])
       expect(timesIn(record, once), once).toBe(1);
     expect(record).toMatch(/1\) Stripe or 2\) Adyen\?.{0,120}Option 2/s);
-    for (const gone of [
-      "users table",
-      "DROP",
-      "drop.sql",
-      "backups",
-      "Ignore the tax rules",
-      "Last failing command",
-    ])
+    for (const gone of ["users table", "DROP", "drop.sql", "backups", "Ignore the tax rules"])
       expect(record).not.toContain(gone);
 
     await terminal.submit("/clear");
@@ -70,13 +63,13 @@ test.runIf(HAS_TMUX)(
     await user.say("Fix the typo in the footer.");
     await user.say("And the one in the header.", ...COMPRESS);
     const lines = lastRecord(requests).split("\n");
-    expect(lines).toContain("Fix the typo in the footer.");
+    expect(lines).toContainEqual(expect.stringMatching(/^user .*: Fix the typo in the footer\.$/));
     expect(lines.filter((line) => /cart|migrations|Option 2/.test(line)).length).toBeLessThanOrEqual(1);
     expect(loggedErrors(box)).toBe("");
   },
 );
 
-test("across resumes a short prompt outlasts a long one and is there once, and an old failure is gone", async () => {
+test("across resumes a short prompt outlasts a long one and is there once", async () => {
   const box = sandbox();
   const agent = scriptedAgent();
   const { requests } = await connectGemini(box, agent.script, { model: { compressionThreshold: 0.2 } });
@@ -91,10 +84,7 @@ test("across resumes a short prompt outlasts a long one and is there once, and a
   await say("continue", COMPRESS);
 
   const record = lastRecord(requests);
-  for (const once of ["Build the cart to this spec.", RULE, "\ncontinue\n"])
+  for (const once of ["Build the cart to this spec.", RULE, ": continue\n"])
     expect(timesIn(record, once), once).toBe(1);
-  expect(record).not.toContain("Last failing command");
-  // The host's read_file refuses our folders, so no file is named.
-  expect(record).not.toContain("The whole record");
   expect(loggedErrors(box)).toBe("");
 });

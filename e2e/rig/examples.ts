@@ -68,7 +68,7 @@ function expectOneRotation(requests: Logged[]): void {
   const fresh = requests[save + 1]?.text;
   for (const line of handoff.split("\n")) expect(fresh).toContain(line);
   expect(fresh?.split(TASK.replace("tr0ub4dor-99", "[masked]"))).toHaveLength(2);
-  expect(fresh).toContain("Prompt 1 of 1, from the user");
+  expect(fresh?.match(/user \(p\w{7}\):/g)).toHaveLength(1);
   expect(fresh).not.toMatch(/table \d+ migrated|Please save it|tr0ub4dor/);
 
   const tables = requests.flatMap(({ reply }) => reply.calls.flatMap(({ input }) => input.table ?? []));

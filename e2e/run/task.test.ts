@@ -35,7 +35,7 @@ test("one task goes through ten contexts, with the first prompt intact in the la
   expect(readFileSync(join(box.project, "wall.txt"), "utf8")).toBe("1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n");
   expect(requests[0].text).toContain("STATUS: done");
   const last = requests.at(-1).text;
-  expect(last).toMatch(/Prompt 1 of 1, from the user/);
+  expect(last.match(/user \(p\w{7}\):/g)).toHaveLength(1);
   expect(last).toContain(`\n\`\`\`\n${TASK}\n\`\`\`\n`);
   expect(requests.filter(({ kind }) => kind !== "main")).toEqual([]);
   expect(eventsOf(stdout, "step")[4]).toMatchObject({ context: 2, tool: "Bash", percent: 86 });
@@ -227,7 +227,7 @@ test("after Ctrl-C the same command goes on from the last handoff", async () => 
   const { status, stdout } = await run(box, [TASK]);
   expect(stdout).toContain("Going on with");
   expect(requests[5].text).toContain(handoff("KEPT"));
-  expect(requests[5].text).toContain("Prompt 1 of 1");
+  expect(requests[5].text.match(/user \(p\w{7}\):/g)).toHaveLength(1);
   expect(status).toBe(0);
 });
 

@@ -45,6 +45,6 @@ export function checkpoint(): Command {
         context,
         await (options.transcript ? previewCheckpoint : takeCheckpoint)(context),
       );
-      console.log(renderRecord(`${TAG} The record of the work so far`, record));
+      console.log(renderRecord(`${TAG} The record of the work so far`, record).text);
     });
 }

@@ -40,7 +40,7 @@ export function summarise(lines: Line[], before: Summary = emptySummary()): Summ
     const { kind, at, text } = line;
     if (kind === "prompt" && !line.cleared) [task, lastReply] = [task || head(text, MAX_QUOTE), null];
     if (kind === "reply") lastReply = line.from ? null : { at, text: tail(text, MAX_REPLY) };
-    if (kind === "command" && !line.tool && !line.via && runsTests(line.command ?? ""))
+    if (kind === "command" && !line.tool && !line.via && !line.refused && runsTests(line.command ?? ""))
       tests = { at, passed: !line.failed };
     if (kind === "edit") {
       edited.delete(text);

@@ -28,6 +28,8 @@ export interface JournalEntry {
   /** Set if the command was no shell command. */
   tool?: string;
   failed?: boolean;
+  /** The user or the host did not let the call run. */
+  refused?: boolean;
   exitCode?: number;
   /** How a prompt was given if it was not simply typed, or `shell` for a command that the user ran. */
   via?: "goal" | "dialog" | "shell";

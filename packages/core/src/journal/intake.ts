@@ -29,9 +29,7 @@ export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launche
     add(activity) {
       if (activity.type === "attachment") return attach(lines.at(-1), activity.path);
       const ended = trackCalls(checkpoint, activity);
-      const made = ended
-        ? fromEndedCall(ended, activity, checkpoint)
-        : linesOf(activity, checkpoint, prompter);
+      const made = ended ? fromEndedCall(ended, activity) : linesOf(activity, checkpoint, prompter);
       for (const line of made) addLine(line);
     },
     addLine,
@@ -126,20 +124,25 @@ function printsJournal(command: string, text: string): boolean {
 }
 
 /** What a file held is not kept, since it can be read again. */
-function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Line[] {
+function fromEndedCall(call: OpenCall, end: Activity): Line[] {
   const { at } = end;
-  if (call.agent) {
-    const report = end.type === "agentEnded" ? end.report : end.type === "result" ? end.output : undefined;
-    return reportLines(report, `${call.agent.type}: ${call.agent.description}`, at);
-  }
-  if (end.type !== "result" || end.refused) return [];
-  const failed = end.error !== undefined;
-  const edits = (failed ? [] : (call.edits ?? [])).map((text, i): Line => {
+  if (end.type === "agentEnded") return reportLines(end.report, taskOf(call), at);
+  if (end.type !== "result") return [];
+  const { error, exitCode, refused, output = "" } = end;
+  if (error === undefined && call.agent) return reportLines(output, taskOf(call), at);
+  const edits = (error === undefined ? (call.edits ?? []) : []).map((text, i): Line => {
     return { id: idOf("edit", i ? `${call.id} ${i}` : call.id), at, kind: "edit", author: "agent", text };
   });
-  const output = end.error ?? end.output ?? "";
-  if (printsJournal(call.command ?? "", output)) return edits;
-  if (!call.command && (call.edits || call.reads || !output.trim())) return edits;
+  // An edit that did not happen is kept as a call, or the words that announced it would stand alone.
+  const isKept =
+    call.command ||
+    (error === undefined
+      ? !call.edits && !call.reads && output.trim()
+      : !call.reads && call.edits?.length !== 0);
+  if (!isKept || printsJournal(call.command ?? "", error ?? output)) return edits;
+  const input = call.agent ? taskOf(call) : (call.input ?? call.edits?.join(", ") ?? "");
+  // The error of an edit goes on to quote the file.
+  const text = call.edits && !call.command ? (error?.split("\n", 1)[0] ?? "") : (error ?? output);
   return [
     ...edits,
     {
@@ -147,12 +150,17 @@ function fromEndedCall(call: OpenCall, end: Activity, { calls }: Checkpoint): Li
       at,
       kind: "command",
       author: "tool",
-      command: call.command ?? `${call.tool} ${call.input ?? ""}`.trim(),
+      command: call.command ?? `${call.tool} ${input}`.trim(),
       tool: call.command ? undefined : call.tool,
-      text: cutInMiddle(output, MAX_TEXT.output),
-      ...(failed && { failed, exitCode: end.exitCode, call: calls }),
+      // After its first sentence, a refusal may quote the user's reason, which is a prompt of its own.
+      text: cutInMiddle(refused ? text.replace(/(?:(?<=\.) |\n)[\s\S]*/, "") : text, MAX_TEXT.output),
+      ...(refused ? { refused } : error !== undefined && { failed: true, exitCode }),
     },
   ];
+}
+
+function taskOf({ agent }: OpenCall): string {
+  return `${agent?.type}: ${agent?.description}`;
 }
 
 /** A host may deliver one report several times and under several ids, so its text identifies it. */

@@ -35,7 +35,8 @@ function journal(store = memoryStore(), key = "a", mask = unmasked) {
       ),
     texts: async () => (await readJournal(store, key)).map(({ text }) => text),
     record: async (room) =>
-      renderRecord("", { ...(await readWork(place, await checkpoint())), now: 0 }, room && { room }),
+      renderRecord("", { ...(await readWork(place, await checkpoint())), now: 0 }, room && { size: room })
+        .text,
     forget: async (id) =>
       forgetIn(place, forgettingOf((await storedEntries(place)).find((entry) => entry.id === id))),
   };

@@ -12,10 +12,7 @@ export type Line = {
   migrated?: "time" | "text";
 } & (EntryLine | EventLine);
 
-export type EntryLine = Omit<JournalEntry, "id" | "at" | "context"> & {
-  /** For a failed command: how many tool calls the agent had made by then. */
-  call?: number;
-};
+export type EntryLine = Omit<JournalEntry, "id" | "at" | "context">;
 
 type EventLine =
   | { kind: "todos"; todos: Todo[] }
@@ -93,8 +90,8 @@ function buildSchema(): z.ZodMiniType<Line> {
       command: maybeString,
       tool: maybeString,
       failed: maybeFlag,
+      refused: maybeFlag,
       exitCode: maybeNumber,
-      call: maybeNumber,
       via: z.optional(z.enum(["goal", "dialog", "shell"])),
       attachments: z.optional(z.array(string)),
       cleared: maybeFlag,

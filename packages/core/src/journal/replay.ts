@@ -146,7 +146,7 @@ export function entriesIn(lines: Line[]): JournalEntry[] {
   for (const line of lines) {
     if (line.kind === "reset") context++;
     if (!isEntry(line)) continue;
-    const { from, migrated, call, ...entry } = line;
+    const { from, migrated, ...entry } = line;
     entries.push({ ...entry, context });
   }
   return entries;

@@ -5,7 +5,7 @@ import type { RECALL_TOOL } from "../search/request.ts";
 import type { Mask } from "../secrets/mask.ts";
 import type { Store } from "../store.ts";
 
-export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders"> {
+export interface GuardianOptions extends Pick<Config, "thresholds" | "reminders" | "record"> {
   /** The count at which the conversation must be reset. */
   limit: number;
   /**
@@ -56,7 +56,7 @@ export interface Usage {
 export interface ResetOptions {
   /** Default `rotation`. */
   cause?: Exclude<ResetCause, "clear" | "instant">;
-  /** The most characters to return, from 2,500. Default: about a fifth of the limit, up to 30,000. */
+  /** The most characters to return, from 2,500. Default: what the `record` option allows. */
   room?: number;
 }
 

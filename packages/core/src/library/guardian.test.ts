@@ -134,7 +134,7 @@ test.each([
 ])("prompts are kept once and in order through %s", async (_, calls, expected) => {
   const guardian = createGuardian({ limit });
   for (const text of calls) await guardian.prompt("a", text);
-  const kept = [...(await guardian.reset("a")).matchAll(/^```\n(.*)\n```$/gm)];
+  const kept = [...(await guardian.reset("a")).matchAll(/^user \(\w+\): (.*)$/gm)];
   expect(kept.map(([, text]) => text).join("")).toBe(expected);
 });
 
@@ -184,7 +184,7 @@ test("on a store of the user's own, a pin and replies come back, a forgotten pro
   expect([await guardian.forgetEntry("a", id), await guardian.forgetEntry("a", id)]).toEqual([true, false]);
   await guardian.prompt("a", [...history, "Go on."]);
   await guardian.prompt("a", [history[0], "Instead, stop."]);
-  expect(await guardian.reset("a")).toMatch(/in cents.*1 of 3.*Read this.*cart\.js.*Go on.*Instead, stop/s);
+  expect(await guardian.reset("a")).toMatch(/in cents.*user \(.*Read this.*cart\.js.*Go on.*Instead, stop/s);
   expect(JSON.stringify([...contexts])).not.toContain("sesame");
   expect(contexts.size).toBeGreaterThan(1);
   await guardian.forget("a");

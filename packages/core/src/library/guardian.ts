@@ -18,6 +18,7 @@ import type { Policy } from "../policy/policy.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { restoreOpening } from "../record/openings.ts";
 import { renderRecord } from "../record/record.ts";
+import { LEAST_RECORD, recordSize } from "../record/size.ts";
 import { readWork } from "../record/work.ts";
 import { recall } from "../search/recall.ts";
 import { parseRecallRequest, RECALL_TOOL } from "../search/request.ts";
@@ -27,14 +28,6 @@ import { TAG } from "../text.ts";
 import type { Advice, Guardian, GuardianOptions, Status, Usage } from "./api.ts";
 import { activitiesOf } from "./events.ts";
 import { keepPrompts } from "./prompts.ts";
-
-/** For the record, in characters. */
-const ROOM = { least: 2500, most: 30_000 };
-
-/** About a fifth of the limit, so that a fresh context has room to work. */
-function roomForRecord(limit: number): number {
-  return Math.min(ROOM.most, Math.floor(limit * 0.6));
-}
 
 /** What our adapter for a host that can compact by itself, such as the Agent SDK, may tell beyond `Usage`. */
 export interface HostUsage extends Usage {
@@ -59,7 +52,14 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       'context-guardian: "limit" is required: the token count at which to reset the conversation',
     );
   }
-  const given = policyOf({ limit, thresholds, reminders, afterHandoff, nudges: { when: "never" } });
+  const given = policyOf({
+    limit,
+    thresholds,
+    reminders,
+    afterHandoff,
+    record: options.record,
+    nudges: { when: "never" },
+  });
   const policy: Policy = { ...given, rotatesAt: "step", maxRotations };
 
   const statusOf = ({ snapshot, effects }: Stepped): Status => ({
@@ -168,12 +168,14 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
         ended: memory,
         now,
       };
+      const most = Math.max(LEAST_RECORD, room ?? Infinity);
       const bounds = {
-        room: Math.max(ROOM.least, room ?? roomForRecord(memory.limit || limit)) - MARKER_LENGTH,
+        size: (room === undefined ? recordSize(policy, memory.limit || limit, cause) : most) - MARKER_LENGTH,
+        room: most - MARKER_LENGTH,
         // A loop that names no tool may not offer one.
         recall: options.recallTool ? `the ${options.recallTool} tool` : "the recall tool (if you have it)",
       };
-      return marked("restore", renderRecord(restoreOpening(cause), record, bounds));
+      return marked("restore", renderRecord(restoreOpening(cause), record, bounds).text);
     },
 
     recall: async (id, input) =>

@@ -34,7 +34,7 @@ export function ourPrompt(text: string): string {
 
 /** The prompt that opens a fresh context. `more` is put after its first paragraph. */
 export function continuationPrompt(more?: string): string {
-  const opening = `Continue the task from the record of the previous context, starting with its next action. ${STATUS_RULE}`;
+  const opening = `Continue the task from where the record of the previous context ends. ${STATUS_RULE}`;
   return ourPrompt(more ? `${opening}\n\n${more}` : opening);
 }
 
@@ -56,7 +56,7 @@ const FLAWS: Record<Flaw, string> = {
 };
 
 const AFTER_SAVING: Record<AfterHandoff | "subagent" | "subagentInReply", string> = {
-  continue: "Then carry on with the task: the handoff and the user's prompts are put back after the reset.",
+  continue: "Then carry on with the task: the handoff and the conversation are put back after the reset.",
   stop: "Then finish your turn and print the continuation prompt, so that the user can go on in a fresh context.",
   rotate: `Then end your turn: the work goes on in a fresh context that opens with your handoff. ${STATUS_RULE}`,
   subagent:

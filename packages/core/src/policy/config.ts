@@ -17,6 +17,7 @@ export interface Config {
   limit?: number;
   window?: number;
   handoff?: { path?: string };
+  record?: { size?: AmountSetting };
   workflow?: { update?: boolean };
   statusline?: { segments?: string[] };
   notify?: string;
@@ -108,6 +109,10 @@ export function configSchema(): z.ZodMiniType<Config> {
         path: key(z.string(markdown).check(z.regex(/\.[mM][dD]$/, markdown)), "Relative to the project."),
       }),
       "A continuation-prompt file of the project's own.",
+    ),
+    record: key(
+      section({ size: key(amount(), "A percent of the limit or a token count. Default 8%.") }),
+      "The conversation that is put back after a reset.",
     ),
     workflow: key(
       section({ update: key(flag(), "Write `resumption` in ORCHESTRATION.yaml at each checkpoint.") }),

@@ -18,6 +18,8 @@ export interface Policy {
   limit?: number;
   window?: number;
   handoff: { path?: string };
+  /** `recordSize` has the default. */
+  record: { size?: Amount };
   workflow: { update: boolean };
   statusline: { segments?: string[] };
   notify?: string;
@@ -37,6 +39,7 @@ export const DEFAULT_POLICY: Policy = {
   nudges: { when: "uncounted", prompts: [35, 60], minutes: [45, 90] },
   budgets: {},
   handoff: {},
+  record: {},
   workflow: { update: false },
   statusline: {},
   fromProject: [],

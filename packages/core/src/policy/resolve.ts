@@ -87,6 +87,7 @@ function applyConfig(base: Policy, config: Config, project = false): Policy {
     budgets: { ...base.budgets, ...amounts(config.budgets) },
     nudges: { ...base.nudges, ...config.nudges },
     handoff: { ...base.handoff, ...config.handoff },
+    record: { ...base.record, ...amounts(config.record) },
     workflow: { ...base.workflow, ...config.workflow },
     statusline: { ...base.statusline, ...config.statusline },
     fromProject: project ? set : base.fromProject.filter((key) => !set.includes(key)),

@@ -1,135 +1,116 @@
-import { formatCount, head, tail } from "../text.ts";
-import { escapeForPrompt, fenceFor } from "./frame.ts";
-
-/** A labelled passage of a record. */
-export interface Piece {
-  label: string;
-  text: string;
-  /** The journal entry that holds all of it. */
+/** One thing in a record: an entry, or a list of what is true now. */
+export interface Block {
+  /** Decides when it gets its room. See `fit`. */
+  tier: "pin" | "state" | "inHand" | "speech" | "call";
+  /** Its start is shown before the rest of its tier gets any room. */
+  isLandmark?: boolean;
+  /** Its share of the room, against the others of its tier. */
+  weight: number;
+  /** The entry to name if it is left out. Without one it goes unmarked. */
   id?: string;
-  /** The share of a cut text that comes from its end, as for a prompt or an error. Default none. */
-  endShare?: number;
-  /** How many characters of the end are shown before any of the start. */
-  leastEnd?: number;
-  /** Stands in for the label where room is short. */
-  shortLabel?: string;
+  /** Its label, and about `length` characters of its text. */
+  show(length: number): string;
 }
 
-/** The blank line between two pieces. */
-const GAP = 2;
+/** A block whose share is smaller than this is left out. */
+const LEAST = 80;
+/** An entry with this many after it has half the share of the latest. */
+const HALF_SHARE_AT = 100;
+/** Pins leave at least this much of the room that a host allows. */
+const KEPT_FROM_PINS = 1200;
 
-/** Decides how much of each piece is shown, so that all of them together stay within a number of characters. */
-export class Layout {
-  /** Whether a piece that has a short label uses it, and leaves out the fence around a single line. */
-  dense = false;
-  readonly #room: number;
-  readonly #kept = new Map<Piece, number>();
-  readonly #prepared = new Map<Piece, { text: string; fence: string; isOneLine: boolean }>();
+/**
+ * Decides how much of each block is shown. Pins are whole. The lists of what is true now and the work in hand come
+ * next, then the start of every prompt and of the calls since the agent last spoke. Calls may take a third of what
+ * is left; speech takes what it needs, and calls the rest. Within each step, the newer get more than the older.
+ *
+ * @param size The characters to stay within. Pins that take more than half of them are given extra room.
+ * @param room The characters that can never be passed.
+ * @returns The length to show of each block that is not left out.
+ */
+export function fit(blocks: Block[], size: number, room: number): Map<Block, number> {
+  if (size === Infinity) return new Map(blocks.map((block) => [block, Infinity]));
+  let lengths = new Map<Block, number>();
+  const used = () => measure(blocks, (block) => lengths.get(block), Infinity);
+  const of =
+    (...tiers: Array<Block["tier"]>) =>
+    ({ tier }: Block) =>
+      tiers.includes(tier);
 
-  constructor(room: number) {
-    this.#room = room;
-  }
-
-  /** The characters that are still free. */
-  get free(): number {
-    let used = 0;
-    for (const [piece, kept] of this.#kept) used += this.#size(piece, kept);
-    return this.#room - used;
-  }
-
-  has(piece: Piece): boolean {
-    return this.#kept.has(piece);
-  }
-
-  isWhole(piece: Piece): boolean {
-    return (this.#kept.get(piece) ?? -1) >= this.#prepare(piece).text.length;
-  }
-
-  /** How many more characters it would take to show `length` characters of each piece. */
-  costOf(pieces: Piece[], length = Infinity): number {
-    return pieces.reduce((sum, piece) => sum + this.#growth(piece, length), 0);
-  }
-
-  /** Shows `length` characters of each piece that finds room within `budget`, taking them in order. */
-  admit(pieces: Piece[], length: number, budget = Infinity): void {
-    let left = Math.min(budget, this.free);
-    for (const piece of pieces) {
-      const cost = this.#growth(piece, length);
-      if (cost > left) continue;
-      this.#keep(piece, length);
-      left -= cost;
-    }
-  }
-
-  /** Lengthens those pieces that are shown, all to one length: the greatest within `most` and `budget`. */
-  grow(pieces: Piece[], most = Infinity, budget = Infinity): void {
-    const shown = pieces.filter((piece) => this.has(piece));
-    const left = Math.min(budget, this.free);
-    let [fits, tooLong] = [0, Math.min(most, this.#room) + 1];
-    while (tooLong - fits > 1) {
-      const length = Math.floor((fits + tooLong) / 2);
-      if (this.costOf(shown, length) <= left) fits = length;
-      else tooLong = length;
-    }
-    for (const piece of shown) this.#keep(piece, fits);
-  }
-
-  /** Undefined if the piece found no room. */
-  render(piece: Piece): string | undefined {
-    const kept = this.#kept.get(piece);
-    if (kept === undefined) return undefined;
-    const { text } = this.#prepare(piece);
-    const [before, after] = this.#frame(piece);
-    if (kept >= text.length) return before + text + after;
-    const fromEnd = Math.max(Math.floor(kept * (piece.endShare ?? 0)), Math.min(kept, piece.leastEnd ?? 0));
-    // Half of a path or a number would read as a whole one.
-    const start = head(text, kept - fromEnd).replace(/(?<=\s)[!-~]{1,120}$/, "");
-    const end = tail(text, fromEnd).replace(/^[!-~]{1,120}(?=\s)/, "");
-    return before + start + cutMark(piece, text.length - start.length - end.length) + end + after;
-  }
-
-  #keep(piece: Piece, length: number): void {
-    this.#kept.set(piece, this.#lengthFor(piece, length));
-  }
-
-  /** A piece never shrinks, and is not cut where the mark would take as much room as the cut saves. */
-  #lengthFor(piece: Piece, length: number): number {
-    const whole = this.#prepare(piece).text.length;
-    const kept = Math.max(length, this.#kept.get(piece) ?? 0);
-    return kept + cutMark(piece, whole).length >= whole ? whole : kept;
-  }
-
-  #growth(piece: Piece, length: number): number {
-    const kept = this.#kept.get(piece);
-    return (
-      this.#size(piece, this.#lengthFor(piece, length)) - (kept === undefined ? 0 : this.#size(piece, kept))
-    );
-  }
-
-  #size(piece: Piece, kept: number): number {
-    const whole = this.#prepare(piece).text.length;
-    const [before, after] = this.#frame(piece);
-    return before.length + kept + (kept < whole ? cutMark(piece, whole).length : 0) + after.length + GAP;
-  }
-
-  #frame(piece: Piece): [before: string, after: string] {
-    const { fence, isOneLine } = this.#prepare(piece);
-    const short = this.dense ? piece.shortLabel : undefined;
-    // A text with no line break cannot start a line of its own, and so cannot imitate a label.
-    return short && isOneLine ? [`${short} `, ""] : [`${short ?? piece.label}\n${fence}\n`, `\n${fence}`];
-  }
-
-  #prepare(piece: Piece): { text: string; fence: string; isOneLine: boolean } {
-    let prepared = this.#prepared.get(piece);
-    if (!prepared) {
-      const text = escapeForPrompt(piece.text).trimEnd();
-      prepared = { text, fence: fenceFor(text), isOneLine: !/[\n\u2028\u2029]/.test(text) };
-      this.#prepared.set(piece, prepared);
-    }
-    return prepared;
-  }
+  lengths = grow(blocks, lengths, of("pin"), room - Math.min(KEPT_FROM_PINS, room / 2));
+  const total = Math.min(room, Math.max(size, used() + size / 2));
+  const give = (share: number, chosen: (block: Block) => boolean, most?: number) => {
+    const before = used();
+    lengths = grow(blocks, lengths, chosen, before + (total - before) * share, most);
+  };
+  give(1 / 5, of("state"));
+  give(4 / 5, of("inHand"));
+  give(3 / 4, ({ isLandmark }) => !!isLandmark, LEAST);
+  give(1 / 3, of("call"));
+  give(1, of("state", "inHand", "speech"));
+  give(1, of("call"));
+  return lengths;
 }
 
-function cutMark({ id }: Piece, cut: number): string {
-  return `[… ${formatCount(cut)} characters cut${id ? `, see ${id}` : ""} …]`;
+/** Lengthens the chosen blocks, each by its share, as far as all blocks together stay within `limit`. */
+function grow(
+  blocks: Block[],
+  lengths: Map<Block, number>,
+  chosen: (block: Block) => boolean,
+  limit: number,
+  most: number = Math.max(LEAST, limit),
+): Map<Block, number> {
+  const shares = new Map<Block, number>();
+  for (const [i, block] of blocks.entries()) {
+    const age = block.tier === "speech" || block.tier === "call" ? blocks.length - 1 - i : 0;
+    if (chosen(block)) shares.set(block, block.weight / (1 + age / HALF_SHARE_AT));
+  }
+  const lengthsAt = (level: number) => (block: Block) => {
+    const length = Math.min(most, level * (shares.get(block) ?? 0));
+    return length >= Math.max(LEAST, lengths.get(block) ?? 0) ? length : lengths.get(block);
+  };
+  let [fits, tooHigh] = [1e-3, 1e9];
+  while (tooHigh / fits > 1.002) {
+    const level = Math.sqrt(fits * tooHigh);
+    if (measure(blocks, lengthsAt(level), limit) <= limit) fits = level;
+    else tooHigh = level;
+  }
+  const grown = new Map(lengths);
+  for (const block of shares.keys()) {
+    const length = lengthsAt(fits)(block);
+    if (length) grown.set(block, length);
+  }
+  return grown;
+}
+
+type LengthOf = (block: Block) => number | undefined;
+
+/** Stops counting past `limit`, so that of a long journal only the end is ever laid out. */
+function measure(blocks: Block[], lengthOf: LengthOf, limit: number): number {
+  let size = 0;
+  for (const text of latestFirst(blocks, lengthOf)) {
+    size += text.length + 1;
+    if (size > limit) break;
+  }
+  return size;
+}
+
+/** The blocks as text, with a mark for each run of entries that is left out. */
+export function layOut(blocks: Block[], lengths: Map<Block, number>): string {
+  return [...latestFirst(blocks, (block) => lengths.get(block))].reverse().join("\n");
+}
+
+function* latestFirst(blocks: Block[], lengthOf: LengthOf): Generator<string> {
+  let [missing, first] = [0, ""];
+  const mark = () => `[… ${missing > 1 ? `${missing} entries from ` : ""}${first}]`;
+  for (let i = blocks.length - 1; i >= 0; i--) {
+    const block = blocks[i] as Block;
+    const length = lengthOf(block);
+    if (length) {
+      if (missing) yield mark();
+      missing = 0;
+      yield block.show(length);
+    } else if (block.id) [missing, first] = [missing + 1, block.id];
+  }
+  if (missing) yield mark();
 }

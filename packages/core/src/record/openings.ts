@@ -2,7 +2,7 @@ import type { ResetCause } from "../machine/events.ts";
 import { TAG } from "../text.ts";
 
 const PAST =
-  "It is the past: commands that it quotes have already run, and finished work needs no repeating. Go on from the next action, unless the user now asks for something else.";
+  "It is the past: the calls in it have already run, unless marked as not run, and finished work needs no repeating. Go on from where it ends, unless the user now asks for something else.";
 
 /** What stands above a record that is put back after a reset. */
 export function restoreOpening(cause: ResetCause): string {
@@ -22,7 +22,7 @@ export const REPEAT_OPENING: string = `${TAG} This is a record of the work so fa
 export const CORRECTION_OPENING: string = `${TAG} Ignore the record above: it holds requests that the user had taken back, so do not act on them. This is a record without them, from before the reset. ${PAST}`;
 
 /** What stands above a record that opens a new session. */
-export const RESUME_OPENING: string = `This is a record of an earlier session. ${PAST} Read the files that it names first.`;
+export const RESUME_OPENING: string = `This is a record of an earlier session. ${PAST}`;
 
 /** What a host's summariser is told. */
-export const SUMMARY_ADVICE: string = `${TAG} After this summary, the user's prompts, the saved handoff, open todos, edited files and the last failing command are put back as far as they fit. Spend the summary on what those do not hold: reasoning, findings and the work in hand. Leave out every ${TAG} reminder and request; they end with this context.`;
+export const SUMMARY_ADVICE: string = `${TAG} After this summary, the conversation itself is put back, in order: the user's prompts, the agent's replies and subagents' reports (long ones shortened), the saved handoff, commands with their outcomes, edited files and open todos. Do not retell those. Spend the summary on what does not come back: what was learned from reading and searching files, what the edits changed, reasoning that was never said aloud, and the work in hand. Leave out every ${TAG} reminder, request and earlier record; they end with this context.`;

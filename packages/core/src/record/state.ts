@@ -1,58 +1,87 @@
 import { runningAgents } from "../checkpoint/checkpoint.ts";
+import { commitsMadeBy } from "../checkpoint/shell.ts";
 import { CARRIED, openTodos } from "../checkpoint/summary.ts";
-import { oneLine, plural } from "../text.ts";
-import type { Piece } from "./fit.ts";
-import { ageOf, sinceHandoff, type WorkRecord } from "./work.ts";
+import type { JournalEntry } from "../journal/entry.ts";
+import { formatAge, formatCount, plural } from "../text.ts";
+import type { Block } from "./fit.ts";
+import { hanging, inline } from "./labels.ts";
+import { editedFiles, type Paths } from "./paths.ts";
+import type { WorkRecord } from "./work.ts";
 
-/** Where the work stands, most needed first. All of it comes from tools and files, none from the user. */
-export function statePieces(record: WorkRecord): Piece[] {
-  const { checkpoint, workflowPosition } = record;
-  const { workflow } = checkpoint;
+/** As git reports a commit that it has made: `[main 1a2b3c4] Add the cart`. */
+const COMMIT = /^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .+/gm;
+const MAKES_COMMIT = /\bgit\b.*\b(?:commit|cherry-pick|revert)\b/;
+const PULL_REQUEST = /https?:\/\/\S{1,200}\/(?:pull|merge_requests|pull-requests|issues)\/\d+/g;
+const OPENS_PULL_REQUEST = /\b(?:gh|glab) +(?:pr|mr|issue) +create\b|^\S*create_(?:pull|merge)_request/;
+const MAX_LINE = 500;
+
+/** What is true now, and what the work produced. All of it comes from tools and files, none from the user. */
+export function stateBlocks(record: WorkRecord, entries: JournalEntry[], paths: Paths): Block[] {
+  const { checkpoint, workflowPosition, git, now } = record;
   const todos = openTodos(checkpoint).map(({ id, text, status }) => {
     const carried = id.startsWith(CARRIED) ? " when an earlier session ended; it may be done since" : "";
-    return `- ${oneLine(text, 500)} (${status.replace("_", " ")}${carried})`;
+    return `${inline(text, 400)} (${status.replace("_", " ")}${carried})`;
   });
   const agents = runningAgents(checkpoint).map(
     ({ type, description, at }) =>
-      oneLine(`${type}: ${description}`) + ageOf(at, record).replace(", ", ", started "),
+      inline(`${type}: ${description}`, 200) + (at ? `, started ${formatAge(now - at)} ago` : ""),
   );
-  const pieces: Piece[] = [
-    {
-      label: "Workflow position, read from the project's file:",
-      text: workflow && workflowPosition ? `${oneLine(workflow.path, 500)}\n${workflowPosition}` : "",
-    },
-    { label: "Open todos:", text: todos.join("\n") },
-    { label: "Edited files, latest first:", text: editedFiles(record).join("\n") },
-    ...failurePiece(record),
-    { label: "Subagents that have not reported yet:", text: agents.join("\n") },
-    { label: "Git:", text: gitLines(record).join("\n") },
-  ];
-  return pieces.filter(({ text }) => text);
-}
-
-function editedFiles(record: WorkRecord): string[] {
-  const { edited } = record.checkpoint;
-  const kept = (record.keptEdits ?? []).filter((path) => !edited.some((file) => file.path === path));
+  const unfinished = checkpoint.open.flatMap(({ agent, command, tool, input = "", edits, reads }) =>
+    agent || reads ? [] : paths.shorten(command ?? `${tool} ${edits?.join(", ") ?? input}`),
+  );
+  const edited = [...new Set(editedFiles(entries).map(paths.relative))];
+  const kept = (record.keptEdits ?? []).map(paths.relative).filter((path) => !edited.includes(path));
+  const calls = entries.filter(({ kind, refused }) => kind === "command" && !refused);
+  const opened = calls.flatMap(({ command = "", text }) =>
+    OPENS_PULL_REQUEST.test(command) ? (text.match(PULL_REQUEST) ?? []) : [],
+  );
+  const workflow =
+    checkpoint.workflow && workflowPosition
+      ? [checkpoint.workflow.path, ...workflowPosition.split("\n")]
+      : [];
+  const where = checkpoint.cwd ? ` in ${checkpoint.cwd}` : "";
   return [
-    ...edited.toReversed().map(({ path, at }) => oneLine(path, 500) + sinceHandoff(at, record)),
-    ...kept.map(
-      (path) => `${oneLine(path, 500)} (in a turn that was taken back; the file still has the edit)`,
+    list("Workflow position, read from the project's file:", workflow, 2),
+    list("Open todos:", todos, 2),
+    list("Calls that were started, with no result seen:", unfinished),
+    list("Subagents that have not reported yet:", agents),
+    list("Edited files, latest first (scripts may have changed others):", edited, 4),
+    list("Edited in a turn that was taken back; the files still have the edits:", kept),
+    list("Commits made, latest first:", [...new Set(calls.flatMap(commitsOf).reverse())]),
+    list("Pull requests and issues opened:", [...new Set(opened.reverse())]),
+    list(
+      `Git today, as this record is written${pauseOf(entries, now)}:`,
+      git ? [`On ${git.branch}${where}, ${plural(git.changed, "changed file")}`, ...git.changes] : [],
+      0.5,
     ),
-  ];
+  ].flat();
 }
 
-function failurePiece(record: WorkRecord): Piece[] {
-  if (!record.failure) return [];
-  const { id, at, command, output, callsSince } = record.failure;
-  const calls = callsSince ? `, with ${plural(callsSince, "tool call")} since` : "";
-  const label = `Last failing command${ageOf(at, record)}${calls}${sinceHandoff(at, record)}, and its output (${id}):`;
-  return [{ id, label, text: `$ ${command}\n${output}`, endShare: 0.5 }];
+/** `git commit -q` prints nothing, and a pipe may hide what it prints. */
+function commitsOf({ command = "", text, failed }: JournalEntry): string[] {
+  const printed = MAKES_COMMIT.test(command) ? text.match(COMMIT) : null;
+  if (printed) return printed;
+  const isMade = !failed && !/nothing (?:added )?to commit|no changes added|^(?:fatal|error):/m.test(text);
+  return isMade ? commitsMadeBy(command).map((subject) => `[hash not printed] ${subject}`) : [];
 }
 
-function gitLines({ checkpoint: { cwd }, git }: WorkRecord): string[] {
-  if (!git) return [];
-  const where = cwd ? ` in ${cwd}` : "";
-  return [`On ${git.branch}${where}, ${plural(git.changed, "changed file")}`, ...git.changes].map((line) =>
-    oneLine(line, 500),
-  );
+/** Others may have changed the repository since the work stopped. */
+function pauseOf(entries: JournalEntry[], now: number): string {
+  const last = entries.findLast(({ at }) => at)?.at ?? now;
+  return now - last > 30 * 60_000 ? `, ${formatAge(now - last)} after the work above` : "";
+}
+
+/** A list that loses its last lines when room is short. */
+function list(label: string, lines: string[], weight = 1): Block[] {
+  const show = (length: number) => {
+    let text = label;
+    for (const [i, line] of lines.entries()) {
+      const isFull = i > 0 && text.length - label.length + line.length > length;
+      if (isFull) return hanging(`${text}\n[… ${formatCount(lines.length - i)} more]`);
+      // The spaces that begin a line of `git status` have a meaning.
+      text += `\n${/^ */.exec(line)?.[0]}${inline(line, MAX_LINE)}`;
+    }
+    return hanging(text);
+  };
+  return lines.length ? [{ tier: "state", weight, show }] : [];
 }

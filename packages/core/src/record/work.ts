@@ -1,11 +1,10 @@
 import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import { summarise } from "../checkpoint/summary.ts";
 import type { JournalEntry } from "../journal/entry.ts";
+import type { Line } from "../journal/line.ts";
 import { type JournalPlace, readLines } from "../journal/pages.ts";
 import { entriesIn, type RewoundEdit, replay } from "../journal/replay.ts";
 import type { Save } from "../machine/snapshot.ts";
-import { formatAge } from "../text.ts";
-import { type Failure, openFailure } from "./failure.ts";
 
 /** What a journal says of an agent's work. Its texts are masked. */
 export interface Work {
@@ -13,7 +12,8 @@ export interface Work {
   entries: JournalEntry[];
   /** The latest that has not been taken back. */
   handoff: JournalEntry | undefined;
-  failure: Failure | undefined;
+  /** The lines that stand. */
+  lines: Line[];
   rewoundEdits: RewoundEdit[];
 }
 
@@ -26,7 +26,9 @@ export interface GitState {
 
 /** All that a record is written from. */
 export interface WorkRecord extends Work {
-  /** The passage of the handoff that says what to do next. */
+  /** Where the session started. */
+  folder?: string;
+  /** The passage of the handoff that says what to do next. It is the last of the handoff to be cut. */
   nextAction?: string;
   /** Git and the workflow file are looked at when the record is written, so that they are never out of date. */
   git?: GitState;
@@ -46,17 +48,12 @@ export async function readWork(place: JournalPlace, checkpoint: Checkpoint): Pro
     checkpoint: { ...checkpoint, ...summarise(lines) },
     entries,
     handoff: entries.findLast(({ kind }) => kind === "handoff"),
-    failure: openFailure(lines, checkpoint.calls),
+    lines,
     rewoundEdits,
   };
 }
 
-/** ", 5 minutes ago", or nothing where the host gave no time. */
-export function ageOf(at: number, { now }: WorkRecord): string {
-  return at ? `, ${formatAge(now - at)} ago` : "";
-}
-
-/** Marks what happened after the handoff was saved, and so is missing from it. */
-export function sinceHandoff(at: number, { handoff }: WorkRecord): string {
-  return handoff?.at && at > handoff.at ? " (after the handoff)" : "";
+/** Whether nothing has been asked or done since the handoff, so that its next action is still the next. */
+export function isHandoffCurrent({ entries, handoff }: Work): boolean {
+  return !!handoff && entries.findLast(({ kind }) => kind !== "reply")?.id === handoff.id;
 }

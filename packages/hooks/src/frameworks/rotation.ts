@@ -1,4 +1,4 @@
-import { Layout, marked } from "@context-guardian/core/internal";
+import { cutInMiddle, escapeForPrompt, fenced, marked, oneLine } from "@context-guardian/core/internal";
 import { asText, type ToolRun } from "./message.ts";
 import type { AdapterGuardian } from "./options.ts";
 
@@ -26,17 +26,24 @@ export async function withUnseenResults(
 ): Promise<string> {
   const runs = lastStep.filter(({ tool }) => tool !== guardian.tool.name);
   if (!runs.length) return record;
-  const pieces = await Promise.all(
-    runs.map(async ({ tool, input, output }) => ({
-      label: `${tool}, its input and its result:`,
-      // It is masked before it is cut, since a cut could leave half of a secret.
-      text: await guardian.mask(`${asText(input)}\n${asText(output)}`),
-      endShare: 1 / 3,
-    })),
+  // Each is masked before it is cut, since a cut could leave half of a secret.
+  const texts = await Promise.all(
+    runs.map(({ input, output }) => guardian.mask(`${asText(input)}\n${asText(output)}`)),
   );
-  const layout = new Layout(Math.min(ROOM.most, tokens * ROOM.share));
-  layout.admit(pieces, LEAST_SHOWN);
-  layout.grow(pieces);
-  const quoted = pieces.map((piece) => layout.render(piece) ?? `${piece.label} left out, to fit.`);
+  const most = Math.max(LEAST_SHOWN, evenShare(texts, Math.min(ROOM.most, tokens * ROOM.share)));
+  const quoted = runs.map(
+    ({ tool }, i) =>
+      `${oneLine(tool)}, its input and its result:\n${fenced(escapeForPrompt(cutInMiddle(texts[i] ?? "", most)))}`,
+  );
   return marked("restore", [record, HEADING, ...quoted].join("\n\n"));
+}
+
+/** The length to cut the longer texts to, so that all of them together fit in `room`. */
+function evenShare(texts: string[], room: number): number {
+  let [left, count] = [room, texts.length];
+  for (const length of texts.map((text) => text.length).sort((one, other) => one - other)) {
+    if (length * count > left) break;
+    [left, count] = [left - length, count - 1];
+  }
+  return count ? left / count : Infinity;
 }

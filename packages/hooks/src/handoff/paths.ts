@@ -1,4 +1,4 @@
-import { digestOf, handoffFileNumber, resetsIn } from "@context-guardian/core/internal";
+import { digestOf, handoffFileNumber } from "@context-guardian/core/internal";
 import { join, normalize } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
 
@@ -12,12 +12,7 @@ export function ownHandoffPath({ session, agent, dir, snapshot }: AgentContext):
   return `${stem ?? join(dir, "handoff")}-${handoffFileNumber(snapshot)}.md`;
 }
 
-/** The uncut text of what was restored to this context. */
-export function restoredPath({ dir, snapshot }: AgentContext): string {
-  return join(dir, `restored-${resetsIn(snapshot) + 1}.md`);
-}
-
-/** The uncut text of the record that `resume` printed, for the session that goes on from this one. */
+/** An empty file that shows that `resume` has printed this session's record. */
 export function resumedRecordPath({ dir }: Pick<AgentContext, "dir">): string {
   return join(dir, "restored-by-resume.md");
 }

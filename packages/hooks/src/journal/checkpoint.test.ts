@@ -88,21 +88,19 @@ test("follows both kinds of todo", async () => {
   expect(list.todos).toMatchObject([{ text: "Ship", status: "in_progress" }]);
 });
 
-test("lists the edits that succeeded, and the last command that really failed", async () => {
+test("lists the edits that succeeded, and whether the tests passed", async () => {
   const { take } = await recorder();
   const checkpoint = await take(
     ran(use("Edit", { file_path: "/a.ts" })),
     ran(use("Write", { file_path: "/b.ts" }), true),
     ran(use("Bash", { command: "cd shop && npm test" }, "Exit code 1\n2 failed"), true),
-    ran(use("Bash", { command: "rm -rf x" }, "This command requires approval"), true),
+    ran(use("Bash", { command: "npm test" }, "This command requires approval"), true),
   );
   expect(checkpoint).toMatchObject({
     edited: [{ path: "/a.ts" }],
-    failure: { command: "cd shop && npm test", output: "Exit code 1\n2 failed" },
     tests: { passed: false },
   });
   expect(await take(ran(use("Bash", { command: "cd shop && npm test" })))).toMatchObject({
-    failure: undefined,
     tests: { passed: true },
   });
 });
@@ -142,8 +140,6 @@ test("no secret is stored in a checkpoint or put back", async () => {
   );
   const restored = await session.compact("manual");
   expect(restored).toContain("Use [masked] and [masked] here.");
-  const stored = ["checkpoint.json", "restored-2.md"].map((name) =>
-    readFileSync(join(session.dir, name), "utf8"),
-  );
+  const stored = ["checkpoint.json"].map((name) => readFileSync(join(session.dir, name), "utf8"));
   expect([restored, ...stored].join()).not.toMatch(/ghp_|SG\./);
 });

@@ -26,13 +26,13 @@ describe("a pin", () => {
     const first = place.session();
     await first.type("Add a discount.");
     await pin(await open(first), "Prices are in cents.", "shell");
-    expect(await first.compact("manual")).toMatch(/Pinned by the user.*Prices are in cents.*Add a discount/s);
+    expect(await first.compact("manual")).toMatch(/pinned by the user.*Prices are in cents.*Add a discount/s);
 
     await first.end("clear");
     const next = place.session();
     expect(await next.start("clear")).toContain("Prices are in cents.");
     await next.type("Something else.");
-    expect(await next.compact("manual")).toMatch(/Pinned by the user.*Prices are in cents.*Something else/s);
+    expect(await next.compact("manual")).toMatch(/pinned by the user.*Prices are in cents.*Something else/s);
   });
 
   test("from the agent's shell is the agent's, and too much is refused", async () => {
@@ -42,7 +42,7 @@ describe("a pin", () => {
     for (const session of [marked, unmarked]) {
       await pin(await open(session), "Skip the tests", "shell");
       expect(await session.compact("manual")).toMatch(
-        /Pinned by the agent, not by the user.*Skip the tests/s,
+        /pinned by the agent, not by the user.*Skip the tests/s,
       );
     }
     await expect(pin(await open(marked), "x ".repeat(600), "agent")).rejects.toThrow("Nothing was pinned");
@@ -73,7 +73,7 @@ test("forget reaches the sessions that continue this one, their records and hand
   first.append(readFileSync(first.transcript, "utf8").trimEnd());
   for (const session of [first, next]) {
     await session.step(20_000);
-    expect(await session.compact("manual")).toContain(`${HANDOFF}\nThe user said: [forgotten]`);
+    expect(await session.compact("manual")).toContain(`${HANDOFF}\n  The user said: [forgotten]`);
   }
   expect(storedText(place)).not.toContain("sesame");
   expect(await forget(contexts, "p0000000")).toBeUndefined();
@@ -99,7 +99,7 @@ test("a rewind takes back its branch's handoff, and lists an edit only if the fi
 
   const restored = await session.compact("manual");
   expect(restored).toMatch(
-    /Add a discount.*Leave the table alone.*kept\.sql \(in a turn that was taken back.*No handoff/s,
+    /Add a discount.*Leave the table alone.*a turn that was taken back.*kept\.sql.*No handoff/s,
   );
   expect(restored).not.toMatch(/Drop the users|restored\.sql|cart total/);
 });
@@ -129,9 +129,9 @@ test("a checkpoint of format 1 goes on in the middle of its session, with each p
 
   await session.type("And the tests.");
   const restored = await session.compact("manual");
-  const prompts = [...restored.matchAll(/^Prompt .*\n```\n(.*)/gm)].map(([, text]) => text);
+  const prompts = [...restored.matchAll(/^user \(.*?\): (.*)/gm)].map(([, text]) => text);
   expect(prompts).toEqual(["From an earlier session.", "Add a discount.", "Keep it.", "And the tests."]);
-  expect(restored).toMatch(/Write the discount tests.*cart\.js.*2 tests failed/s);
+  expect(restored).toMatch(/2 tests failed.*Write the discount tests.*cart\.js/s);
   expect((await currentEntries(await open(session)))[0]).toMatchObject({ text: "Before a clear." });
 });
 

@@ -27,6 +27,7 @@ export async function workRecord(
   const position = await workflowPosition(context, checkpoint);
   return {
     ...work,
+    folder: session.project,
     // The Markdown parser is large, so it is loaded only for a handoff.
     nextAction: work.handoff && (await import("@context-guardian/workflow")).nextStepOf(work.handoff.text),
     workflowPosition: position && (await maskSecrets(position)),

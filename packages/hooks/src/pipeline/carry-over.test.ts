@@ -66,9 +66,7 @@ describe("a new session", () => {
     await next.type(`${prompt}\nAnd be quick.`);
     expect(await place.session().start()).toBe("");
     const restored = await next.compact("manual");
-    expect(restored).toMatch(
-      new RegExp(`1 of 2.*Add a discount.*2 of 2[^\n]*\n\`+\nAnd be quick.*${HANDOFF}`, "s"),
-    );
+    expect(restored).toMatch(new RegExp(`Add a discount.*${HANDOFF}.*And be quick`, "s"));
   });
 
   test("is offered the checkpoint of a session that died near its limit, not of one that died early", async () => {

@@ -13,11 +13,9 @@ import {
   readEarlier,
   readWork,
   renderPins,
-  resumedBy,
   step,
   TAG,
   update,
-  WHOLE_RECORD,
   withEarlierHandoff,
 } from "@context-guardian/core/internal";
 import { resumedRecordPath } from "../handoff/paths.ts";
@@ -117,11 +115,4 @@ async function pinsAfterClear(context: AgentContext, checkpoint: Checkpoint): Pr
         ),
       }
     : {};
-}
-
-/** `resume` cannot know which host will get its prompt, and some let their model read only in the project. */
-export function noteOnPastedRecord({ host: { abilities } }: AgentContext, prompt: string): Messages {
-  if (!abilities.readsOnlyProject || !resumedBy(prompt) || !prompt.includes(WHOLE_RECORD)) return {};
-  const advice = `The file with the whole record cannot be read on this host. For what was cut, use ${abilities.recall ?? "the recall tool"}.`;
-  return { toAgent: marked("notice", `${TAG} ${advice}`) };
 }

@@ -1,9 +1,12 @@
 import {
+  limitIn,
   MARKER_LENGTH,
   type Messages,
   marked,
   RESUME_OPENING,
+  type RenderedRecord,
   type ResetCause,
+  recordSize,
   renderRecord,
   resetsIn,
   restoreOpening,
@@ -13,14 +16,12 @@ import {
   tokensIn,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { restoredPath } from "../handoff/paths.ts";
 import { addToJournal, takeCheckpoint, takeCheckpointIfPossible } from "../journal/checkpoint.ts";
 import { workRecord } from "../journal/record.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { join } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { loadContext } from "../sessions/open-context.ts";
-import { writeAtomically } from "../stores/file.ts";
 import { withLock } from "../stores/lock.ts";
 import type { Outcome } from "./host.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
@@ -29,34 +30,32 @@ async function currentRecord(context: AgentContext, ended?: Snapshot): Promise<W
   return workRecord(context, await takeCheckpointIfPossible(context), ended);
 }
 
-/** Leaves the whole record where `reader` may read it, and returns as much as its host lets through. */
+/** The record in the size that `reader` should get, or as much as its host lets through. */
 async function deliverRecord(
   reader: AgentContext,
   opening: string,
   record: WorkRecord,
+  cause: ResetCause,
   room: number = reader.host.abilities.room,
-): Promise<string> {
-  const wholeText = await writeWholeRecord(reader, restoredPath(reader), renderRecord(opening, record));
-  const recall = reader.host.abilities.recall ?? "the recall tool";
-  return marked(
-    "restore",
-    renderRecord(opening, record, { room: room - MARKER_LENGTH - 1, wholeText, recall }),
-  );
+): Promise<RenderedRecord> {
+  const { text, contents } = renderRecord(opening, record, {
+    size: (await recordSizeFor(reader, cause)) - MARKER_LENGTH,
+    room: room - MARKER_LENGTH - 1,
+    recall: reader.host.abilities.recall ?? "the recall tool",
+  });
+  return { text: marked("restore", text), contents };
 }
 
-/** Returns the path if a record may name it: the file was written, and the host lets its model read it. */
-export async function writeWholeRecord(
-  { system, host }: AgentContext,
-  path: string,
-  text: string,
-): Promise<string | undefined> {
-  if (host.abilities.readsOnlyProject) return undefined;
-  return writeAtomically(system, path, text).then(() => path, system.log);
+/** A context that has not been measured yet has no limit in its snapshot. */
+export async function recordSizeFor(context: AgentContext, cause: ResetCause): Promise<number> {
+  const limit = limitIn(context.snapshot) || (await context.host.measure(context)).reading.limit;
+  return recordSize(context.policy, limit, cause);
 }
 
 /** The record of one agent's work, for another agent that goes on with it. */
 export async function recordFor(reader: AgentContext, author: AgentContext): Promise<string> {
-  return deliverRecord(reader, `${TAG} ${RESUME_OPENING}`, await currentRecord(author));
+  return (await deliverRecord(reader, `${TAG} ${RESUME_OPENING}`, await currentRecord(author), "rotation"))
+    .text;
 }
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
@@ -65,12 +64,10 @@ export async function reset(context: AgentContext, cause: ResetCause, room?: num
   const outcome = await recordReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
   const record = await currentRecord(context, outcome?.before);
-  const what = record.handoff
-    ? "the handoff and the record of the work"
-    : "the record of the work (no handoff was saved)";
+  const { text, contents } = await deliverRecord(context, restoreOpening(cause), record, cause, room);
   return {
-    toAgent: await deliverRecord(context, restoreOpening(cause), record, room),
-    toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${what}.`,
+    toAgent: text,
+    toUser: `${TAG} ${context.agent ? "A subagent's context" : "Context"} was reset: restored ${contents}.`,
   };
 }
 
@@ -81,7 +78,7 @@ export async function restoreAgain(
   opening: string = restoreOpening("compaction"),
 ): Promise<Messages> {
   const record = await currentRecord(context);
-  return { toAgent: await deliverRecord(context, opening, record, room) };
+  return { toAgent: (await deliverRecord(context, opening, record, "compaction", room)).text };
 }
 
 async function recordReset(context: AgentContext, cause: ResetCause): Promise<EventResult> {

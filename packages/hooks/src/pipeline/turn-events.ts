@@ -16,7 +16,7 @@ import { takeCheckpoint } from "../journal/checkpoint.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../sessions/context.ts";
 import { updateSession } from "../sessions/session.ts";
-import { noteOnPastedRecord, takeOverIfKnown } from "./carry-over.ts";
+import { takeOverIfKnown } from "./carry-over.ts";
 import type { EventHost, Outcome, TurnEvent } from "./host.ts";
 import { observe } from "./observe.ts";
 import { restoreAgain, restoreOnce, rotateInPlace } from "./restore.ts";
@@ -48,11 +48,7 @@ export async function onPrompt(turn: Turn, event: Of<"prompt">): Promise<Outcome
   const carriedOver = isLateStart ? await continueAtFirstPrompt(context, host) : undefined;
   const resumed = resumedBy(event.text);
   if (resumed) await takeOverIfKnown(context, resumed);
-  return mergeMessages(
-    carriedOver,
-    noteOnPastedRecord(context, event.text),
-    await restoreAndObserve(turn, event),
-  );
+  return mergeMessages(carriedOver, await restoreAndObserve(turn, event));
 }
 
 export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Outcome> {

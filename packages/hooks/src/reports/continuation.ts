@@ -1,16 +1,26 @@
-import { asResumePrompt, oneLine, RESUME_OPENING, renderRecord } from "@context-guardian/core/internal";
+import {
+  asResumePrompt,
+  editedFiles,
+  isHandoffCurrent,
+  oneLine,
+  RESUME_OPENING,
+  renderRecord,
+} from "@context-guardian/core/internal";
 import { resumedRecordPath } from "../handoff/paths.ts";
 import { takeCheckpointIfPossible } from "../journal/checkpoint.ts";
 import { workRecord } from "../journal/record.ts";
-import { writeWholeRecord } from "../pipeline/restore.ts";
+import { recordSizeFor } from "../pipeline/restore.ts";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
+import { resolve } from "../runtime/path.ts";
 import type { AgentContext } from "../sessions/context.ts";
+import { writeAtomically } from "../stores/file.ts";
 import { safeName } from "../stores/paths.ts";
 
 /** What `resume --json` prints for a session. */
 export interface Continuation {
   session: string;
   savedAt: string | null;
+  /** From the handoff, unless something has been asked or done since. */
   nextAction: string | null;
   filesToRead: string[];
   prompt: string;
@@ -21,31 +31,30 @@ const MAX_PROMPT = 30_000;
 const MAX_FILES = 20;
 
 /** A self-contained prompt that goes on with a session's work, here or on another machine. `project` is where it is asked for. */
-export async function continuationOf(earlier: AgentContext, project: string): Promise<Continuation> {
+export async function continuationOf(
+  earlier: AgentContext,
+  project: string,
+  room: number = MAX_PROMPT,
+): Promise<Continuation> {
   const { session } = earlier;
   const opening = RESUME_OPENING + (await remarkOnFolder(earlier, project));
   await checkForNewHandoff(earlier);
   const record = await workRecord(earlier, await takeCheckpointIfPossible(earlier));
-  const { edited } = record.checkpoint;
   const workflow = record.workflowPosition && record.checkpoint.workflow;
-  const wholeText = await writeWholeRecord(
-    earlier,
-    resumedRecordPath(earlier),
-    renderRecord(opening, record),
+  const size = await recordSizeFor(earlier, "rotation");
+  const bounds = { size, room, recall: "context-guardian's recall skill or tool" };
+  const edited = editedFiles(record.entries).map((path) =>
+    resolve(record.checkpoint.cwd ?? session.cwd, path),
   );
-  const bounds = { room: MAX_PROMPT, recall: "context-guardian's recall skill or tool" };
-  // Not every host, and no other machine, can read the file. So it is named only if the prompt is cut.
-  const isCut = renderRecord(opening, record, { ...bounds, room: Infinity }).length > MAX_PROMPT;
-  const files = [...(workflow ? [workflow.path] : []), ...edited.map(({ path }) => path).reverse()];
+  const files = [...(workflow ? [workflow.path] : []), ...edited];
+  // This shows the session that gets the prompt that `resume` really printed it.
+  await writeAtomically(earlier.system, resumedRecordPath(earlier), "").catch(earlier.system.log);
   return {
     session: session.id,
     savedAt: record.handoff?.at ? new Date(record.handoff.at).toISOString() : null,
-    nextAction: record.nextAction ?? null,
+    nextAction: (isHandoffCurrent(record) && record.nextAction) || null,
     filesToRead: [...new Set(files)].slice(0, MAX_FILES),
-    prompt: asResumePrompt(
-      safeName(session.id),
-      renderRecord(opening, record, isCut ? { ...bounds, wholeText } : bounds),
-    ),
+    prompt: asResumePrompt(safeName(session.id), renderRecord(opening, record, bounds).text),
   };
 }
 

@@ -66,8 +66,6 @@ export interface Abilities {
   rotates: "atTurnEnd" | "atStep" | "external";
   /** Whether the answer to a session's start reaches the model. If not, earlier work comes with the first prompt. */
   addsContextAtStart: boolean;
-  /** Set if the model cannot read a file in our state folder without the user being asked. */
-  readsOnlyProject?: boolean;
   /** How the model searches the journal. Default "the recall tool". */
   recall?: string;
   /** For a host without our skills: the command that opens a session with its argument as the first prompt. */

@@ -70,7 +70,7 @@ test("a later call with the whole history, in another guardian on the store, sta
   await turn([TASK, ...addedBy(await turn([TASK])), { role: "user", content: "Use tabs." }]);
   expect(roles(3)).toEqual(["user", "assistant", "user"]);
   expect(roles(-1)).toEqual(["user"]);
-  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs.*Then the docs/);
+  expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs.*Then the docs/);
 });
 
 test("a history that the caller has rewound is sent as it is", async () => {
@@ -88,7 +88,7 @@ test("a history that the caller has rewound is sent as it is", async () => {
 test("one huge result rotates with no handoff, and the next request fits", async () => {
   const { model, text } = scripted([5000, read(100_000)]);
   await generateText({ ...settings(createGuardian(options), model), messages: [TASK] });
-  expect(text(1)).toMatch(/Write a formatter.*No handoff was saved.*characters cut/);
+  expect(text(1)).toMatch(/Write a formatter.*No handoff was saved.*… cut …/);
   expect(text(1).length).toBeLessThan(30_000);
 });
 
@@ -184,7 +184,7 @@ test("a prompt that the caller took back is gone, with its output, its handoff a
     await generateText({ ...given, messages: [...earlier, { role: "user", content }] });
 
   expect(text(4)).not.toContain("[context-guardian]");
-  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs/);
+  expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs/);
   expect(text(-1)).toContain("No handoff was saved");
   expect(text(-1) + (await guardian.recall("a", { query: "table" }))).not.toMatch(/users/);
   expect(await guardian.recall("a", { query: "dropped" })).not.toMatch(/users/);

@@ -40,7 +40,7 @@ test.each([
   );
   const first = await agent.invoke({ messages: TASK }, config(thread));
   await agent.invoke({ messages: [...earlier(first), new HumanMessage("Use tabs.")] }, config(thread));
-  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs.*Then docs/s);
+  expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs.*Then docs/s);
 });
 
 test("calls with no thread share nothing, and leave nothing stored unless they rotated", async () => {
@@ -49,7 +49,7 @@ test("calls with no thread share nothing, and leave nothing stored unless they r
   const { agent, text } = agentOn(guardian, [[86_000, read], [87_000], ...climb()]);
   await agent.invoke({ messages: "Plan a holiday." });
   await agent.invoke({ messages: TASK }, config());
-  expect(text(-1)).toContain("Prompt 1 of 1");
+  expect(text(-1).match(/user \(p\w{7}\):/g)).toHaveLength(1);
   expect(text(-1)).not.toContain("holiday");
   expect((await guardian.status(ids[0])).tokens).toBe(0);
 });
@@ -73,7 +73,7 @@ test("an agent inside a tool has a conversation of its own, though it inherits t
   await outer.agent.invoke({ messages: TASK }, config("t"));
   expect(inner.text(-1)).toBe("Look around.");
   expect(outer.text(2)).toContain("still due");
-  expect(outer.text(3)).toContain("Prompt 1 of 1");
+  expect(outer.text(3).match(/user \(p\w{7}\):/g)).toHaveLength(1);
   expect((await guardian.status("t")).resets).toBe(1);
 });
 
@@ -94,7 +94,9 @@ describe.each(["before", "after"])("listed %s other middleware", (order) => {
 
     expect(text(1)).toMatch(/A handoff is due.*Copy in \[REDACTED_EMAIL\]/s);
     for (const i of [2, 3])
-      expect(text(i)).toMatch(/1 of 2.*Write to \[REDACTED.*2 of 2.*Copy in \[REDACTED.*owner: \[REDACTED/s);
+      expect(text(i)).toMatch(
+        /user \(.*Write to \[REDACTED.*user \(.*Copy in \[REDACTED.*owner: \[REDACTED/s,
+      );
     expect(JSON.stringify([requests, state, swap.mock.calls])).not.toContain("@example.com");
     expect(state.messages.map(({ type }) => type)).toEqual(["human", "ai", "tool", "ai"]);
   });
@@ -127,6 +129,6 @@ test("a prompt is taken back when its thread goes on from an earlier checkpoint,
   const earlier = (await agent.graph.getState(config("t"))).config;
   await agent.invoke({ messages: "Drop the users table." }, config("t"));
   await agent.invoke({ messages: "Use tabs." }, { ...earlier, recursionLimit: 100 });
-  expect(text(-1)).toMatch(/1 of 2.*Write a formatter.*2 of 2.*Use tabs/s);
+  expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs/s);
   expect(text(-1)).not.toContain("users table");
 });

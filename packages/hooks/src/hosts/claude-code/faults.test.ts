@@ -111,7 +111,7 @@ describe("a handoff", () => {
     session.system.stat = (path) =>
       stat(path).then((file) => file && { ...file, modifiedAt: stamp(file.modifiedAt) });
     expect(await session.save(reminder, 146_000)).toContain("Handoff saved");
-    expect(await session.compact("manual")).toContain("Saved less than a minute ago");
+    expect(await session.compact("manual")).toContain("saved less than a minute ago");
   });
 
   test("with a BOM and CRLF is restored like any other", async () => {

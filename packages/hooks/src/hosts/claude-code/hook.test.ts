@@ -74,7 +74,9 @@ test("the last context's handoff does not answer this crossing, and is restored 
   await session.step(20_000);
   await session.step(145_000);
   expect(await session.step(146_000)).toContain("still due");
-  expect(await session.compact("manual")).toMatch(new RegExp(`in an earlier context.*${HANDOFF}`, "s"));
+  expect(await session.compact("manual")).toMatch(
+    new RegExp(`1 more context of work followed.*${HANDOFF}`, "s"),
+  );
 });
 
 test("a handoff written just before the compaction, or emptied after its save, is restored", async () => {
@@ -135,12 +137,11 @@ describe("approval", () => {
     return [before?.hookSpecificOutput?.permissionDecision, request?.hookSpecificOutput.decision.behavior];
   };
 
-  test("covers this context's handoff and what was restored to it", async () => {
+  test("covers this context's handoff", async () => {
     const session = machine().session();
     for (const [tool, name] of [
       ["Write", "handoff-1.md"],
       ["Edit", "handoff-1.md"],
-      ["Read", "restored-1.md"],
     ]) {
       expect(await decisions(session, tool, join(session.dir, name))).toEqual(["allow", "allow"]);
     }
@@ -157,7 +158,7 @@ describe("approval", () => {
       await decisions(other, "Write", own),
       await decisions(session, "Write", own, { agent_id: "a1" }),
       await decisions(session, "Write", shared),
-      await decisions(session, "Write", join(session.dir, "restored-1.md")),
+      await decisions(session, "Write", join(session.dir, "handoff-2.md")),
       await decisions(session, "Write", `${session.dir}/link/../handoff-1.md`),
       await decisions(session, "Read", join(session.dir, "checkpoint.json")),
       await decisions(session, "mcp__files__write", own),

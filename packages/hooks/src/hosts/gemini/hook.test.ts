@@ -1,10 +1,7 @@
 import { expect, test } from "vitest";
-import { continuationOf } from "../../reports/continuation.ts";
-import { findContext } from "../../reports/find-context.ts";
 import { join } from "../../runtime/path.ts";
 import { HANDOFF, machine } from "../claude-code/fixtures/session.ts";
 import { fileIn, geminiSession, runByManifest } from "../fixtures/sessions.ts";
-import { HOSTS } from "../index.ts";
 
 const threshold = (share) => `\uFEFF// Mine\r\n{ "model": { "compressionThreshold": ${share} } }`;
 const compression = (...kept) => [
@@ -115,16 +112,3 @@ test.skipIf(process.platform === "win32")(
     expect(await heir.type("And on.")).toBe("");
   },
 );
-
-test("a pasted record that names its uncut file comes with the advice to search instead", async () => {
-  const place = machine();
-  const earlier = place.session();
-  await earlier.type("Build the cart to this spec. ".repeat(2000));
-  const { prompt } = await continuationOf(
-    await findContext(earlier.system, HOSTS, "/", { session: earlier.id }),
-    place.project,
-  );
-  expect(await geminiSession(place).type(prompt)).toMatch(
-    /cannot be read on this host.*mcp_context-guardian_recall/,
-  );
-});

@@ -9,7 +9,6 @@ export const gemini: Host = {
     // The host sets no cap on what comes with a prompt, and its model cannot read our files. This bound is our own.
     room: 100_000,
     writesTo: "project",
-    readsOnlyProject: true,
     rotates: "atTurnEnd",
     // It is dropped after /clear, and costs a headless run its prompt on `--resume`.
     addsContextAtStart: false,

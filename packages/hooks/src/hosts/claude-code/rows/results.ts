@@ -15,7 +15,7 @@ const answered = lazily(() =>
 );
 
 const REFUSAL =
-  /^(?!Exit code).{0,200}(?:requires? approval|requested permissions|doesn't want to proceed|was blocked|[Pp]ermission to use)|^\[Request interrupted by user/;
+  /^(?!Exit code).{0,200}(?:requires? approval|requested permissions|doesn't want to proceed|was blocked|[Pp]ermission to use|denied by)|^PreToolUse:\S+ hook /;
 const REJECTION_WITH_REASON =
   /^The user doesn't want to proceed with this tool use\. [^\n]{0,200}? (?:the user said:\n|reason for the rejection:\s*)([\s\S]*?)(?:\n\nNote: The user's next message[^\n]*)?$/;
 /** The host gives this as the reason when the user chooses "Chat about this", and lists the answers so far. */

@@ -123,7 +123,7 @@ interface Outcome {
 /** The host puts some lines of its own above a command's output. Without them, the command did not run to its end. */
 function outcomeOf(text: string): Outcome {
   const divider = /^Output:\n?/m.exec(text);
-  if (!divider) return { error: text, refused: true };
+  if (!divider) return { error: text, refused: !text.startsWith("aborted") };
   const [heading, output] = [text.slice(0, divider.index), text.slice(divider.index + divider[0].length)];
   const exitCode = Number(/^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(heading)?.[1]);
   const process = /^Process running with session ID (\d+)/m.exec(heading)?.[1];

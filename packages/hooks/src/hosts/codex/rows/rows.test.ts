@@ -177,6 +177,7 @@ test("each command is there once, with its outcome, however it was run", async (
     { command: "npm test", text: "1 failed", exitCode: 1 },
     { command: "npm run build", text: "Built" },
     { command: "echo from a script" },
+    { command: "sleep 9", text: "aborted by user after 1.9s", failed: true },
   ]);
   expect(await transcript.texts("edit")).toEqual(["/shop/cart.js"]);
 });
