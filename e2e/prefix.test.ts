@@ -6,6 +6,7 @@ import { claude, connectModel } from "./rig/claude.ts";
 import { codex, connectCodex } from "./rig/codex.ts";
 import { sandbox } from "./rig/fixture.ts";
 import { connectGemini, gemini } from "./rig/gemini.ts";
+import { cacheBreaks } from "./rig/prefix.ts";
 import { optionsFor } from "./rig/set-ups.ts";
 
 /** A climb past the limit and two steps more, each with some reasoning. */
@@ -16,7 +17,7 @@ function journey(limit, ...opening) {
 
 function expectOneBreakAtTheReset(requests) {
   const main = requests.filter(({ kind }) => kind === "main");
-  const breaks = main.filter(({ parts }, i) => main[i - 1]?.parts.some((part, at) => part !== parts[at]));
+  const breaks = cacheBreaks(main.map(({ items }) => items)).map((index) => main[index]);
   expect(breaks).toHaveLength(1);
   expect(requests[requests.indexOf(breaks[0]) - 1].kind).toBe("summary");
   expect(main.map(heard).join(" ")).toMatch(/headsUp due .*saved .*restore/);

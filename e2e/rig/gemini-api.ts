@@ -28,7 +28,7 @@ export const geminiApi: Protocol<Body> = async ({ incoming, body, response }, as
     text: texts.join("\n"),
     latest: texts.slice(body.contents.findLastIndex(({ role }) => role === "model") + 1).join("\n"),
     tools: offered,
-    parts: [body.tools, body.systemInstruction, ...body.contents].map((part) => JSON.stringify(part ?? null)),
+    items: [body.tools, body.systemInstruction, ...body.contents],
     receivedAt: performance.now(),
   });
 

@@ -42,17 +42,14 @@ function describe({ system, messages, tools = [] }: Body, agentId: string | unde
     text: texts.join("\n"),
     latest,
     tools: tools.map(({ name }) => name),
-    parts: [tools, system, ...messages].map(asCached),
+    items: [tools, system, ...messages.map(withBlocks)],
     receivedAt: performance.now(),
   };
 }
 
-/** The cache ignores where its marks are, and whether a text is given as a string or as one block. */
-function asCached(part: unknown): string {
-  return JSON.stringify(part ?? null, (key, value) => {
-    if (key === "cache_control") return undefined;
-    return key === "content" && typeof value === "string" ? [{ type: "text", text: value }] : value;
-  });
+/** A text is the same to the cache whether it is given as a string or as one block. */
+function withBlocks({ role, content }: Body["messages"][number]): object {
+  return { role, content: typeof content === "string" ? [{ type: "text", text: content }] : content };
 }
 
 function textOf(content: Content): string {

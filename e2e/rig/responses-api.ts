@@ -29,7 +29,7 @@ export const responsesApi: Protocol<Body> = async ({ incoming, body, response },
     text: texts.join("\n"),
     latest: texts.slice(spoke + 1).join("\n"),
     tools: (body.tools ?? []).flatMap(({ name }) => name ?? []),
-    parts: [body.tools, body.instructions, ...body.input].map((part) => JSON.stringify(part ?? null)),
+    items: [body.tools, body.instructions, ...body.input],
     receivedAt: performance.now(),
   };
   const { tokens = 1000, reasoning = 0, text, tools = [] } = await ask(request);

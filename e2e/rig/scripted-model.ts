@@ -13,8 +13,6 @@ export interface Request {
   /** The messages as they were sent. */
   items?: unknown[];
   tools: string[];
-  /** What a provider caches, in its order and as JSON: the tools, the system prompt, then each message. */
-  parts?: string[];
   /** Characters of the whole request, with its system prompt and tools. */
   size?: number;
   receivedAt: number;
