@@ -10,7 +10,7 @@ export { listWithMoved, readSession, spareIfPresent, systemOf } from "./health/s
 export { isOn } from "./hosts/claude-code/compaction-rules.ts";
 export * from "./hosts/claude-code/settings.ts";
 export * from "./hosts/codex/caller.ts";
-export { codexHome } from "./hosts/codex/limit.ts";
+export { codexHome } from "./hosts/codex/settings.ts";
 export * from "./hosts/gemini/caller.ts";
 export * from "./hosts/gemini/settings.ts";
 export * from "./hosts/index.ts";

@@ -17,6 +17,10 @@ export interface Measurement {
   failedWrites?: string[];
   /** What the agent said in its latest responses, last first. It may have put its handoff there. */
   replies?: string[];
+  /** The part of `pending` that the host adds to every count until the next prompt. Set only where it does that. */
+  surcharge?: number;
+  /** The host is telling the agent how to get ready for the reset, and anything from us would contradict it. */
+  isHostInstructing?: boolean;
   /** When the conversation was last compacted, if that was recent. The host may not have reported it. */
   compactedAt?: number;
   /** Takes an automatic compaction at this many tokens as the limit for later sessions. */

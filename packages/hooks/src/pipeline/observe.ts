@@ -23,18 +23,20 @@ export async function observe(
     failed: failedWrites,
   };
   const replies = [...(event.type === "stopping" ? [event.message] : []), ...(measurement.replies ?? [])];
-  return sendEvent(context, machineEventOf(event, measurement), {
+  const result = await sendEvent(context, machineEventOf(event, measurement), {
     ...options,
     writes,
     replies,
     inPlanMode: event.inPlanMode,
   });
+  return measurement.isHostInstructing ? { ...result, toAgent: undefined } : result;
 }
 
 function machineEventOf(event: TurnEvent, measurement: Measurement): GuardianEvent {
   const { reading, stepId } = measurement;
   const limitAssumed = isLimitAssumed(measurement);
   const seen = { at: Date.now(), reading: { hostCompacts: true, limitAssumed, ...reading } };
+  if (measurement.isHostInstructing) return { type: "look", ...seen };
   switch (event.type) {
     case "step":
       return { type: "step", ...seen, id: stepId };

@@ -19,6 +19,8 @@ export interface CountPatterns {
   callKey?: string;
   /** A row after which the last count belongs to an earlier step. */
   stepEnd?: string;
+  /** Starts a row after which a surcharge on the count is no longer the same. */
+  promptRow?: string;
   /** A row or a payload that holds any of these needs Node. */
   rowDoubts: string[];
   payloadDoubts?: string[];
@@ -61,7 +63,7 @@ function linesOf(
 ): string[] | undefined {
   const { system, session, snapshot, policy } = context;
   const allowance = allowanceOf(snapshot, policy);
-  const { model, window, reportedWindow, limit } = measurement;
+  const { model, window, reportedWindow, limit, surcharge } = measurement;
   if (!allowance || !model) return undefined;
 
   const each = (name: string, values: Array<string | undefined> = []) =>
@@ -75,10 +77,10 @@ function linesOf(
     .map((path) => dirname(path));
   return [
     "version 1",
-    `below ${allowance.below}`,
+    `below ${allowance.below - (surcharge ?? 0)}`,
     `covers-turns ${allowance.coversTurns}`,
     `used ${allowance.used}`,
-    `held ${allowance.tokens}`,
+    `held ${allowance.tokens - (surcharge ?? 0)}`,
     `unseen ${Math.ceil(limit.tokens * UNSEEN_SHARE)}`,
     `bytes-per-token ${CHARACTERS_PER_TOKEN}`,
     `most-bytes ${MOST_BYTES}`,
@@ -95,7 +97,7 @@ function linesOf(
       "turn-event",
       patterns.turnEvents.map((name) => `"hook_event_name":"${name}"`),
     ),
-    ...each("row-doubt", patterns.rowDoubts),
+    ...each("row-doubt", [...patterns.rowDoubts, surcharge === undefined ? undefined : patterns.promptRow]),
     ...each("payload-doubt", [HANDOFF_NAME, TAG, ...(patterns.payloadDoubts ?? [])]),
     ...each("media", MEDIA),
     `field "transcript_path":${JSON.stringify(session.transcript)}`,

@@ -56,6 +56,8 @@ export interface Session {
   statusline?: { model: string; window: number; compactionWindow?: number; used?: number };
   /** The host's settings switch compaction off. They are too slow to read at each step. */
   neverCompacts?: boolean;
+  /** The settings on the host's command line that bear on its limit. */
+  hostFlags?: Record<string, string>;
   /** The workflow file that the main agent works on. */
   workflow?: string;
   /** Only on a session that `run` started. */
@@ -110,6 +112,7 @@ const schema: z.ZodMiniType<Session> = z.object({
     }),
   ),
   neverCompacts: maybeFlag,
+  hostFlags: z.optional(z.record(string, string)),
   workflow: maybeString,
   run: z.optional(z.lazy(runTaskSchema)),
 });

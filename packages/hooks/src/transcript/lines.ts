@@ -31,8 +31,8 @@ function readRange(file: number, start: number, length: number): string {
   return bytes.toString("utf8", 0, readSync(file, bytes, 0, length, start));
 }
 
-/** The lines of a file from the last to the first, as far back as `reach` bytes. */
-export function* linesBackwards(path: string, reach: number): Generator<Line> {
+/** The lines of a file from the last to the first, as far back as `reach` bytes from byte `from`. */
+export function* linesBackwards(path: string, reach: number, from: number = Infinity): Generator<Line> {
   const file = open(path);
   if (file === undefined) return;
   try {
@@ -41,7 +41,7 @@ export function* linesBackwards(path: string, reach: number): Generator<Line> {
       read: (most = Infinity) => readRange(file, start, Math.min(most, end - start)),
     });
     const chunk = Buffer.allocUnsafe(CHUNK.backwards);
-    const { size } = fstatSync(file);
+    const size = Math.min(from, fstatSync(file).size);
     let [end, position] = [size, size];
     while (position > 0 && size - position < reach) {
       const length = Math.min(chunk.length, position);

@@ -5,7 +5,8 @@ import type { AgentContext } from "../sessions/context.ts";
 import type { Tail } from "./tail.ts";
 
 /** What an adapter has found out, beside the transcript's tail. */
-export interface Findings extends Pick<Measurement, "window" | "model" | "stepId" | "compactedAt"> {
+export interface Findings
+  extends Pick<Measurement, "window" | "model" | "stepId" | "compactedAt" | "surcharge"> {
   /** Best first, as for `bestLimit`. */
   limits: [Limit, ...Limit[]];
   /** Tokens of the payload's prompt or result, which these hosts put in the transcript only after the hook. */
@@ -18,10 +19,11 @@ const OVERHEAD = 10_000;
 
 export function measureOf({ policy }: AgentContext, tail: Tail, findings: Findings): Measurement {
   const { limits, added, canRotate, ...rest } = findings;
+  const { surcharge = 0 } = rest;
   const used = tail.response?.used ?? null;
-  const standing = bestLimit(limits, used ?? 0);
+  const standing = bestLimit(limits, (used ?? 0) + surcharge);
   const limit = withConfiguredLimit(standing, policy);
-  const pending = (tail.response?.output ?? 0) + tail.tokensSince + added;
+  const pending = (tail.response?.output ?? 0) + tail.tokensSince + added + surcharge;
   const window: Measurement["window"] =
     standing.tokens > rest.window.tokens ? { tokens: standing.tokens, source: "revised" } : rest.window;
   return {

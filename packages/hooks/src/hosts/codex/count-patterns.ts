@@ -6,5 +6,6 @@ export const COUNT_PATTERNS: CountPatterns = {
   inputKeys: ['"input_tokens":'],
   outputKey: '"output_tokens":',
   stepEnd: '"type":"token_count"',
+  promptRow: '"role":"user"',
   rowDoubts: ['"type":"compacted"'],
 };

@@ -8,6 +8,7 @@ import { findClearedSession } from "./clear.ts";
 import { codex } from "./host.ts";
 import { measure } from "./measure.ts";
 import { isReadOnly } from "./sandbox.ts";
+import { noteCommandLine } from "./settings.ts";
 
 /** Our manifest lifts Codex's cap on an answer, so that a long handoff can come back whole. */
 const ROOM_WITH_MANIFEST = 30_000;
@@ -22,6 +23,7 @@ export const codexHook: HookHost<Payload, HookAnswer> = {
   },
   measure,
   answer: (outcome, payload) => hookAnswer(outcome, payload.hook_event_name),
+  prepareSession: noteCommandLine,
   findClearedSession,
   cannotWrite: isReadOnly,
 };

@@ -1,4 +1,4 @@
-import { digestOf, estimateTokens } from "@context-guardian/core/internal";
+import { couldMatter, digestOf, estimateTokens } from "@context-guardian/core/internal";
 import type { Payload } from "../../command-hook/payload.ts";
 import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../sessions/context.ts";
@@ -7,6 +7,7 @@ import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { linesBackwards } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
+import { earlierReasoning, tokenBudget } from "./context-rows.ts";
 import { findLimits } from "./limit.ts";
 import { isStepTotal } from "./rows/counts.ts";
 import { codexFormat } from "./rows/index.ts";
@@ -16,6 +17,8 @@ const MAX_RESULT_TOKENS = 12_000;
 const REACH = 16 * 1024 * 1024;
 /** Holds a row's type, and a marker row's window. */
 const ROW_START = 2048;
+/** With a token budget, Codex speaks up 6,144 tokens before its limit. Its estimate of a result may be above ours. */
+const BUDGET_MARGIN = 6144 + 2000;
 
 export function transcriptOf({ session, agent }: AgentContext): string {
   return agent ? (session.agentTranscripts?.[agent] ?? "") : session.transcript;
@@ -28,19 +31,25 @@ export function measure(context: AgentContext, payload?: Payload): Promise<Measu
     const { id, window, isCounted } = currentStep(path);
     const tail = readTail(path, codexFormat);
     const result = Math.min(estimateTokens(payload?.tool_response), MAX_RESULT_TOKENS);
+    const { midTurn, ...limits } = await findLimits(context, window);
     const measured = measureOf(context, tail, {
-      ...(await findLimits(context, window)),
+      ...limits,
+      surcharge: earlierReasoning(path),
       model: payload?.model || tail.response?.model,
       stepId: id,
       added: estimateTokens(payload?.prompt) + result,
       canRotate: false,
-      // No SessionStart follows a subagent's compaction, and PostCompact cannot add context.
-      compactedAt: context.agent ? unreportedCompaction(context, path, codexFormat) : undefined,
+      // No SessionStart follows a subagent's compaction, nor one after which the user quits.
+      compactedAt: unreportedCompaction(context, path, codexFormat),
     });
+    const { reading } = measured;
+    const budget = couldMatter(context.snapshot, reading, 0, context.policy) ? tokenBudget(path) : "off";
+    const isNearLimit = (reading.used ?? 0) + reading.pending >= midTurn - BUDGET_MARGIN;
+    const isHostInstructing = budget === "asking" || (budget === "on" && isNearLimit);
     // A tool starts as soon as its call has streamed in, and may end before the response's count has come.
     // Older versions write the count only after the hook, so waiting for it would be in vain.
     const isBehind = !!payload?.tool_name && !!id && !isCounted && !isStepTotal(tail.response?.id);
-    return { ...measured, isBehind };
+    return { ...measured, isHostInstructing, isBehind };
   };
   return measureWithRetries(
     context,

@@ -3,7 +3,8 @@ import * as z from "zod/mini";
 import { answers, questionCall } from "../../../transcript/dialogs.ts";
 import { argumentsLine, maybeText } from "../../../transcript/fields.ts";
 import { parseRow } from "../../../transcript/lines.ts";
-import { type Item, type ResponseItem, textOf } from "./shapes.ts";
+import { fromScript } from "./scripts.ts";
+import { type Item, type ResponseItem, type Row, textOf } from "./shapes.ts";
 
 // A command is recorded as a call and its output, or, if a script ran it through `exec`, only as a completed item.
 // Patches and subagents are always taken from their items, which hold more than their calls.
@@ -20,7 +21,7 @@ const questions = () => z.object({ questions: z.array(z.object({ id: string, que
 const answered = () => z.object({ answers: z.record(string, z.object({ answers: z.array(string) })) });
 
 export interface CallReader {
-  fromResponseItem(item: ResponseItem, at: number): Activity[];
+  fromResponseItem(item: ResponseItem, row: Row, at: number): Activity[];
   fromItem(item: Item, at: number): Activity[];
 }
 
@@ -29,6 +30,18 @@ export function callReader(): CallReader {
   const open = new Map<string, { name: string; input: Record<string, unknown> }>();
   /** The call that started each process that outlived it, by the number under which the agent polls it. */
   const processes = new Map<string, string>();
+  /** In legacy history, the scripts that are running, unless an item has told of their commands after all. */
+  const scripts = new Map<string, string>();
+
+  function fromScriptOutput(id: string, output: unknown, at: number): Activity[] | undefined {
+    const script = scripts.get(id) ?? "";
+    const ran = scripts.delete(id) && fromScript(script, textOf(output));
+    if (!ran) return undefined;
+    return [
+      { type: "call", at, id, tokens: estimateTokens(script), call: ran.call },
+      { type: "result", at, id, tokens: estimateTokens(output), ...ran.outcome },
+    ];
+  }
 
   function fromCall(id: string, name: string, text: string, at: number): Activity[] {
     if (TAKEN_FROM_ITEMS.includes(name)) return [];
@@ -66,13 +79,17 @@ export function callReader(): CallReader {
   }
 
   return {
-    fromResponseItem({ type, call_id: id, name, arguments: json, input, output }, at) {
-      if (id && type.endsWith("_output")) return fromOutput(id, output, at);
+    fromResponseItem({ type, call_id: id, name, arguments: json, input, output }, { ordinal }, at) {
+      if (id && type.endsWith("_output"))
+        return fromScriptOutput(id, output, at) ?? fromOutput(id, output, at);
+      // Legacy history does not number its rows.
+      if (id && name === "exec" && ordinal === undefined) scripts.set(id, input ?? "");
       return id && name ? fromCall(id, name, json ?? input ?? "", at) : [];
     },
     fromItem(item, at) {
       if (item.type !== "CommandExecution") return fromPatch(item, at);
       if (item.source === "user_shell" || open.has(`${item.id}`)) return [];
+      scripts.clear();
       const [command, output] = [commandOf(item.command), textOf(item.aggregated_output)];
       const activities = finished(item, { tool: "exec_command", command }, [command, output], output, at);
       const wasCalled = processes.delete(`${item.process_id}`);

@@ -34,7 +34,7 @@ function forwards(path: string): RowReader {
       if (!item)
         return [{ type: "unreadable", at, what: "messages in the transcript of this version of Codex" }];
       if (item.type === "agent_message") return fromAgentMessage(item, at);
-      return item.call_id ? calls.fromResponseItem(item, at) : messages.fromResponseItem(item, row, at);
+      return item.call_id ? calls.fromResponseItem(item, row, at) : messages.fromResponseItem(item, row, at);
     }
     const item = itemOf(row);
     if (item)

@@ -227,3 +227,47 @@ test("the copy of its parent's conversation is not a subagent's own", async () =
   const rows = [header, ...newTurn("The parent's task"), ...newTurn("Its own")];
   expect(await transcriptOf(rows.map((row, ordinal) => ({ ...row, ordinal }))).texts()).toEqual(["Its own"]);
 });
+
+describe("in legacy history", () => {
+  const whole = (exit_code, output) => JSON.stringify({ wall_time_seconds: 0.1, exit_code, output });
+  const ran = (input, printed = "ok", { state = "completed", between = [] } = {}) => {
+    const read = codexFormat.forwards("rollout.jsonl");
+    const output = [{ text: `Script ${state}\nWall time 0.1 seconds\nOutput:\n` }, { text: printed }];
+    return [
+      item("custom_tool_call", { call_id: "c", name: "exec", input }),
+      ...between,
+      item("custom_tool_call_output", { call_id: "c", output }),
+    ].flatMap(read);
+  };
+
+  test.each([
+    [
+      'const r = await tools.exec_command({cmd:"grep \\"a?\\" b", workdir:"/x"}); if (r) text(r.output)',
+      'grep "a?" b',
+    ],
+    ["text(await tools.exec_command({ \"workdir\": '/x', \"cmd\": 'echo \\'é\\u00e9\\'' }))", "echo 'éé'"],
+    [
+      "// @exec: {}\nawait Promise.all([tools.exec_command({cmd:`ls`}), tools.exec_command({cmd:'pwd'})])",
+      "ls\npwd",
+    ],
+  ])("the command of %s is read from the script", (script, command) => {
+    expect(ran(script)).toMatchObject([{ call: { command } }, { type: "result", output: "ok" }]);
+  });
+
+  test.each([
+    'if (stale) await tools.exec_command({cmd:"rm -r build"})',
+    '// await tools.exec_command({cmd:"rm -r build"})',
+    'await tools.exec_command({cmd:"rm -r " + folder})',
+    `await tools.exec_command({cmd:\`rm -r \${folder}\`})`,
+  ])("%s is not said to have run a command", (script) => {
+    expect(ran(script)[0].call).toEqual({ tool: "exec", input: script });
+  });
+
+  test("a failure is kept, and a command that has an item of its own is not told twice", () => {
+    const script = 'text(await tools.exec_command({cmd:"make"}))';
+    expect(ran(script, whole(2, "no rule"))[1]).toMatchObject({ error: "no rule", exitCode: 2 });
+    expect(ran(script, "denied", { state: "failed" })[1]).toMatchObject({ error: "denied" });
+    const between = [event("exec_command_end", { call_id: "inner", command: "make", status: "completed" })];
+    expect(ran(script, "ok", { between }).filter(({ type }) => type === "call")).toHaveLength(1);
+  });
+});
