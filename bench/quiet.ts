@@ -12,7 +12,7 @@ import {
   type Played,
   type PlayedHost,
 } from "../packages/hooks/src/quiet-step/fixtures/hosts.ts";
-import { nodeSystem } from "../packages/hooks/src/runtime/node/system.ts";
+import { nodeSystem } from "../packages/hooks/src/state/node-system.ts";
 import { type Climb, firstStepIn } from "./climbs.ts";
 import { type Figure, mean, ratio } from "./figure.ts";
 import { emptyNode, runNode } from "./processes.ts";

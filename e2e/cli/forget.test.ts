@@ -57,7 +57,7 @@ const idOf = async (box, words) =>
     ({ kind }) => kind === "prompt",
   ).id;
 
-test("forget leaves no copy in any project, and none comes back from a transcript", async () => {
+test("forget --text leaves no copy in any project, and none comes back from a transcript", async () => {
   const box = sandbox();
   box.write(".context-guardian.json", { handoff: { path: "NEXT.md" } });
   const first = session(box, "first");
@@ -73,11 +73,12 @@ test("forget leaves no copy in any project, and none comes back from a transcrip
   await next.compact();
   box.write(join(box.state, "sessions/first/main/checkpoint.corrupt"), WORDS);
 
-  const { stdout } = await cli(box, ["forget", await idOf(box, "door code")]);
-  expect(stdout).toContain("from 2 stored sessions");
+  const { stdout } = await cli(box, ["forget", "--text"], { stdin: `\ufeff${SECRET}\r\n` });
+  expect(stdout).toMatch(/session first: prompt p.*NEXT\.md/s);
+  expect(stdout).not.toContain(SECRET);
   expect([...filesWith(box.state, SECRET), ...filesWith(box.project, SECRET)]).toEqual([]);
   expect(readFileSync(file_path, "utf8")).toBe(
-    "The cart is done. Next, add the discount to checkout.\n[forgotten]",
+    `The cart is done. Next, add the discount to checkout.\n${WORDS.replaceAll(SECRET, "[forgotten]")}`,
   );
   expect(loggedErrors(box)).toBe("");
 

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { hashOf, openLedger } from "../../packages/cli/src/run/ledger.ts";
 import { parseView } from "../../packages/hooks/src/frameworks/ai-sdk/view.ts";
 import { lines, response, use } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
-import { nodeSystem } from "../../packages/hooks/src/runtime/node/system.ts";
+import { nodeSystem } from "../../packages/hooks/src/state/node-system.ts";
 import { handoff } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli } from "../rig/process.ts";

@@ -1,16 +1,18 @@
 import { readFileSync } from "node:fs";
 import { memoryStore } from "@context-guardian/core";
-import { readJournal } from "@context-guardian/core/internal";
+import { Journal } from "@context-guardian/core/internal";
 import { createGuardian } from "@context-guardian/hooks/ai-sdk";
 import { expect, test } from "vitest";
 
 const sample = (path) => readFileSync(new URL(`fixtures/${path}`, import.meta.url), "utf8");
 
+const entriesIn = async (store) => (await new Journal({ store, key: "a" }).read()).entries;
+
 async function opened(entries) {
   const store = memoryStore();
   for (const [entry, path] of Object.entries(entries)) await store.swap("a", entry, undefined, sample(path));
   const conversation = createGuardian({ window: 200_000, store }).conversation("a");
-  return { ...conversation, texts: async () => (await readJournal(store, "a")).map(({ text }) => text) };
+  return { ...conversation, texts: async () => (await entriesIn(store)).map(({ text }) => text) };
 }
 
 test("a framework's stored checkpoint still knows its place in the caller's history", async () => {
@@ -37,7 +39,7 @@ test("of the prompts that format 1 stored at one time, only the one that is name
   const prompts = ["The door code is open sesame.", "Add a discount."].map((text) => ({ at: 5, text }));
   const checkpoint = { ...JSON.parse(sample("1/checkpoint.json")), cursor: null, prompts };
   await store.swap("a", "checkpoint", undefined, JSON.stringify(checkpoint));
-  const [secret, other] = await readJournal(store, "a");
+  const [secret, other] = await entriesIn(store);
   await createGuardian({ window: 200_000, store }).forgetEntry("a", secret.id);
-  expect((await readJournal(store, "a")).filter(({ kind }) => kind === "prompt")).toEqual([other]);
+  expect((await entriesIn(store)).filter(({ kind }) => kind === "prompt")).toEqual([other]);
 });

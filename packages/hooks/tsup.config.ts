@@ -5,8 +5,8 @@ const FRAMEWORKS = ["agent-sdk", "ai-sdk", "langchain"];
 export default defineConfig({
   entry: {
     ...Object.fromEntries(FRAMEWORKS.map((name) => [name, `src/frameworks/${name}/index.ts`])),
-    redis: "src/stores/redis.ts",
-    file: "src/stores/file-store.ts",
+    redis: "src/state/redis.ts",
+    file: "src/state/file-store.ts",
   },
   format: "esm",
   target: "node20",

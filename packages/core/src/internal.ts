@@ -1,20 +1,21 @@
 // For this repository's other packages only. Nothing here is promised to stay from one release to the next.
 export * from "./budget.ts";
 export * from "./checkpoint/activity.ts";
-export * from "./checkpoint/checkpoint.ts";
 export * from "./checkpoint/summary.ts";
 export * from "./checkpoint/workflow-kind.ts";
 export * from "./dispatch.ts";
 export * from "./handoff/next-step.ts";
 export * from "./handoff/text.ts";
-export * from "./journal/copy.ts";
+export * from "./hash.ts";
+export type { Conversation } from "./journal/additions.ts";
+export * from "./journal/contents.ts";
 export * from "./journal/entry.ts";
+export { fingerprintSchema } from "./journal/fingerprints.ts";
 export * from "./journal/forget.ts";
-export * from "./journal/handoffs.ts";
+export * from "./journal/head.ts";
 export * from "./journal/intake.ts";
 export * from "./journal/journal.ts";
 export { cutInMiddle } from "./journal/limits.ts";
-export * from "./journal/pages.ts";
 export * from "./journal/pins.ts";
 export * from "./journal/replay.ts";
 export * from "./library/guardian.ts";

@@ -1,9 +1,10 @@
 import { oneLine, renderRecord, TAG } from "@context-guardian/core/internal";
 import {
   checkForNewHandoff,
-  previewCheckpoint,
+  currentRecord,
+  readJournal,
   type SessionChoice,
-  takeCheckpoint,
+  updateJournal,
   workRecord,
 } from "@context-guardian/hooks/internal";
 import { type Command, Option } from "commander";
@@ -38,13 +39,12 @@ export function checkpoint(): Command {
         return;
       }
       const context = await openChosenContext(options);
-      if (options.quiet && !options.transcript) return void (await takeCheckpoint(context));
+      if (options.quiet && !options.transcript) return void (await updateJournal(context));
 
       if (!options.transcript) await checkForNewHandoff(context);
-      const record = await workRecord(
-        context,
-        await (options.transcript ? previewCheckpoint : takeCheckpoint)(context),
-      );
+      const record = await (options.transcript
+        ? workRecord(context, await readJournal(context, { store: false }))
+        : currentRecord(context));
       console.log(renderRecord(`${TAG} The record of the work so far`, record).text);
     });
 }

@@ -1,4 +1,10 @@
-import { listPins, pin as pinLine, type SessionChoice } from "@context-guardian/hooks/internal";
+import {
+  HOSTS,
+  listPins,
+  pin as pinLine,
+  type SessionChoice,
+  whoRanPin,
+} from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import { command, openChosenContext, withSessionOptions } from "../options.ts";
 
@@ -10,6 +16,10 @@ export function pin(): Command {
     .argument("[text...]", "the line to pin (default: list the pins)")
     .action(async (words: string[], choice: SessionChoice) => {
       const context = await openChosenContext(choice);
-      console.log(await (words.length ? pinLine(context, words.join(" "), "shell") : listPins(context)));
+      console.log(
+        await (words.length
+          ? pinLine(context, words.join(" "), await whoRanPin(context, HOSTS))
+          : listPins(context)),
+      );
     });
 }

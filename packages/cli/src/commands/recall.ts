@@ -1,10 +1,10 @@
 import { printable, recall as recallFrom, type SearchedEntry } from "@context-guardian/core/internal";
 import {
-  currentEntries,
   findProject,
   HOSTS,
   nodeSystem,
   projectEntries,
+  readJournal,
   type SessionChoice,
 } from "@context-guardian/hooks/internal";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -53,7 +53,8 @@ export function recall(): Command {
       if (id !== undefined && words.length > 0) throw new Error("Give either words to search for, or --id.");
       if (around !== undefined && id === undefined) throw new Error("--around needs --id.");
       const request = { query: words.join(" "), id, page, around };
-      const { text, failed, ...answer } = recallFrom(await entriesFor(options), request, Date.now());
+      const { entries, gaps } = await entriesFor(options);
+      const { text, failed, ...answer } = recallFrom(entries, request, Date.now(), { notes: gaps });
       if (failed) {
         console.error(printable(text));
         process.exitCode = 1;
@@ -62,16 +63,15 @@ export function recall(): Command {
     });
 }
 
-async function entriesFor(options: Options): Promise<SearchedEntry[]> {
-  if (!options.project)
-    return currentEntries(await openChosenContext(options), { store: !options.transcript });
+async function entriesFor(options: Options): Promise<{ entries: SearchedEntry[]; gaps: string[] }> {
+  if (!options.project) return readJournal(await openChosenContext(options), { store: !options.transcript });
   const system = nodeSystem();
   const project = options.session
     ? (await openChosenContext(options)).session.project
     : await findProject(system, process.cwd());
   const { entries, problems } = await projectEntries(system, HOSTS, project, options.host);
   reportMistakes(problems.map(printable));
-  return entries;
+  return { entries, gaps: [] };
 }
 
 function wholeNumber(text: string): number {

@@ -7,7 +7,6 @@ import {
   isLive,
   type ListedSession,
   listResumable,
-  listWithMoved,
   loadSessionContext,
   nodeSystem,
   pickDefault,
@@ -70,9 +69,9 @@ async function resumeSession(options: Options): Promise<void> {
   const named = options.session;
   if (named && !options.list) {
     // The skill's argument is chosen by the model, which must not reach into other repositories.
-    const sessions = await listWithMoved(system, (each) =>
-      options.into ? sessionsOfRepository(each, { project }) : sessionsStartingWith(each, named),
-    );
+    const sessions = await (options.into
+      ? sessionsOfRepository(system, { project })
+      : sessionsStartingWith(system, named));
     return resumeFrom(system, findByIdPrefix(sessions.filter(isWanted), named), project, options);
   }
 

@@ -3,7 +3,6 @@ import {
   type Extent,
   findProject,
   HOSTS,
-  listWithMoved,
   nodeSystem,
   type Overview,
   overviewOf,
@@ -56,9 +55,7 @@ function parseLimit(value: string): number {
 async function readOverview(options: Options): Promise<Overview> {
   const system = nodeSystem();
   const project = await findProject(system, process.cwd());
-  const stored = await listWithMoved(system, (each) =>
-    options.all ? sessionsOf(each) : sessionsOfRepository(each, { project }),
-  );
+  const stored = await (options.all ? sessionsOf(system) : sessionsOfRepository(system, { project }));
   const chosen = stored.filter(({ host }) => host === (options.host ?? host));
   return overviewOf(system, HOSTS, chosen, extentOf(options));
 }

@@ -1,33 +1,12 @@
-import { join } from "node:path";
 import { printable } from "@context-guardian/core/internal";
-import {
-  nodeSystem,
-  removeProjectHandoffs,
-  sessionsOf,
-  stateDir,
-  withSpareFolder,
-} from "@context-guardian/hooks/internal";
+import { nodeSystem, purge, stateDir, storedPaths } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import fs from "fs-extra";
 import { command } from "../options.ts";
 import { confirmAndRun, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
 import type { Step } from "../setup/installer.ts";
 import { installerNamed } from "../setup/installers.ts";
-import { removeIfEmpty, removePlugin } from "../setup/plugin-copy.ts";
-
-/** CONTEXT_GUARDIAN_HOME may name a folder that holds other things too, so only these are deleted. */
-const STATE = [
-  "sessions",
-  "session-index.json",
-  "projects",
-  "limits",
-  "claims",
-  "cache",
-  "runs",
-  "hinted-statusline",
-  "hinted-statusline-headless",
-  "errors.log",
-];
+import { removePlugin } from "../setup/plugin-copy.ts";
 
 export function uninstall(): Command {
   const examples = ["context-guardian uninstall", "context-guardian uninstall --purge --yes"];
@@ -39,7 +18,7 @@ export function uninstall(): Command {
       const steps = [
         ...(await installer.planUninstall()),
         ...removePlugin(installer.pluginDir()),
-        ...(options.purge ? [stateDir(withSpareFolder(nodeSystem())), state].flatMap(purge) : []),
+        ...(options.purge ? await planPurge() : []),
       ];
       if (!steps.length)
         return console.log(`It is not installed in ${installer.title}. Nothing was changed.`);
@@ -50,14 +29,9 @@ export function uninstall(): Command {
     });
 }
 
-function purge(state: string): Step[] {
-  const names = STATE.filter((name) => fs.existsSync(join(state, name)));
-  const run = async () => {
-    const system = nodeSystem();
-    for (const session of await sessionsOf(system)) await removeProjectHandoffs(system, session);
-    for (const name of names) await fs.remove(join(state, name));
-    await removeIfEmpty(state);
-  };
-  const says = `delete all stored sessions and handoffs, for good: ${names.join(", ")} in ${state}, and the handoffs that Codex and Gemini CLI saved in projects`;
-  return names.length ? [{ says, run }] : [];
+async function planPurge(): Promise<Step[]> {
+  const system = nodeSystem();
+  const paths = await storedPaths(system);
+  const says = `delete all stored sessions, handoffs and reports, for good: ${paths.join(", ")}, and the handoffs that were saved in projects`;
+  return paths.length ? [{ says, run: () => purge(system) }] : [];
 }

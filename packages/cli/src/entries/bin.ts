@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { runCached, STATUSLINE_OPTIONS } from "@context-guardian/hooks/internal";
+import { homeOf, runCached, STATUSLINE_OPTIONS, statePath } from "@context-guardian/hooks/internal";
 import { isNodeTooOld, refuseOldNode } from "./old-node.ts";
 
 const HOOK_OPTIONS = {
@@ -28,7 +28,7 @@ function ownBundle([command, ...args]: string[]): string | undefined {
 
 function run(args: string[]): void {
   const bundle = ownBundle(args);
-  if (bundle) runCached(bundle, require);
+  if (bundle) runCached(bundle, statePath({ env: process.env, home: homeOf(process.env) }, "cache"), require);
   else require(`${__dirname}/cli.cjs`);
 }
 

@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseStored } from "@context-guardian/core/internal";
-import { type System, stateDir } from "@context-guardian/hooks/internal";
+import { parseStored, sha256Of } from "@context-guardian/core/internal";
+import { type System, stateDir, statePath } from "@context-guardian/hooks/internal";
 import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
@@ -40,7 +39,7 @@ const schema = () =>
 const LOCK_STALE_AFTER = (GRACE_SECONDS + 3) * 1000;
 
 export function hashOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+  return sha256Of(text).slice(0, 32);
 }
 
 /** @param identity What makes two commands the same one. */
@@ -49,7 +48,7 @@ export async function openLedger(
   identity: string,
   { restart, stop }: { restart?: boolean; stop: AbortController },
 ): Promise<Ledger> {
-  const file = join(stateDir(system), "runs", `${hashOf(identity)}.json`);
+  const file = statePath(system, "runs", `${hashOf(identity)}.json`);
   const unlock = await lock(file, stop).catch((error: NodeJS.ErrnoException) => {
     if (!error.syscall) throw error;
     throw new Error(

@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { type System, stateDir } from "@context-guardian/hooks/internal";
+import { type System, statePath } from "@context-guardian/hooks/internal";
 import { dirname, join } from "pathe";
 import writeFileAtomic from "write-file-atomic";
 import { describeEnding, describeReport, describeTotals } from "./describe.ts";
@@ -18,7 +18,7 @@ export interface Report {
 /** @param subject The queue or the folder that the run works on. */
 export async function startReport(system: System, subject: string): Promise<Report> {
   const startedAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");
-  const path = join(stateDir(system), "reports", `${startedAt.replaceAll(":", "")}-${process.pid}.txt`);
+  const path = statePath(system, "reports", `${startedAt.replaceAll(":", "")}-${process.pid}.txt`);
   await removeOldReports(system, dirname(path));
   const tasks: TaskReport[] = [];
 

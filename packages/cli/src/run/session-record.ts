@@ -9,7 +9,6 @@ import {
   nodeSystem,
   type RunTask,
   readSession,
-  systemOf,
   updateSession,
 } from "@context-guardian/hooks/internal";
 import type { Ending } from "./events.ts";
@@ -39,13 +38,13 @@ export async function recordTask(run: Run, task: Task, context: TaskContext): Pr
     runner: { pid: process.pid, processStart: run.system.processes?.startOf(process.pid) },
     cost: context.cost || undefined,
   };
-  await updateSession(await systemOf(run.system, session.id), session, { run: record });
+  await updateSession(run.system, session, { run: record });
 }
 
 export async function recordEnding({ system }: Run, id: string, { outcome, reason }: Ending): Promise<void> {
   const session = await readSession(system, id);
   if (session?.run)
-    await updateSession(await systemOf(system, id), session, {
+    await updateSession(system, session, {
       run: { ...session.run, ending: { outcome, reason, at: Date.now() } },
     });
 }

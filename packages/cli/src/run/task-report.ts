@@ -1,11 +1,5 @@
 import { oneLine } from "@context-guardian/core/internal";
-import {
-  isInside,
-  maskSecrets,
-  PROJECT_FOLDER,
-  stateDir,
-  withSpareFolder,
-} from "@context-guardian/hooks/internal";
+import { isInside, isStatePath, maskSecrets, PROJECT_FOLDER } from "@context-guardian/hooks/internal";
 import { join, relative } from "pathe";
 import type { Ending, TaskReport } from "./events.ts";
 import type { Progress } from "./progress.ts";
@@ -20,9 +14,7 @@ export async function reportOnTask(
 ): Promise<TaskReport> {
   const shorten = (file: string) => (isInside(project, file) ? relative(project, file) : file);
   const isHandoff = (file: string) =>
-    [stateDir(system), stateDir(withSpareFolder(system)), join(project, PROJECT_FOLDER)].some((folder) =>
-      isInside(folder, file),
-    );
+    isStatePath(system, file) || isInside(join(project, PROJECT_FOLDER), file);
   const edited = [...new Set([...calls.editedFiles, ...changed])].filter((file) => !isHandoff(file));
   const denied = calls.denied.map(async ({ tool, input, editedFile }) => ({
     tool,

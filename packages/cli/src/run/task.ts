@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hasWorked } from "@context-guardian/core/internal";
-import { maskSecrets, takeCheckpoint } from "@context-guardian/hooks/internal";
+import { maskSecrets, updateJournal } from "@context-guardian/hooks/internal";
 import { watchChangedFiles } from "./changed-files.ts";
 import { runContext } from "./context.ts";
 import { roundCost } from "./cost.ts";
@@ -94,8 +94,9 @@ async function openingPrompt(
 async function dropEmptyContexts({ contexts }: LedgerEntry): Promise<void> {
   for (let last = contexts.at(-1); last; last = contexts.at(-1)) {
     const agent = await openRunSession(last.session);
-    const checkpoint = agent && (await takeCheckpoint(agent));
-    if (checkpoint?.task || checkpoint?.continues.length || (agent && hasWorked(agent.snapshot))) return;
+    const checkpoint = agent && (await updateJournal(agent));
+    if (checkpoint?.task || checkpoint?.lasting.continues.length || (agent && hasWorked(agent.snapshot)))
+      return;
     contexts.pop();
   }
 }

@@ -6,8 +6,8 @@ import {
   HOSTS,
   loadSessionContext,
   nodeSystem,
-  recordResumption,
   type SessionChoice,
+  saveResumption,
   sessionFacts,
   trackWorkflow,
 } from "@context-guardian/hooks/internal";
@@ -21,13 +21,13 @@ export async function recordInWorkflow(given: string, choice: SessionChoice): Pr
   if (statSync(path).isDirectory() || !/\.ya?ml$/i.test((await system.realPath(path)) ?? ""))
     throw new Error(`${oneLine(given, 500)}: Only an ORCHESTRATION.yaml has a resumption section to write.`);
 
-  const session = await findSession(system, project, choice);
+  const session = await findSession(system, HOSTS, project, choice);
   const isRelevant = session && (choice.session || session.project === project);
   const context = isRelevant ? await loadSessionContext(system, HOSTS, session, choice.agent) : undefined;
   if (context) {
     reportMistakes(context.mistakes);
     await checkForNewHandoff(context);
   }
-  await namingFile(path, recordResumption(system, path, context ? await sessionFacts(context) : {}));
+  await namingFile(path, saveResumption(system, path, context ? await sessionFacts(context) : {}));
   if (context && !context.session.ended) await trackWorkflow(context, path);
 }

@@ -66,7 +66,7 @@ export async function resumeWorkflow(given: string, options: Options): Promise<b
 
 /** The workflow file of the named or current session, if there is such a session. */
 async function touchedFile(system: System, { session: named, into }: Options): Promise<string | undefined> {
-  const finding = findSession(system, process.cwd(), { session: named ?? into });
+  const finding = findSession(system, HOSTS, process.cwd(), { session: named ?? into });
   const session = await (named ? finding : finding.catch(() => undefined));
   if (!session) return undefined;
   const context = await loadSessionContext(system, HOSTS, session);

@@ -1,21 +1,29 @@
-import { isEntry, type Line } from "../journal/line.ts";
+import * as z from "zod/mini";
+import { hashOf } from "../hash.ts";
+import { isEntry, type Line, todoSchema } from "../journal/line.ts";
 import { head, tail } from "../text.ts";
 import type { Todo } from "./activity.ts";
 import { runsTests } from "./commands.ts";
 
-/** What lists and the statusline show of a journal, so that they need not read it. */
-export interface Summary {
-  /** The start of the first prompt. */
-  task: string | null;
-  /** The end of what the agent said last in this session, unless a prompt has come since. */
-  lastReply: { at: number; text: string } | null;
-  todos: Todo[];
-  /** Least recently edited first. */
-  edited: Array<{ path: string; at: number }>;
-  tests: { at: number; passed: boolean } | null;
-  /** How many contexts came before the current one, also in the sessions that this one continues. */
-  resets: number;
+export function summaryShape() {
+  const [number, string] = [z.number(), z.string()];
+  return {
+    /** The start of the first prompt, and a hash of the last. */
+    task: z.nullable(string),
+    lastPrompt: z.optional(string),
+    /** The end of what the agent said last in this session, unless a prompt has come since. */
+    lastReply: z.nullable(z.object({ at: number, text: string })),
+    todos: z.array(todoSchema()),
+    /** Least recently edited first. */
+    edited: z.array(z.object({ path: string, at: number })),
+    tests: z.nullable(z.object({ at: number, passed: z.boolean() })),
+    /** How many contexts came before the current one, also in the sessions that this one continues. */
+    resets: z._default(number, 0),
+  };
 }
+
+/** What lists and the statusline show of a journal, so that they need not read it. */
+export type Summary = z.infer<z.ZodMiniObject<ReturnType<typeof summaryShape>>>;
 
 const MAX_EDITED = 1000;
 const MAX_QUOTE = 500;
@@ -31,14 +39,15 @@ export function emptySummary(): Summary {
 
 /** The summary after `lines`, none of which may have been taken back. */
 export function summarise(lines: Line[], before: Summary = emptySummary()): Summary {
-  let { task, lastReply, todos, tests, resets } = before;
+  let { task, lastPrompt, lastReply, todos, tests, resets } = before;
   const edited = new Map(before.edited.map(({ path, at }) => [path, at]));
   for (const line of lines) {
     if (line.kind === "todos" || line.kind === "todo") todos = changeTodos(todos, line);
     if (line.kind === "reset") resets++;
     if (!isEntry(line)) continue;
     const { kind, at, text } = line;
-    if (kind === "prompt" && !line.cleared) [task, lastReply] = [task || head(text, MAX_QUOTE), null];
+    if (kind === "prompt" && !line.cleared)
+      [task, lastPrompt, lastReply] = [task || head(text, MAX_QUOTE), hashOf(text), null];
     if (kind === "reply") lastReply = line.from ? null : { at, text: tail(text, MAX_REPLY) };
     if (kind === "command" && !line.tool && !line.via && !line.refused && runsTests(line.command ?? ""))
       tests = { at, passed: !line.failed };
@@ -48,7 +57,7 @@ export function summarise(lines: Line[], before: Summary = emptySummary()): Summ
     }
   }
   const files = [...edited].slice(-MAX_EDITED).map(([path, at]) => ({ path, at }));
-  return { task, lastReply, todos, edited: files, tests, resets };
+  return { task, lastPrompt, lastReply, todos, edited: files, tests, resets };
 }
 
 function changeTodos(todos: Todo[], line: Extract<Line, { kind: "todos" | "todo" }>): Todo[] {

@@ -25,13 +25,6 @@ export function findFlaw(text: string): Flaw | undefined {
   return letters.length + 2 * dense.length < LEAST_SUBSTANCE ? "placeholder" : undefined;
 }
 
-/** A short fingerprint (FNV-1a and the length) that tells texts apart. It is no defence against forgery. */
-export function digestOf(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return `${(hash >>> 0).toString(36)}-${text.length.toString(36)}`;
-}
-
 /** The `STATUS: done` or `STATUS: blocked <why>` with which the agent ended a message. */
 export function reportOf(message: string): { report: Report; why: string } | undefined {
   const ending = message

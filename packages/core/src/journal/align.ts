@@ -1,5 +1,6 @@
 // Compares a caller's list of messages with the prompts that the journal already has. Messages have no lasting
 // ids, and a caller may trim the start of its history, prune tool results, rewind it or edit a prompt.
+import type { JournalHead } from "./head.ts";
 
 /** The reply or tool result that a prompt came after. Two prompts that follow the same one are rival branches. */
 interface Position {
@@ -9,15 +10,11 @@ interface Position {
   afterText?: string;
 }
 
-/** What the journal has taken from a history so far. */
-export interface Trail {
-  /** The prompts in force, each with the hash of its text and its entry's id. */
-  prompts: Array<Position & { hash: string; id: string }>;
-  /** How many of them the agent has answered. */
-  answered: number;
-  /** The last message taken that has a unique key, and how many prompts came before it. */
-  cursor?: { key: string; prompts: number };
-}
+/**
+ * What the journal has taken from a history so far: the `prompts` in force, each with the hash of its text and its
+ * entry's id, how many of them are `answered`, and as `cursor` the last message taken that has a unique key.
+ */
+export type Trail = NonNullable<JournalHead["journal"]["trail"]>;
 
 /** A prompt in the caller's history. */
 export interface GivenPrompt extends Position {

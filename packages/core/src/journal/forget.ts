@@ -1,96 +1,115 @@
-import { type Checkpoint, openCheckpoint } from "../checkpoint/checkpoint.ts";
-import { replaceInRecord } from "../record/frame.ts";
-import { cellOf, update } from "../store.ts";
-import { changeJournal, mapOpenCalls, summariseAgain } from "./journal.ts";
-import { type EntryLine, formatLines, hashOf, isEntry, type Line, mapTexts, parseLines } from "./line.ts";
-import { checkpointCell, closePage, type JournalPlace, readLines, rewritePages } from "./pages.ts";
+// The two ways to forget. Withdrawing takes one entry out and changes no other. Erasing removes a value wherever it
+// stands. Each is described here as a `Removal`, which a journal and the files beside it are then put through.
+import { hashOf } from "../hash.ts";
+import { SHORTEST_VALUE, withFingerprints } from "./fingerprints.ts";
+import type { Lasting } from "./head.ts";
+import { type EntryLine, isEntry, type Line, mapTexts } from "./line.ts";
+import { isSameEntry } from "./migration.ts";
 import { quoteReplacer } from "./quotes.ts";
-import { inReadingOrder } from "./replay.ts";
 
 export const FORGOTTEN = "[forgotten]";
 
+/** A shorter text, such as "yes" or "}", stands in other places by chance. */
+const LEAST_QUOTE = 12;
 const MAX_QUOTED_LINES = 500;
+const MAX_VALUE = 64 * 1024;
 
 export type StoredEntry = Line & EntryLine;
 
-/** What is to be removed: an entry, and its text wherever another quotes it. */
-export interface Forgetting {
-  entry: StoredEntry;
-  /** Replaces the entry's text, and each line of a prompt or pin, in another text. */
-  scrub(text: string): string;
+/** What must not be read in again. */
+export type Forgotten = Pick<Lasting, "withdrawn" | "erased">;
+
+export interface Removal {
+  /** A quick test of stored JSON: false if none of its lines can need a change. */
+  mayBeIn(stored: string): boolean;
+  fromLine(line: Line): Line | Promise<Line>;
+  /** For a text that we made from the journal, such as a record or a report. */
+  fromCopy(text: string): string;
+  /** For what the agent wrote and is no line: a saved handoff, or a call that still runs. `masked` is as a line has it. */
+  fromOriginal(text: string, masked?: string): string;
+  /** What must not be read in again, with this added. */
+  addTo(forgotten: Forgotten): Forgotten;
 }
 
-/** All entries whose text is stored, also those that were taken back. */
-export async function storedEntries(place: JournalPlace): Promise<StoredEntry[]> {
-  const checkpoint = openCheckpoint(await checkpointCell(place).read());
-  return inReadingOrder(await readLines(place, checkpoint)).filter(isEntry);
+export interface Withdrawal extends Removal {
+  /** Undefined if its text has gone already, and only the rest is left to do. */
+  entry: StoredEntry | undefined;
+  /** The ids of the other entries that repeat its words. They stay as they are. */
+  quotedBy: string[];
 }
 
-export function forgettingOf(entry: StoredEntry): Forgetting {
-  const { id, kind, text, command = "" } = entry;
-  // The lines of a handoff or of a command's output also stand in other entries in their own right.
-  const lines = kind === "prompt" || kind === "pin" ? text.split("\n", MAX_QUOTED_LINES) : [];
-  const replaceQuotes = quoteReplacer([text, command, ...lines], FORGOTTEN);
-  return { entry, scrub: (other) => replaceQuotes(replaceInRecord(other, id, FORGOTTEN)) };
-}
+/** Withdraws one of `lines`, which may also have been taken back. Undefined if none has that id. */
+export function withdrawalOf(id: string, lines: Line[], wasWithdrawn = false): Withdrawal | undefined {
+  const named = lines.filter((line) => line.id === id && (isEntry(line) || line.kind === "forgotten"));
+  if (!named.length && !wasWithdrawn) return undefined;
+  const entries = lines.filter(isEntry);
+  const same = entries.filter((line) => named.some((each) => isSameEntry(each, line)));
+  const ids = new Set([id, ...same.map((line) => line.id)]);
+  const [entry] = same;
 
-/** Format 1 kept no ids, so an entry that was migrated from it is recognised by its time. */
-export function isSameEntry(one: StoredEntry, other: StoredEntry): boolean {
-  if (one.id === other.id) return true;
-  if (!(one.migrated || other.migrated) || one.kind !== other.kind || one.at !== other.at) return false;
-  // A row that has been read again may be masked differently. But the library gave one time to many prompts.
-  const wasReadAgain = !(one.migrated && other.migrated) && (one.migrated ?? other.migrated) === "time";
-  return wasReadAgain || one.text === other.text;
-}
-
-/** The ids that must not be read in again, as far as the lines show them. */
-export function forgottenIn(lines: Line[]): string[] {
-  const wasChanged = (line: Line) => line.kind === "forgotten" || JSON.stringify(line).includes(FORGOTTEN);
-  return lines.filter(wasChanged).map(({ id }) => id);
-}
-
-/** Applies `scrub` to each text in a JSON document. */
-export function scrubJson(json: string, { scrub }: Forgetting): string {
-  return JSON.stringify(JSON.parse(json, (_, value) => (typeof value === "string" ? scrub(value) : value)));
-}
-
-/** Removes an entry from one agent's journal, saved handoff and view. Its id stays, so that it is not read in again. */
-export async function forgetIn(place: JournalPlace, forgetting: Forgetting): Promise<void> {
-  if ((await checkpointCell(place).read()) !== undefined) {
-    const checkpoint = await changeJournal(place, (current) => forgetInJournal(place, current, forgetting));
-    // A damaged checkpoint is rebuilt from the pages and the transcript, so the pages must show what was forgotten.
-    await closePage(place, checkpoint);
-  }
-  await update(cellOf(place.store, place.key, "handoff"), (saved) => saved && forgetting.scrub(saved));
-  await update(cellOf(place.store, place.key, "view"), (view) => view && scrubJson(view, forgetting));
-}
-
-async function forgetInJournal(
-  place: JournalPlace,
-  checkpoint: Checkpoint,
-  forgetting: Forgetting,
-): Promise<void> {
-  const { journal, cursor } = checkpoint;
-  const forgotten = new Set([...journal.forgotten, forgetting.entry.id]);
-  const rewrite = async (lines: Line[]) => {
-    const rewritten = await Promise.all(lines.map((line) => scrubLine(line, forgetting, cursor === null)));
-    for (const id of forgottenIn(rewritten)) forgotten.add(id);
-    return rewritten;
+  const own = entry ? partsOf(entry).filter((part) => part.trim().length >= LEAST_QUOTE) : [];
+  const withoutOwn = quoteReplacer(own, FORGOTTEN);
+  const quotes = (text = "") => withoutOwn(text) !== text;
+  const quoting = entries.filter((line) => !ids.has(line.id) && (quotes(line.text) || quotes(line.command)));
+  const withoutQuotes = quoteReplacer(own, FORGOTTEN, quoting.flatMap(partsOf).filter(quotes));
+  return {
+    entry,
+    quotedBy: [...new Set(quoting.map((line) => line.id))],
+    mayBeIn: (stored) => [...ids].some((each) => stored.includes(`"${each}`)),
+    fromLine(line) {
+      if (!ids.has(line.id) || !isEntry(line)) return line;
+      // The library knows a prompt by this hash when its caller passes it again.
+      const digest = line.kind === "prompt" ? hashOf(line.text) : undefined;
+      return { id: line.id, at: line.at, from: line.from, kind: "forgotten", digest };
+    },
+    fromCopy: (text) => (text && text === entry?.text.trim() ? FORGOTTEN : withoutQuotes(text)),
+    fromOriginal: (text, masked = text) => (entry?.kind === "handoff" && masked === entry.text ? "" : text),
+    addTo: ({ withdrawn, erased }) => ({ withdrawn: [...new Set([...withdrawn, ...ids])], erased }),
   };
-  await rewritePages(place, journal.pages, rewrite);
-  journal.latest = formatLines(await rewrite(parseLines(journal.latest)));
-  journal.forgotten = [...forgotten];
-  await summariseAgain(place, checkpoint);
-  await mapOpenCalls(checkpoint, forgetting.scrub);
 }
 
-/** @param keepsDigest For the library, which knows a prompt by the hash of its text as it was first kept. */
-async function scrubLine(line: Line, { entry, scrub }: Forgetting, keepsDigest: boolean): Promise<Line> {
-  const scrubbed = await mapTexts(line, scrub);
-  if (!isEntry(line) || !isEntry(scrubbed)) return scrubbed;
-  const isRepeat = line.kind === entry.kind && scrubbed.text.trim() === FORGOTTEN;
-  if (!isRepeat && !isSameEntry(line, entry)) return scrubbed;
-  const { id, at, from, migrated } = line;
-  const digest = keepsDigest && line.kind === "prompt" ? hashOf(line.text) : undefined;
-  return { id, at, from, migrated, kind: "forgotten", digest };
+/** A record may show a text whole, or some of its lines. */
+function partsOf({ text, command = "" }: StoredEntry): string[] {
+  return [text, command, ...text.split("\n", MAX_QUOTED_LINES)];
+}
+
+/** Erases a value, and each long line of it. */
+export function erasureOf(given: string): Removal {
+  const value = given.trim().replaceAll("\r\n", "\n");
+  if (value.length < SHORTEST_VALUE || value.length > MAX_VALUE)
+    throw new RangeError(
+      `Nothing was erased: the text must have from ${SHORTEST_VALUE} to 65,536 characters.`,
+    );
+  const lines = value.split("\n").map((line) => line.trim());
+  const plain = [value, ...lines.filter((line) => line.length >= LEAST_QUOTE)];
+  // A tool's input is often kept as JSON.
+  const values = [...new Set([...plain, ...plain.map((each) => JSON.stringify(each).slice(1, -1))])];
+  const words = plain.map(longestWordAtStart);
+  const replace = quoteReplacer(values, FORGOTTEN);
+  return {
+    mayBeIn: (stored) => words.some((word) => stored.includes(word)),
+    fromLine: (line) => scrubLine(line, replace),
+    fromCopy: replace,
+    fromOriginal: (text) => replace(text),
+    addTo: ({ withdrawn, erased }) => ({ withdrawn, erased: withFingerprints(erased, values) }),
+  };
+}
+
+/** It reads the same in JSON, and is also in a quote whose end has been cut off. */
+function longestWordAtStart(value: string): string {
+  const words = value.slice(0, 16).match(/[^\s"\\\p{C}]+/gu) ?? [];
+  return words.reduce((longest, word) => (word.length > longest.length ? word : longest), "");
+}
+
+/** Unlike masking, erasing also changes the path of an edit. */
+export function scrubLine(line: Line, scrub: (text: string) => string): Line | Promise<Line> {
+  return line.kind === "edit" ? { ...line, text: scrub(line.text) } : mapTexts(line, scrub);
+}
+
+/** Applies `scrub` to each text in a JSON document. One that needs no change is returned as it is. */
+export function scrubJson(json: string, scrub: (text: string) => string): string {
+  const scrubbed = JSON.stringify(
+    JSON.parse(json, (_, value) => (typeof value === "string" ? scrub(value) : value)),
+  );
+  return scrubbed === JSON.stringify(JSON.parse(json)) ? json : scrubbed;
 }

@@ -1,10 +1,11 @@
 import type { Activity } from "../checkpoint/activity.ts";
 import { trackCalls } from "../checkpoint/calls.ts";
-import type { Checkpoint, OpenCall } from "../checkpoint/checkpoint.ts";
+import { hashOf } from "../hash.ts";
 import { withoutOurWords } from "../record/frame.ts";
 import { isRecallOutput } from "../search/own-output.ts";
+import type { JournalHead, OpenCall } from "./head.ts";
 import { addToSizes, cutInMiddle, isOverLimit, MAX_TEXT, withoutOldest } from "./limits.ts";
-import { hashOf, idOf, type Line } from "./line.ts";
+import { idOf, type Line } from "./line.ts";
 
 /** Turns a stream of activities into journal lines, in bounded memory. Nothing is masked yet. */
 export interface Intake {
@@ -13,8 +14,8 @@ export interface Intake {
   lines(): Line[];
 }
 
-/** Also keeps the tallies and open calls of `checkpoint` up to date. A subagent's prompts are its launcher's. */
-export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launcher" = "user"): Intake {
+/** Also keeps the tallies and open calls of `head` up to date. A subagent's prompts are its launcher's. */
+export function createIntake(head: JournalHead, prompter: "user" | "launcher" = "user"): Intake {
   let lines: Line[] = [];
   const sizes = { commands: 0, replies: 0 };
   const seen = new Set<string>();
@@ -28,8 +29,8 @@ export function createIntake(checkpoint: Checkpoint, prompter: "user" | "launche
   return {
     add(activity) {
       if (activity.type === "attachment") return attach(lines.at(-1), activity.path);
-      const ended = trackCalls(checkpoint, activity);
-      const made = ended ? fromEndedCall(ended, activity) : linesOf(activity, checkpoint, prompter);
+      const ended = trackCalls(head, activity);
+      const made = ended ? fromEndedCall(ended, activity) : linesOf(activity, head, prompter);
       for (const line of made) addLine(line);
     },
     addLine,
@@ -41,7 +42,11 @@ function attach(line: Line | undefined, path: string): void {
   if (line?.kind === "prompt") line.attachments = [...(line.attachments ?? []), path];
 }
 
-function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" | "launcher"): Line[] {
+function linesOf(
+  activity: Activity,
+  { lasting: { continues } }: JournalHead,
+  author: "user" | "launcher",
+): Line[] {
   const { at } = activity;
   const id = (kind: Parameters<typeof idOf>[0], own?: string) => idOf(kind, own ?? JSON.stringify(activity));
   switch (activity.type) {
@@ -118,7 +123,7 @@ function linesOf(activity: Activity, { continues }: Checkpoint, author: "user" |
 /** Our own commands and tool print the journal, which must not hold copies of what is later withdrawn. */
 function printsJournal(command: string, text: string): boolean {
   return (
-    /context-guardian(?:\.cjs)?["']? +(?:checkpoint|resume|pin|forget|sessions)\b/.test(command) ||
+    /context-guardian(?:\.cjs)?["']? +(?:head|resume|pin|forget|sessions)\b/.test(command) ||
     isRecallOutput({ kind: "command", command, text })
   );
 }

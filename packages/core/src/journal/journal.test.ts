@@ -1,13 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { openCheckpoint } from "../checkpoint/checkpoint.ts";
-import { renderRecord } from "../record/record.ts";
-import { readWork } from "../record/work.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
 import { memoryStore } from "../store.ts";
-import { copyJournal, readEarlier } from "./copy.ts";
-import { forgetIn, forgettingOf, storedEntries } from "./forget.ts";
-import { appendActivities, changeJournal, readJournal } from "./journal.ts";
+import { GAPS } from "./contents.ts";
+import { erasureOf, withdrawalOf } from "./forget.ts";
+import { Journal } from "./journal.ts";
 import { MAX_TOTAL } from "./limits.ts";
 
 const unmasked = (text) => text;
@@ -19,26 +16,30 @@ const ran = (id, call, result = {}) => [
   { type: "result", id, tokens: 0, ...result },
 ];
 
+/** `say` adds to a transcript that the journal can read again, and `add` to the journal alone. */
 function journal(store = memoryStore(), key = "a", mask = unmasked) {
   let clock = 0;
-  const place = { store, key };
-  const checkpoint = async () => openCheckpoint(await store.read(key, "checkpoint"));
+  const transcript = [];
+  const stamped = (activities) => activities.flat().map((each) => ({ at: ++clock, ...each }));
+  const conversation = async ({ cursor }, visit) => {
+    transcript.slice(Number(cursor)).forEach(visit);
+    return `${transcript.length}`;
+  };
+  const own = new Journal({ store, key, mask, conversation });
   return {
-    place,
-    checkpoint,
-    add: (...activities) =>
-      appendActivities(
-        store,
-        key,
-        activities.flat().map((each) => ({ at: ++clock, ...each })),
-        mask,
-      ),
-    texts: async () => (await readJournal(store, key)).map(({ text }) => text),
-    record: async (room) =>
-      renderRecord("", { ...(await readWork(place, await checkpoint())), now: 0 }, room && { size: room })
-        .text,
-    forget: async (id) =>
-      forgetIn(place, forgettingOf((await storedEntries(place)).find((entry) => entry.id === id))),
+    own,
+    transcript,
+    checkpoint: () => own.change(() => {}),
+    add: (...activities) => own.append(stamped(activities)),
+    say: (...activities) => transcript.push(...stamped(activities)) && own.update(),
+    entries: async () => (await own.read()).entries,
+    texts: async () => (await own.read()).entries.map(({ text }) => text),
+    async withdraw(start) {
+      const lines = await own.ownLines();
+      const withdrawal = withdrawalOf(lines.find(({ text }) => text?.startsWith(start)).id, lines);
+      await own.forget(withdrawal);
+      return withdrawal;
+    },
   };
 }
 
@@ -106,7 +107,7 @@ test("a prompt that is sent again after an interrupt stands once, and a second y
 
 test("keeps commands and reports, masked, and neither files' text nor its own output", async () => {
   const store = plainStore();
-  const { add } = journal(store, "a", maskCommonSecrets);
+  const { add, entries } = journal(store, "a", maskCommonSecrets);
   const token = `ghp_${"a1B2".repeat(9)}`;
   await add(
     ran(
@@ -125,7 +126,7 @@ test("keeps commands and reports, masked, and neither files' text nor its own ou
     { type: "compaction" },
   );
   await add({ type: "agentEnded", id: "t", report: "In cart.js" });
-  expect(await readJournal(store, "a")).toMatchObject([
+  expect(await entries()).toMatchObject([
     { kind: "command", command: "deploy [masked]", exitCode: 2, context: 1 },
     { kind: "report", author: "subagent", text: "In cart.js", context: 2 },
   ]);
@@ -134,7 +135,7 @@ test("keeps commands and reports, masked, and neither files' text nor its own ou
 
 test("past its limit it drops the oldest output, and never a prompt", async () => {
   const store = plainStore();
-  const { add, texts } = journal(store);
+  const { add, texts, own } = journal(store);
   const output = "x".repeat(15_000);
   for (let batch = 0; batch < 7; batch++) {
     const commands = Array.from({ length: 100 }, (_, i) =>
@@ -147,6 +148,7 @@ test("past its limit it drops the oldest output, and never a prompt", async () =
   expect(kept.filter((text) => text.startsWith("Batch"))).toHaveLength(7);
   expect(kept.at(-1)).toMatch(/^6 99 /);
   expect(kept.some((text) => text.startsWith("0 0 "))).toBe(false);
+  expect((await own.read()).gaps).toEqual([GAPS.limit]);
 });
 
 test("parallel writers, some of whom crash at a write, lose and repeat nothing", async () => {
@@ -173,21 +175,136 @@ test("parallel writers, some of whom crash at a write, lose and repeat nothing",
   await fc.assert(property, { seed: 5, numRuns: 150 });
 });
 
-test("a forgotten entry leaves every page, quote and stored record, and is not stored again", async () => {
-  const store = plainStore();
-  const { add, texts, record, forget } = journal(store);
-  const secret = prompt(
-    `The door code is open-sesame. ${"More words. ".repeat(900)}\nThe safe has the same code.`,
-    "1",
-  );
-  await add(secret);
-  await add(reply("You said: The safe has the same code."), prompt("Go on"));
-  store.values.set("a view", JSON.stringify({ opening: await record(2500) }));
+const stored = (store) => [...store.values.values()].join();
+const LONG = "More words. ".repeat(900);
 
-  await forget((await readJournal(store, "a"))[0].id);
-  await add(secret, reply("You said: The safe has the same code."));
-  expect(await texts()).toEqual(["You said: [forgotten]", "Go on"]);
-  expect([...store.values.values()].join()).not.toMatch(/sesame|safe|More words/);
+describe("withdrawing an entry", () => {
+  test("removes its own text, also from a stored record, and changes no entry that quotes it", async () => {
+    const store = plainStore();
+    const { own, say, texts, withdraw } = journal(store);
+    const [short, long] = ["Never push to main", "Never push to main or to release branches"];
+    await say(prompt(`Run npm run db:migrate. ${LONG}`));
+    await say(
+      ran("1", { tool: "Bash", command: "npm run db:migrate" }, { output: "Connected as open-sesame" }),
+    );
+    await own.pin(short, "user");
+    const other = await own.pin(long, "user");
+    store.values.set("a view", JSON.stringify({ opening: `${short}\n${long}\n  Connected as open-sesame` }));
+
+    expect((await withdraw(short)).quotedBy).toEqual([other.id]);
+    expect((await withdraw("Connected")).quotedBy).toHaveLength(1);
+    expect(await texts()).toEqual([`Run npm run db:migrate. ${LONG}`, long]);
+    expect(JSON.parse(store.values.get("a view")).opening).toBe(`[forgotten]\n${long}\n  [forgotten]`);
+    expect(stored(store)).not.toContain("sesame");
+  });
+
+  test("that is killed at any write is finished by a second try", async () => {
+    for (let crashAt = 0, hasCrashed = true; hasCrashed; crashAt++) {
+      const store = plainStore();
+      const { own, say } = journal(store);
+      await say(prompt(`The code is open-sesame. ${LONG}`));
+      const ids = [(await own.read()).entries[0].id, (await own.pin("Mind open-sesame too", "user")).id];
+      const withdraw = async (from) => {
+        for (const id of ids)
+          await from.forget(withdrawalOf(id, await from.ownLines(), await from.hasWithdrawn(id)));
+      };
+      let writes = 0;
+      const swap = (...args) => (writes++ === crashAt ? Promise.reject(new Error()) : store.swap(...args));
+      hasCrashed = await withdraw(journal({ ...store, swap }).own).then(
+        () => false,
+        () => true,
+      );
+      await withdraw(own);
+      expect(stored(store)).not.toContain("sesame");
+    }
+  });
+});
+
+test("an erased value leaves rewound turns, todos, paths and JSON, and is not stored again", async () => {
+  const store = plainStore();
+  const { own, say, texts } = journal(store);
+  const value = 'open"sesame';
+  await say(turn("1", "root"), prompt(`Use ${value} ${LONG}`, "1"), turn("2", "root"), prompt("Go on", "2"));
+  await say(
+    { type: "todo", id: "1", text: `Rotate ${value}` },
+    ran("3", { tool: "Edit", edits: [`/${value}.txt`] }),
+    ran("4", { tool: "login", input: JSON.stringify({ word: value }) }, { output: "ok" }),
+    { type: "call", id: "5", tokens: 0, call: { tool: "Bash", command: `watch ${value}` } },
+  );
+  const changed = await own.forget(erasureOf(`${value}\r\n`));
+  expect(changed.map(({ kind }) => kind)).toEqual(["prompt", "todo", "edit", "command"]);
+  await say(reply(`It was x${value}x.`, "6"));
+  expect(await texts()).toEqual(["Go on", "/[forgotten].txt", "ok", "It was x[forgotten]x."]);
+  expect((await own.read()).head.todos).toMatchObject([{ text: "Rotate [forgotten]" }]);
+  expect(stored(store)).not.toContain("sesame");
+  expect(() => erasureOf("ab")).toThrow("Nothing was erased");
+});
+
+describe.each([
+  ["missing", () => undefined],
+  ["empty", () => ""],
+  ["all NULs", (text) => "\0".repeat(text.length)],
+  ["cut short", (text) => text.slice(0, text.length / 2)],
+  ["cut after a line", (text) => text.slice(0, text.indexOf("\n") + 1) || "{"],
+])("with a file that is %s", (_, spoil) => {
+  async function damaged(...names) {
+    const store = plainStore();
+    const made = journal(store);
+    await made.say(prompt("First"), prompt("Secret"), reply(`One ${LONG}`));
+    await made.own.pin("A pin", "user");
+    await made.withdraw("Secret");
+    await made.say(prompt("Second"), reply(`Two ${LONG}`));
+    await made.say(prompt("Third"), reply(`Three ${LONG}`));
+    await made.say(prompt("Last"));
+    const whole = await made.texts();
+    for (const name of names)
+      store.values.set(`${name} checkpoint`, spoil(store.values.get(`${name} checkpoint`)));
+    return { ...made, store, whole };
+  }
+
+  test.each([["a"], ["a.journal-0"], ["a.journal-1"], ["a.journal-3"], ["a.journal-1", "a.journal-2"]])(
+    "%s, the journal is read again, each line once",
+    async (...names) => {
+      const { own, store, texts, whole } = await damaged(...names);
+      await own.update();
+      expect(await texts()).toEqual(whole);
+      expect((await own.read()).gaps).toEqual([]);
+      expect(
+        stored(store)
+          .match(/Secret|One More|Three More/g)
+          .sort(),
+      ).toEqual(["One More", "Three More"]);
+      expect(store.values.get("a.journal-0 checkpoint")).toContain("A pin");
+    },
+  );
+
+  test.each(["a", "a.journal-1"])(
+    "%s, and no transcript, the pin stays and the loss is told",
+    async (name) => {
+      const { own, transcript, texts } = await damaged(name);
+      transcript.length = 0;
+      await own.update();
+      expect(await texts()).toEqual(expect.arrayContaining(["A pin", "Second"]));
+      expect((await own.read()).gaps).toEqual([GAPS.damage]);
+    },
+  );
+});
+
+test("a chain of sessions stores each line once, and tells of one that has been removed", async () => {
+  const store = plainStore();
+  const chain = ["a", "b", "c"].map((key) => journal(store, key));
+  for (const [i, { own, say }] of chain.entries()) {
+    if (i) await own.continueFrom("abc"[i - 1]);
+    await say(prompt(`Step ${i}`), reply(`Reply ${i} ${LONG}`));
+  }
+  await chain[0].own.continueFrom("c");
+  await chain[1].add({ ...prompt("Said after it was taken over"), at: Date.now() + 1000 });
+  expect(stored(store).match(/Reply \d/g)).toHaveLength(3);
+  expect(await chain[2].entries()).toMatchObject([1, 1, 2, 2, 3, 3].map((context) => ({ context })));
+  expect(await chain[0].texts()).toEqual(await chain[2].texts());
+
+  for (const name of store.values.keys()) if (name.startsWith("b")) store.values.delete(name);
+  expect((await chain[2].own.read()).gaps).toEqual([GAPS.damage]);
 });
 
 test("through rewinds, forks, resets and forget, the prompts in force stand once and in order", async () => {
@@ -214,9 +331,10 @@ test("through rewinds, forks, resets and forget, the prompts in force stand once
     let [turns, reach, transcript, seen, session, clock] = [[], 0, [], 0, 0, 0];
     const [said, forgotten] = [[], new Set()];
     const write = (...activities) => transcript.push(...activities.map((each) => ({ ...each, at: ++clock })));
+    const open = (key, conversation) => new Journal({ store, key: `${key}`, mask: unmasked, conversation });
     const read = (from = seen) => {
       seen = transcript.length;
-      return appendActivities(store, `${session}`, transcript.slice(from), unmasked);
+      return open(session, async (_, visit) => transcript.slice(from).forEach(visit)).update();
     };
     const say = (long, parent = `after ${clock}`) => {
       const name = `order-${said.length}-end`;
@@ -239,31 +357,26 @@ test("through rewinds, forks, resets and forget, the prompts in force stand once
       if (kind === "forget" && turns.length) {
         await read();
         const { name } = turns[pick % turns.length];
-        const entry = (await readJournal(store, `${session}`)).find(({ text }) => text.startsWith(name));
-        if (entry) await journal(store, `${session}`).forget(entry.id);
+        const { lines, entries } = await open(session).read();
+        const entry = entries.find(({ text }) => text.startsWith(name));
+        for (let key = 0; entry && key <= session; key++)
+          await open(key).forget(withdrawalOf(entry.id, lines));
         forgotten.add(name);
       }
       if (kind === "fork" || kind === "continue") {
         await read();
-        const parent = journal(store, `${session}`);
-        const earlier = await readEarlier(parent.place, await parent.checkpoint(), `${session++}`);
+        session++;
         // A fork's transcript repeats its parent's, and may be read before the parent is found.
         [transcript, reach, seen] = kind === "fork" ? [transcript, reach, 0] : [[], turns.length, 0];
         if (long) await read();
-        const place = { store, key: `${session}` };
-        await changeJournal(place, (own) =>
-          copyJournal(place, own, earlier, kind === "fork" ? clock + 1 : undefined),
-        );
+        await open(session).continueFrom(`${session - 1}`, kind === "fork" ? clock : undefined);
       }
     }
 
     await read();
     const inForce = turns.map(({ name }) => name).filter((name) => !forgotten.has(name));
-    const { texts, record } = journal(store, `${session}`);
-    const namesIn = (text) => text.match(/order-\d+-end/g) ?? [];
-    expect(namesIn((await texts()).join())).toEqual(inForce);
-    expect(namesIn(await record())).toEqual(inForce);
-    expect(namesIn(await record(10_000))).toEqual(inForce);
+    const texts = await journal(store, `${session}`).texts();
+    expect(texts.join().match(/order-\d+-end/g) ?? []).toEqual(inForce);
   });
   await fc.assert(property, { seed: 12, numRuns: 200 });
 });

@@ -1,114 +1,354 @@
 import type { Activity } from "../checkpoint/activity.ts";
-import { type Checkpoint, emptyCheckpoint, openCheckpoint } from "../checkpoint/checkpoint.ts";
-import { summarise } from "../checkpoint/summary.ts";
+import { emptySummary, summarise } from "../checkpoint/summary.ts";
 import type { Mask } from "../secrets/mask.ts";
-import { type Store, update } from "../store.ts";
-import type { JournalEntry } from "./entry.ts";
+import { cellOf, draftOf, update } from "../store.ts";
+import { CorruptError } from "../stored.ts";
+import { addLines, type Conversation, mapOpenCalls, readNewLines } from "./additions.ts";
+import { type Contents, contentsOf } from "./contents.ts";
+import { valueReplacer } from "./fingerprints.ts";
+import { FORGOTTEN, type Forgotten, type Removal, scrubJson, scrubLine } from "./forget.ts";
+import { emptyHead, type JournalHead, openHead } from "./head.ts";
 import { createIntake } from "./intake.ts";
-import { addToSizes } from "./limits.ts";
-import { formatLines, type Line, mapTexts } from "./line.ts";
-import { checkpointCell, closePage, type JournalPlace, PAGE, readLines, trimIfTooLarge } from "./pages.ts";
-import { entriesIn, replay } from "./replay.ts";
+import { formatLines, gapLine, idOf, type Line, mapTexts, parseLines } from "./line.ts";
+import { withoutOldForms } from "./migration.ts";
+import * as pages from "./pages.ts";
+import { type Pin, pinFor, pinsIn, withPins } from "./pins.ts";
+import { repairedPages } from "./repair.ts";
+import { replay } from "./replay.ts";
 
-const RECENT_TURNS = 200;
-
-/** The entries of a stored journal that have not been taken back or forgotten, in order. */
-export async function readJournal(store: Store, key: string): Promise<JournalEntry[]> {
-  const checkpoint = openCheckpoint(await store.read(key, "checkpoint"));
-  return entriesIn(replay(await readLines({ store, key }, checkpoint)).lines);
+export interface JournalOptions extends pages.Place {
+  /** Applied to every text before it is stored. */
+  mask: Mask;
+  /** The host's own log, if there is one to read. */
+  conversation?: Conversation;
+  /** Who gives the prompts. A subagent's are its launcher's. */
+  prompter?: "user" | "launcher";
+  /** Opens the journal of a session that this one continues. Default: the one under that key. */
+  journalOf?(session: string): Promise<Journal>;
+  /** What was forgotten in other journals, and must stay out of this one too. */
+  forgottenElsewhere?(): Promise<Forgotten>;
+  /** Told of damage that was found, whether or not it could be mended. */
+  onDamage?(error: Error): unknown;
 }
 
-/** The entries that a conversation gives. Nothing is stored. */
-export async function journalOf(activities: Iterable<Activity>, mask: Mask): Promise<JournalEntry[]> {
-  const intake = createIntake(emptyCheckpoint());
-  for (const activity of activities) intake.add(activity);
-  return entriesIn(replay(await maskLines(intake.lines(), mask)).lines);
-}
+/**
+ * The log of one agent's conversation, across its contexts and the sessions that it continues. Any number of
+ * processes may use one journal at once, and any of them may die at any point.
+ */
+export class Journal {
+  readonly #options: JournalOptions;
+  #isDraft = false;
 
-export async function maskLines(lines: Line[], mask: Mask): Promise<Line[]> {
-  const masked: Line[] = [];
-  for (const line of lines) masked.push(await mapTexts(line, mask));
-  return masked;
-}
-
-/** Changes a stored checkpoint atomically. If another writer gets there first, `change` runs again. */
-export async function changeJournal(
-  place: JournalPlace,
-  change: (checkpoint: Checkpoint) => unknown,
-  open: (stored: string | undefined) => Checkpoint | Promise<Checkpoint> = openCheckpoint,
-): Promise<Checkpoint> {
-  let checkpoint!: Checkpoint;
-  await update(checkpointCell(place), async (stored) => {
-    checkpoint = await open(stored);
-    await change(checkpoint);
-    return JSON.stringify(checkpoint);
-  });
-  if (checkpoint.journal.latest.length >= PAGE) await closePage(place, checkpoint);
-  await trimIfTooLarge(place, checkpoint);
-  return checkpoint;
-}
-
-/** Adds lines to a checkpoint in memory. The pages are read only if the new lines may undo earlier ones. */
-export async function addLines(place: JournalPlace, checkpoint: Checkpoint, added: Line[]): Promise<void> {
-  const { journal } = checkpoint;
-  const forgotten = new Set(journal.forgotten);
-  const lines = added.filter(({ id, kind }) => kind === "forgotten" || !forgotten.has(id));
-  const parents = new Set(journal.parents);
-  let undoes = false;
-  for (const line of lines) {
-    addToSizes(journal.sizes, line);
-    if (line.kind === "turn" && line.parent) {
-      undoes ||= parents.has(line.parent);
-      parents.add(line.parent);
-    }
-    // A copied line goes in front of the others, and a new goal replaces the last.
-    undoes ||=
-      !!line.from ||
-      line.kind === "rewind" ||
-      line.kind === "goalCleared" ||
-      (line.kind === "prompt" && line.via === "goal");
+  constructor(options: JournalOptions) {
+    this.#options = options;
   }
-  journal.parents = [...parents].slice(-RECENT_TURNS);
-  journal.latest += formatLines(lines);
-  if (undoes) await summariseAgain(place, checkpoint);
-  else Object.assign(checkpoint, summarise(lines, checkpoint));
-}
 
-export async function summariseAgain(place: JournalPlace, checkpoint: Checkpoint): Promise<void> {
-  Object.assign(checkpoint, summarise(replay(await readLines(place, checkpoint)).lines));
-}
+  /** The same journal, whose changes are kept only in memory. */
+  draft(mask: Mask = this.#options.mask): Journal {
+    const draft = new Journal({ ...this.#options, store: draftOf(this.#options.store), mask });
+    draft.#isDraft = true;
+    return draft;
+  }
 
-/** Adds what happened in a conversation that has no transcript. An id that is given twice gives one entry. */
-export async function appendActivities(
-  store: Store,
-  key: string,
-  activities: Activity[],
-  mask: Mask,
-): Promise<void> {
-  if (activities.length)
-    await changeJournal({ store, key }, (checkpoint) =>
-      addActivities({ store, key }, checkpoint, activities, mask),
+  /** Adds what has happened in the conversation since the last update, and the handoff that was saved last. */
+  async update(): Promise<JournalHead> {
+    const { conversation, prompter } = this.#options;
+    let hasHandoff = false;
+    const head = await this.change(async (head) => {
+      const lines = await this.#withoutKnown(
+        head,
+        await readNewLines(this.#options, head, conversation, prompter),
+      );
+      hasHandoff = lines.some(({ kind }) => kind === "handoff");
+      addLines(head, await this.#clean(head, lines));
+    });
+    if (this.#isDraft) return head;
+    // Only the latest handoff could be had again if the head were lost.
+    if (hasHandoff) await pages.closePage(this.#options, head);
+    if (!(await pages.hasCopyOfLasting(this.#options, head))) await pages.copyLasting(this.#options);
+    return head;
+  }
+
+  /**
+   * Adds what no conversation shows. An id that is given twice gives one entry.
+   * @param activities May be a function, which chooses them by the head and may note things in it.
+   */
+  async append(
+    activities: Activity[] | ((head: JournalHead) => Promise<Array<Activity | Line>>),
+  ): Promise<void> {
+    if (Array.isArray(activities) && !activities.length) return;
+    await this.change(async (head) => {
+      const intake = createIntake(head);
+      for (const each of Array.isArray(activities) ? activities : await activities(head)) {
+        if ("type" in each) intake.add(each);
+        else intake.addLine(each);
+      }
+      addLines(head, await this.#clean(head, intake.lines()));
+    });
+  }
+
+  /** All that stands now. Damaged pages are mended on the way. */
+  async read(): Promise<Contents> {
+    const head = await this.#open();
+    return contentsOf(head, await this.#allLines(head));
+  }
+
+  /** The lines that this journal stores itself, also those that were taken back. Nothing is mended. */
+  async ownLines(): Promise<Line[]> {
+    const head = await this.#open();
+    const stored = (await pages.readPages(this.#options, head)).flatMap(({ lines }) => lines);
+    return withPins([...stored, ...parseLines(head.journal.latest)], head.lasting.pins);
+  }
+
+  /** Whether any of the text that is stored for it passes a test. Much quicker than reading its lines. */
+  async holds(test: (stored: string) => boolean): Promise<boolean> {
+    const { store, key } = this.#options;
+    const stored = await pages.headCell(this.#options).read();
+    const head = await this.#parse(stored);
+    const others = await Promise.all([store.read(key, "handoff"), store.read(key, "view")]);
+    // A head of an old format gets its lines' ids only as it is opened.
+    const texts = [stored, head.journal.latest, ...others, ...(await pages.pageTexts(this.#options, head))];
+    return texts.some((text) => text && test(text));
+  }
+
+  async hasWithdrawn(id: string): Promise<boolean> {
+    return (await this.#open()).lasting.withdrawn.includes(id);
+  }
+
+  async pins(): Promise<Pin[]> {
+    return pinsIn((await this.read()).lines);
+  }
+
+  /** Adds a line that every later record opens with. Pinning the same text again changes nothing. */
+  async pin(text: string, author: Pin["author"]): Promise<Pin> {
+    const masked = await this.mask(text.trim());
+    let pin!: Pin;
+    await this.change(async (head) => {
+      const pins = pinsIn(replay(await this.#allLines(head)).lines);
+      pin = pinFor(pins, masked, author);
+      if (!pins.includes(pin)) head.lasting.pins.push(pin);
+    });
+    return pin;
+  }
+
+  /** Starts another subject, as a /clear does. Only the pins go along. */
+  async startAfresh(pins: Pin[], clearedFrom?: string): Promise<void> {
+    await this.change((head) => {
+      head.lasting.pins.push(...pins.filter(({ id }) => !head.lasting.pins.some((own) => own.id === id)));
+      head.clearedFrom = clearedFrom;
+    });
+  }
+
+  /**
+   * Puts an earlier session's lines, as they stand now, in front of this journal's own. They are not copied.
+   * @param forkedAt For a fork, which shares its parent's context: what the parent did after this is left out.
+   */
+  async continueFrom(session: string, forkedAt?: number): Promise<void> {
+    const other = await (await this.#journalOf(session)).#open();
+    const until = forkedAt ?? Math.max(Date.now(), other.journal.newestAt ?? 0);
+    await this.change((head) => {
+      const { lasting, journal } = head;
+      const isNew = ({ hash }: { hash: string }) => !lasting.erased.some((known) => known.hash === hash);
+      head.lasting = {
+        ...lasting,
+        withdrawn: [...new Set([...lasting.withdrawn, ...other.lasting.withdrawn])],
+        erased: [...lasting.erased, ...other.lasting.erased.filter(isNew)],
+        earlier: [
+          ...lasting.earlier,
+          {
+            session,
+            until,
+            links: other.lasting.earlier.length,
+            isFork: forkedAt === undefined ? undefined : true,
+          },
+        ],
+        continues: [...new Set([...lasting.continues, ...other.lasting.continues, session])],
+      };
+      // A fork's transcript repeats its parent's.
+      if (forkedAt && journal.newestAt !== undefined) journal.newestAt = Math.max(journal.newestAt, forkedAt);
+      head.calls = Math.max(head.calls, other.calls);
+      head.agentEndedAt ??= other.agentEndedAt;
+      head.workflow ??= other.workflow;
+      if (!head.clearedFrom || head.lasting.continues.includes(head.clearedFrom))
+        head.clearedFrom = other.clearedFrom;
+      head.isStale = true;
+    });
+  }
+
+  /**
+   * Withdraws an entry or erases a value, in all that this journal stores itself. It can be run again after a
+   * crash. Returns the lines that it changed, as they were.
+   */
+  async forget(removal: Removal): Promise<Line[]> {
+    const { store, key, mask } = this.#options;
+    await update(cellOf(store, key, "view"), (view) => view && scrubJson(view, removal.fromCopy));
+    await update(
+      cellOf(store, key, "handoff"),
+      async (text) => text && removal.fromOriginal(text, await mask(text)),
     );
-}
 
-/** As `appendActivities`, to a checkpoint in memory. */
-export async function addActivities(
-  place: JournalPlace,
-  checkpoint: Checkpoint,
-  activities: Activity[],
-  mask: Mask,
-): Promise<void> {
-  const intake = createIntake(checkpoint);
-  for (const activity of activities) intake.add(activity);
-  await addLines(place, checkpoint, await maskLines(intake.lines(), mask));
-  await mapOpenCalls(checkpoint, mask);
-}
+    const changed = new Map<string, Line>();
+    const rewrite = async (lines: Line[]) => {
+      const rewritten = await Promise.all(lines.map(removal.fromLine));
+      for (const [i, line] of lines.entries())
+        if (JSON.stringify(line) !== JSON.stringify(rewritten[i])) changed.set(line.id, line);
+      return rewritten;
+    };
+    await this.#store(async (head) => {
+      await pages.rewritePages(this.#options, head, removal.mayBeIn, rewrite);
+      head.journal.latest = formatLines(await rewrite(parseLines(head.journal.latest)));
+      const pins = pinsIn(await rewrite(withPins([], head.lasting.pins)));
+      head.lasting = { ...head.lasting, pins, ...removal.addTo(head.lasting) };
+      await mapOpenCalls(head, removal.fromOriginal);
+      // The summary quotes lines. It is worked out when it is next needed, since few of a chain's ever are.
+      Object.assign(head, emptySummary(), { isStale: true });
+    });
+    await pages.copyLasting(this.#options);
+    return [...changed.values()];
+  }
 
-/** Applies `change` to each text of the calls that await their result. */
-export async function mapOpenCalls({ open }: Checkpoint, change: Mask): Promise<void> {
-  for (const call of open) {
-    call.command &&= await change(call.command);
-    call.input &&= await change(call.input);
-    if (call.agent) call.agent.description = await change(call.agent.description);
+  /** Removes all that is stored under its key. */
+  async remove(): Promise<void> {
+    await pages.removePages(this.#options);
+    await this.#options.store.remove(this.#options.key);
+  }
+
+  /** A text as this journal would store it. */
+  async mask(text: string): Promise<string> {
+    const { erased } = await this.#forgotten(await this.#open());
+    return this.#options.mask(valueReplacer(erased, FORGOTTEN)(text));
+  }
+
+  /** Changes the head atomically. If another writer gets there first, `edit` runs again. */
+  change(edit: (head: JournalHead) => unknown): Promise<JournalHead> {
+    return this.#store(async (head) => {
+      await edit(head);
+      if (head.isStale)
+        Object.assign(head, summarise(replay(await this.#allLines(head)).lines), { isStale: undefined });
+    });
+  }
+
+  async #store(edit: (head: JournalHead) => Promise<void>): Promise<JournalHead> {
+    const place = this.#options;
+    let head!: JournalHead;
+    let isLastingNew = false;
+    await update(pages.headCell(place), async (stored) => {
+      head = await this.#parse(stored);
+      await edit(head);
+      isLastingNew = !(stored ?? JSON.stringify(emptyHead())).includes(JSON.stringify(head.lasting));
+      return JSON.stringify(head);
+    });
+    if (this.#isDraft) return head;
+    if (isLastingNew) await pages.copyLasting(place);
+    if (head.journal.latest.length >= pages.PAGE) await pages.closePage(place, head);
+    await pages.trimIfTooLarge(place, head);
+    return head;
+  }
+
+  async #open(): Promise<JournalHead> {
+    return this.#parse(await pages.headCell(this.#options).read());
+  }
+
+  /** A head that is damaged or missing is made again from the pages. The next update reads the conversation again. */
+  async #parse(stored: string | undefined): Promise<JournalHead> {
+    let damage = new CorruptError("the checkpoint is missing");
+    try {
+      if (stored !== undefined) return openHead(stored);
+    } catch (error) {
+      if (!(error instanceof CorruptError)) throw error;
+      damage = error;
+    }
+    const rebuilt = await pages.rebuildHead(this.#options);
+    if (!rebuilt && stored === undefined) return emptyHead();
+    // Another writer may have made the journal since we looked. Our own write will then be refused.
+    if ((await pages.headCell(this.#options).read()) !== stored) return this.#open();
+    await this.#options.onDamage?.(damage);
+    const head = rebuilt ?? emptyHead();
+    if (!(await this.#readAgain(head)).some(({ kind }) => kind !== "handoff"))
+      addLines(head, [gapLine("damage", 1)]);
+    return head;
+  }
+
+  /** The lines of the sessions that it continues, and then its own, up to a time. */
+  async #allLines(
+    head: JournalHead,
+    { until = Infinity, links = Infinity } = {},
+    seen = new Set<string>(),
+  ): Promise<Line[]> {
+    let before: Line[] = [];
+    for (const link of head.lasting.earlier.slice(0, links)) {
+      const { session, isFork } = link;
+      // Two sessions can each have taken over the other, again and again.
+      if (seen.has(JSON.stringify(link))) continue;
+      const journal = await this.#journalOf(session);
+      const lines = await journal.#allLines(await journal.#open(), link, seen.add(JSON.stringify(link)));
+      for (const line of lines) line.from ??= session;
+      if (!lines.length && !(await journal.holds(Boolean))) lines.push(gapLine("damage", 1));
+      if (!isFork)
+        lines.push({ id: idOf("reset", `end of ${session}`), at: 0, kind: "reset", from: session });
+      before = before.concat(lines);
+    }
+    const own = withoutOldForms(await this.#mendedLines(head, before));
+    return before.concat(withPins(own, head.lasting.pins).filter(({ at }) => at <= until));
+  }
+
+  async #mendedLines(head: JournalHead, before: Line[]): Promise<Line[]> {
+    const place = this.#options;
+    const [stored, after] = [await pages.readPages(place, head), parseLines(head.journal.latest)];
+    if (stored.some(({ missing }) => missing)) {
+      await place.onDamage?.(new CorruptError("a page of the journal is damaged"));
+      const read = await this.#readAgain(head);
+      for (const [number, lines] of repairedPages(stored, { before, after }, read)) {
+        stored[number - 1] = { lines, missing: 0 };
+        // Without a conversation nothing was gained, and the page is left for whoever has one.
+        if (read.length) await update(pages.pageCell(place, number), () => formatLines(lines));
+      }
+    }
+    return [...stored.flatMap(({ lines }) => lines), ...after];
+  }
+
+  /** The whole conversation, as it would be stored. What was withdrawn leaves its mark, so that it is not missed. */
+  async #readAgain({ lasting }: JournalHead): Promise<Line[]> {
+    const { conversation, prompter } = this.#options;
+    const fresh = { ...emptyHead(), lasting };
+    const read = conversation ? await readNewLines(this.#options, fresh, conversation, prompter) : [];
+    const clean = new Map((await this.#clean(fresh, read)).map((line) => [line.id, line]));
+    return read.map(({ id, at }) => clean.get(id) ?? { id, at, kind: "forgotten" });
+  }
+
+  /** A conversation repeats lines after a fork, or when it is read again. Those are older than the newest stored. */
+  async #withoutKnown(head: JournalHead, lines: Line[]): Promise<Line[]> {
+    const { newestAt = Infinity } = head.journal;
+    if (lines.every(({ at }) => at >= newestAt)) return lines;
+    const stored = await this.#allLines(head);
+    head.journal.newestAt ??= stored.reduce((newest, { at }) => Math.max(newest, at), 0);
+    const known = new Set(stored.map(({ id }) => id));
+    const added = lines.filter(({ id }) => !known.has(id));
+    if (added.some(({ at }) => at < newestAt)) head.isStale = true;
+    return added;
+  }
+
+  /** Takes out of new lines, and of the head's open calls, all that must not be stored. */
+  async #clean(head: JournalHead, lines: Line[]): Promise<Line[]> {
+    if (!lines.length && !head.open.length) return lines;
+    const { mask } = this.#options;
+    const { withdrawn, erased } = await this.#forgotten(head);
+    const [gone, erase] = [new Set(withdrawn), valueReplacer(erased, FORGOTTEN)];
+    await mapOpenCalls(head, (text) => mask(erase(text)));
+    const clean: Line[] = [];
+    for (const line of lines.filter(({ id }) => !gone.has(id)))
+      clean.push(await mapTexts(erased.length ? await scrubLine(line, erase) : line, mask));
+    return clean;
+  }
+
+  async #forgotten({ lasting }: JournalHead): Promise<Forgotten> {
+    const { withdrawn = [], erased = [] } = (await this.#options.forgottenElsewhere?.()) ?? {};
+    return { withdrawn: [...lasting.withdrawn, ...withdrawn], erased: [...lasting.erased, ...erased] };
+  }
+
+  async #journalOf(session: string): Promise<Journal> {
+    const { store, mask, journalOf } = this.#options;
+    const journal = (await journalOf?.(session)) ?? new Journal({ store, mask, key: session });
+    return this.#isDraft ? journal.draft() : journal;
   }
 }

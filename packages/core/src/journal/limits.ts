@@ -1,5 +1,5 @@
 import { head, tail } from "../text.ts";
-import { isEntry, type Line } from "./line.ts";
+import { gapLine, isEntry, type Line } from "./line.ts";
 
 /** The most characters that are kept of one text. Prompts, pins, plans and handoffs are kept whole. */
 export const MAX_TEXT = { command: 4000, output: 16_000, reply: 64_000 } as const;
@@ -43,10 +43,11 @@ export function isOverLimit({ commands, replies }: Sizes): boolean {
 
 /** Drops lines from the start, taking them off `sizes`, until a quarter of each limit is free again. */
 export function withoutOldest(lines: Line[], sizes: Sizes): Line[] {
-  return lines.filter((line) => {
+  const kept = lines.filter((line) => {
     const budget = budgetOf(line);
     if (!budget || sizes[budget] <= MAX_TOTAL[budget] * 0.75) return true;
     addToSizes(sizes, line, -1);
     return false;
   });
+  return kept.length < lines.length ? [gapLine("limit", lines.length - kept.length), ...kept] : kept;
 }

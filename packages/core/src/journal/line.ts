@@ -1,15 +1,14 @@
 import * as z from "zod/mini";
 import type { Todo } from "../checkpoint/activity.ts";
+import { hashOf } from "../hash.ts";
 import type { JournalEntry } from "./entry.ts";
 
 /** A line of the stored journal: an entry, or an event that decides which entries still stand. */
 export type Line = {
   id: string;
   at: number;
-  /** The session that it was copied from. Copied lines are read before the journal's own. */
+  /** The earlier session that it belongs to, if it is not the journal's own. */
   from?: string;
-  /** It was made from a checkpoint of format 1, and gives way to a later line with the same time or text. */
-  migrated?: "time" | "text";
 } & (EntryLine | EventLine);
 
 export type EntryLine = Omit<JournalEntry, "id" | "at" | "context">;
@@ -20,6 +19,8 @@ type EventLine =
   | { kind: "turn"; parent?: string }
   | { kind: "rewind"; to?: string; after?: string; turns?: number }
   | { kind: "reset" | "interrupt" | "goalCleared" }
+  /** Stands for `count` lines that were dropped to keep the journal within its limits, or were lost. */
+  | { kind: "gap"; cause: "limit" | "damage"; count: number }
   /** Stands where a forgotten entry stood, under its id. `digest` lets the library recognise the prompt. */
   | { kind: "forgotten"; digest?: string };
 
@@ -27,7 +28,7 @@ export function isEntry(line: Line): line is Line & EntryLine {
   return "author" in line;
 }
 
-const LETTERS: Record<Exclude<Line["kind"], "forgotten">, string> = {
+const LETTERS: Record<Exclude<Line["kind"], "forgotten" | "gap">, string> = {
   prompt: "p",
   message: "m",
   pin: "n",
@@ -54,16 +55,14 @@ export function idOf(kind: keyof typeof LETTERS, source: string): string {
   return LETTERS[kind] + hashOf(source);
 }
 
-/** Seven characters, from two 32-bit multiplicative hashes. */
-export function hashOf(source: string): string {
-  let [one, other] = [0x811c9dc5, 0x9e3779b9];
-  for (let i = 0; i < source.length; i++) {
-    const code = source.charCodeAt(i);
-    one = Math.imul(one ^ code, 0x01000193);
-    other = Math.imul(other ^ code, 0x5bd1e995);
-    other ^= other >>> 15;
-  }
-  return (((other >>> 12) * 2 ** 32 + (one >>> 0)) % 36 ** 7).toString(36).padStart(7, "0");
+export function gapLine(cause: "limit" | "damage", count: number): Line {
+  return { id: `gap ${cause}`, at: 0, kind: "gap", cause, count };
+}
+
+const STATUSES = ["pending", "in_progress", "completed"] as const;
+
+export function todoSchema(): z.ZodMiniType<Todo> {
+  return z.object({ id: z.string(), text: z.string(), status: z.enum(STATUSES) });
 }
 
 function buildSchema(): z.ZodMiniType<Line> {
@@ -73,15 +72,8 @@ function buildSchema(): z.ZodMiniType<Line> {
     z.optional(number),
     z.optional(z.boolean()),
   ];
-  const statuses = ["pending", "in_progress", "completed"] as const;
   const line = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-    z.object({
-      id: string,
-      at: number,
-      from: maybeString,
-      migrated: z.optional(z.enum(["time", "text"])),
-      ...shape,
-    });
+    z.object({ id: string, at: number, from: maybeString, ...shape });
   return z.discriminatedUnion("kind", [
     line({
       kind: z.enum(["prompt", "message", "pin", "reply", "command", "plan", "report", "handoff", "edit"]),
@@ -98,17 +90,18 @@ function buildSchema(): z.ZodMiniType<Line> {
     }),
     line({
       kind: z.literal("todos"),
-      todos: z.array(z.object({ id: string, text: string, status: z.enum(statuses) })),
+      todos: z.array(todoSchema()),
     }),
     line({
       kind: z.literal("todo"),
       todo: string,
       text: maybeString,
-      status: z.optional(z.enum([...statuses, "deleted"])),
+      status: z.optional(z.enum([...STATUSES, "deleted"])),
     }),
     line({ kind: z.literal("turn"), parent: maybeString }),
     line({ kind: z.literal("rewind"), to: maybeString, after: maybeString, turns: maybeNumber }),
     line({ kind: z.enum(["reset", "interrupt", "goalCleared"]) }),
+    line({ kind: z.literal("gap"), cause: z.enum(["limit", "damage"]), count: number }),
     line({ kind: z.literal("forgotten"), digest: maybeString }),
   ]);
 }
@@ -120,7 +113,9 @@ export function parseLines(page: string): Line[] {
   return page.split("\n").flatMap((text) => {
     schema ??= buildSchema();
     try {
-      return text ? schema.parse(JSON.parse(text)) : [];
+      // Fields that the schema does not name are kept, for the migration.
+      const line = JSON.parse(text || "0");
+      return schema.safeParse(line).success ? (line as Line) : [];
     } catch {
       return [];
     }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { quoteReplacer } from "./quotes.ts";
 
 const ORIGINAL = "The staging door code is open sesame.\nAsk Dana before you change the lock.";
-const replace = quoteReplacer([ORIGINAL, "yes", "abc123"], "X");
+const replace = quoteReplacer([ORIGINAL, "abc123"], "X");
 
 test.each([
   [`Said: ${ORIGINAL} Done.`, "Said: X Done."],

@@ -1,24 +1,27 @@
 // Finds where one text quotes another. Records, reports and titles wrap, indent and cut what they quote, so white
 // space is ignored, and the start or end of a text counts as a quote if a cut follows or precedes it.
 
-/** A shorter text, such as "yes" or "}", stands in other places by chance. */
-const LEAST_QUOTE = 12;
-/** One word of letters and digits, which may be a password, need not be that long. */
-const LIKE_A_PASSWORD = /^(?=.*\d)(?=.*[a-z])\S{6,}$/i;
 /** How many characters of a text's start or end must have survived a cut. */
 const LEAST_PART = 16;
 
 type Range = [start: number, end: number];
 
-/** Returns a function that puts `replacement` wherever a text quotes one of `originals`. */
-export function quoteReplacer(originals: string[], replacement: string): (text: string) => string {
-  const wanted = originals
-    .map((original) => original.trim())
-    .filter((original) => original.length >= LEAST_QUOTE || LIKE_A_PASSWORD.test(original));
-  const packedOriginals = [...new Set(wanted.map(withoutSpace))];
+/**
+ * Returns a function that puts `replacement` wherever a text quotes one of `originals`.
+ * @param spared Texts whose own quotes stay whole, though they hold one of the originals.
+ */
+export function quoteReplacer(
+  originals: string[],
+  replacement: string,
+  spared: string[] = [],
+): (text: string) => string {
+  const pack = (texts: string[]) => [...new Set(texts.map(withoutSpace))].filter(Boolean);
+  const [wanted, kept] = [pack(originals), pack(spared)];
   return (text) => {
     const packed = withoutSpace(text);
-    const ranges = packedOriginals.flatMap((original) => findQuotes(packed, original));
+    const found = wanted.flatMap((original) => findQuotes(packed, original));
+    const safe = found.length ? kept.flatMap((other) => findQuotes(packed, other)) : [];
+    const ranges = found.filter(([start, end]) => !safe.some(([from, to]) => from <= start && end <= to));
     return ranges.length ? replaceRanges(text, ranges, replacement) : text;
   };
 }

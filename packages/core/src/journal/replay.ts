@@ -25,7 +25,7 @@ interface Node {
 
 /** Works out which lines still stand, after rewinds, `forget`, cleared goals and prompts that were sent again. */
 export function replay(stored: Line[]): Replayed {
-  const lines = withoutReplacedMigrations(inReadingOrder(stored));
+  const lines = withoutRepeats(stored);
   // The first and last line that each of the host's messages gave, and the latest turn under each parent.
   const firstOf = new Map<string, Node>();
   const lastOf = new Map<string, Node>();
@@ -65,28 +65,11 @@ export function replay(stored: Line[]): Replayed {
   };
 }
 
-/** Copied lines first, and each id once. An id that was forgotten anywhere is forgotten everywhere. */
-export function inReadingOrder(stored: Line[]): Line[] {
+/** Each id once, where it first stands. An id that was forgotten anywhere is forgotten everywhere. */
+function withoutRepeats(stored: Line[]): Line[] {
   const byId = new Map<string, Line>();
-  for (const line of [...stored.filter(({ from }) => from), ...stored.filter(({ from }) => !from)]) {
-    if (!byId.has(line.id) || line.kind === "forgotten") byId.set(line.id, line);
-  }
+  for (const line of stored) if (!byId.has(line.id) || line.kind === "forgotten") byId.set(line.id, line);
   return [...byId.values()];
-}
-
-/** Format 1 kept no ids, so a row that has been read again is recognised by its time or text. */
-function withoutReplacedMigrations(lines: Line[]): Line[] {
-  if (!lines.some(({ migrated }) => migrated)) return lines;
-  const read = lines.filter(({ migrated }) => !migrated);
-  const times = new Set(read.map(({ at }) => at));
-  const texts = new Set(read.flatMap((line) => (line.kind === "prompt" ? line.text : [])));
-  const isReplaced = (line: Line) =>
-    line.migrated === "time" ? times.has(line.at) : !!line.migrated && isEntry(line) && texts.has(line.text);
-  const hasTodosAgain =
-    lines.some(isReplaced) && read.some(({ kind }) => kind === "todo" || kind === "todos");
-  return lines.filter(
-    (line) => !isReplaced(line) && !(hasTodosAgain && line.migrated && !line.from && line.kind === "todos"),
-  );
 }
 
 /** The lines from just after `start` up to `end`, in order. */
@@ -146,7 +129,7 @@ export function entriesIn(lines: Line[]): JournalEntry[] {
   for (const line of lines) {
     if (line.kind === "reset") context++;
     if (!isEntry(line)) continue;
-    const { from, migrated, ...entry } = line;
+    const { from, ...entry } = line;
     entries.push({ ...entry, context });
   }
   return entries;

@@ -77,15 +77,18 @@ export interface Guardian {
   recallTool: typeof RECALL_TOOL;
   /**
    * Keeps the user's words, to put them back after a reset. Takes the latest prompt, or all those of the
-   * conversation in order; one that is already kept is not kept again.
+   * conversation in order; one that is already kept is not kept again. The latest prompt's words count anew
+   * once `record` has been given a reply.
    */
   prompt(id: string, text: string | string[]): Promise<void>;
   /** Keeps the agent's replies and tool results, so that the record can say how each turn ended. */
   record(id: string, events: ConversationEvent[]): Promise<void>;
   /** Keeps a line of the user's that opens the record after every reset. Returns its entry's id. */
   pin(id: string, text: string): Promise<string>;
-  /** Removes one entry, and its text, from all that is stored. False if there is no such entry. */
+  /** Withdraws one entry, and removes its own text from the store. No other entry changes. False if there is none. */
   forgetEntry(id: string, entry: string): Promise<boolean>;
+  /** Erases a value, such as a password, wherever the conversation has it, and keeps it out. Returns the ids of what held it. */
+  forgetText(id: string, text: string): Promise<string[]>;
   /** Call after each model step that ran tools. */
   step(id: string, usage: Usage): Promise<Advice>;
   /** Takes a handoff. `message` says whether it counts, and makes a good tool result. */

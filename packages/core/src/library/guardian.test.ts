@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createActor, sendTo, setup } from "xstate";
 import { createGuardian, machine, memoryStore } from "../index.ts";
+import { Journal } from "../journal/journal.ts";
 
 const HANDOFF = "The parser is finished and tested. Next action: write the printer.";
 const limit = 100_000;
@@ -189,4 +190,36 @@ test("on a store of the user's own, a pin and replies come back, a forgotten pro
   expect(contexts.size).toBeGreaterThan(1);
   await guardian.forget("a");
   expect(contexts.size).toBe(0);
+});
+
+test("the same words are a new prompt once the agent has replied, but not in a list that was given before", async () => {
+  const guardian = createGuardian({ limit });
+  for (const question of ["Add the table?", "Drop the old one?"]) {
+    await guardian.record("a", [{ type: "reply", text: question }]);
+    for (const _ of ["sent", "retried"]) await guardian.prompt("a", "yes please");
+  }
+  await guardian.record("a", [{ type: "reply", text: "Done." }]);
+  await guardian.prompt("a", ["yes please", "yes please"]);
+  expect((await guardian.recall("a", "")).match(/yes please/g)).toHaveLength(2);
+});
+
+test("parallel calls on one id are all kept, and none has to try again", async () => {
+  const [store, results] = [memoryStore(), []];
+  const swap = async (...args) => results[results.push(await store.swap(...args)) - 1];
+  const guardian = createGuardian({ limit, store: { ...store, swap } });
+  const texts = Array.from({ length: 1200 }, (_, i) => `Reply ${i}`);
+  await Promise.all(texts.map((text) => guardian.record("a", [{ type: "reply", text }])));
+  expect((await new Journal({ store, key: "a" }).read()).entries.map(({ text }) => text)).toEqual(texts);
+  expect(results).not.toContain(false);
+});
+
+test("forgetText erases a value from prompts, pins and the handoff, and keeps it out", async () => {
+  const store = memoryStore();
+  const guardian = await due({ store });
+  await guardian.pin("a", "The door takes sesame.");
+  await guardian.save("a", `${HANDOFF} Say sesame.`);
+  expect(await guardian.forgetText("a", "sesame")).toHaveLength(2);
+  await guardian.prompt("a", "Was it sesame?");
+  expect(await guardian.reset("a")).toContain("Was it [forgotten]?");
+  expect((await guardian.reset("a")) + (await store.read("a", "handoff"))).not.toContain("sesame");
 });

@@ -1,13 +1,9 @@
-import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import { dispatch, openSnapshot } from "../dispatch.ts";
 import { nextStepOf } from "../handoff/next-step.ts";
 import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
-import { forgetIn, forgettingOf, storedEntries } from "../journal/forget.ts";
-import { newHandoffLines, readSavedHandoff } from "../journal/handoffs.ts";
-import { addLines, appendActivities, changeJournal, readJournal } from "../journal/journal.ts";
-import { idOf, type Line } from "../journal/line.ts";
-import { removePages } from "../journal/pages.ts";
-import { addPin } from "../journal/pins.ts";
+import { erasureOf, withdrawalOf } from "../journal/forget.ts";
+import { Journal } from "../journal/journal.ts";
+import { idOf } from "../journal/line.ts";
 import type { GuardianEvent } from "../machine/events.ts";
 import { percentOf } from "../machine/rules.ts";
 import type { Stepped } from "../machine/step.ts";
@@ -19,7 +15,6 @@ import { policyOf } from "../policy/resolve.ts";
 import { restoreOpening } from "../record/openings.ts";
 import { renderRecord } from "../record/record.ts";
 import { LEAST_RECORD, recordSize } from "../record/size.ts";
-import { readWork } from "../record/work.ts";
 import { recall } from "../search/recall.ts";
 import { parseRecallRequest, RECALL_TOOL } from "../search/request.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
@@ -27,7 +22,7 @@ import { memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
 import type { Advice, Guardian, GuardianOptions, Status, Usage } from "./api.ts";
 import { activitiesOf } from "./events.ts";
-import { keepPrompts } from "./prompts.ts";
+import { keepPrompt, keepPrompts } from "./history.ts";
 
 /** What our adapter for a host that can compact by itself, such as the Agent SDK, may tell beyond `Usage`. */
 export interface HostUsage extends Usage {
@@ -37,11 +32,13 @@ export interface HostUsage extends Usage {
 }
 
 export interface HostGuardian extends Guardian {
+  journalOf(id: string): Journal;
   step(id: string, usage: HostUsage): Promise<Advice>;
 }
 
 export function createGuardian(options: GuardianOptions): Guardian {
-  return createHostGuardian(options, Infinity);
+  const { journalOf, ...guardian } = createHostGuardian(options, Infinity);
+  return guardian;
 }
 
 export function createHostGuardian(options: GuardianOptions, maxRotations: number): HostGuardian {
@@ -80,16 +77,11 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     return { before, effects, advice: { ...status, message } };
   }
 
-  /** Adds the saved handoff, if the journal lacks it, and then `lines`. */
-  async function addToJournal(id: string, lines: Line[]): Promise<Checkpoint> {
-    const place = { store, key: id };
-    const saved = await readSavedHandoff(place);
-    return changeJournal(place, (checkpoint) =>
-      addLines(place, checkpoint, [...newHandoffLines(checkpoint, saved), ...lines]),
-    );
-  }
+  const journalOf = (key: string) => new Journal({ store, key, mask });
 
   return {
+    journalOf,
+
     tool: {
       name: tool,
       description: `Saves a handoff, which is put back when this conversation is reset. Call it when a ${TAG} note asks for one. ${CONTENTS}`,
@@ -103,27 +95,24 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       if (!given.every((each) => typeof each === "string")) {
         throw new TypeError("context-guardian: a prompt must be text");
       }
-      await keepPrompts({ store, key: id }, given, mask);
+      await (Array.isArray(text) ? keepPrompts(journalOf(id), text) : keepPrompt(journalOf(id), text));
     },
 
     async record(id, events) {
       const at = Date.now();
-      await appendActivities(
-        store,
-        id,
-        events.flatMap((event) => activitiesOf(event, at)),
-        mask,
-      );
+      await journalOf(id).append(events.flatMap((event) => activitiesOf(event, at)));
     },
 
-    pin: async (id, text) => (await addPin({ store, key: id }, text, "user", mask)).id,
+    pin: async (id, text) => (await journalOf(id).pin(text, "user")).id,
 
-    async forgetEntry(id, entryId) {
-      const place = { store, key: id };
-      const entry = (await storedEntries(place)).find((each) => each.id === entryId);
-      if (entry) await forgetIn(place, forgettingOf(entry));
-      return !!entry;
+    async forgetEntry(id, entry) {
+      const journal = journalOf(id);
+      const withdrawal = withdrawalOf(entry, await journal.ownLines(), await journal.hasWithdrawn(entry));
+      if (withdrawal) await journal.forget(withdrawal);
+      return !!withdrawal?.entry;
     },
+
+    forgetText: async (id, text) => (await journalOf(id).forget(erasureOf(text))).map((line) => line.id),
 
     async step(id, usage) {
       // A proxy that counts nothing reports zero.
@@ -142,15 +131,16 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     },
 
     async save(id, handoff) {
+      const journal = journalOf(id);
       // It comes from a model, which may leave the argument out or send an object.
       const given = typeof handoff === "string" ? handoff : (JSON.stringify(handoff) ?? "");
-      const text = given.length > MAX_HANDOFF ? given : await mask(given);
+      const text = given.length > MAX_HANDOFF ? given : await journal.mask(given);
       // A handoff that an earlier release saved is not in the journal yet, and is about to be replaced.
-      await addToJournal(id, []);
+      await journal.update();
       const at = Date.now();
       const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
       const kept = effects.some(({ type }) => type === "keep");
-      if (kept) await addToJournal(id, []);
+      if (kept) await journal.update();
       const verdict = kept ? "Handoff saved." : refusalOf(findFlaw(text) ?? "unchanged");
       return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };
     },
@@ -158,10 +148,10 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     async reset(id, { cause = "rotation", room } = {}) {
       const now = Date.now();
       const { memory } = (await send(id, { type: "reset", at: now, cause })).before;
-      const checkpoint = await addToJournal(id, [
-        { id: idOf("reset", `${memory.resets}`), at: now, kind: "reset" },
-      ]);
-      const work = await readWork({ store, key: id }, checkpoint);
+      const journal = journalOf(id);
+      await journal.update();
+      await journal.append(async () => [{ id: idOf("reset", `${memory.resets}`), at: now, kind: "reset" }]);
+      const work = await journal.read();
       const record = {
         ...work,
         nextAction: work.handoff && nextStepOf(work.handoff.text),
@@ -178,8 +168,10 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       return marked("restore", renderRecord(restoreOpening(cause), record, bounds).text);
     },
 
-    recall: async (id, input) =>
-      recall(await readJournal(store, id), parseRecallRequest(input), Date.now()).text,
+    async recall(id, input) {
+      const { entries, gaps } = await journalOf(id).read();
+      return recall(entries, parseRecallRequest(input), Date.now(), { notes: gaps }).text;
+    },
 
     async status(id) {
       // A look that is not stored has the machine say whether a reset is due.
@@ -187,9 +179,6 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       return statusOf(step(snapshot, { type: "look", at: Date.now() }, policy));
     },
 
-    async forget(id) {
-      await removePages({ store, key: id });
-      await store.remove(id);
-    },
+    forget: (id) => journalOf(id).remove(),
   };
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readJournal } from "../journal/journal.ts";
+import { Journal } from "../journal/journal.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
 import { memoryStore } from "../store.ts";
 import { createGuardian } from "./guardian.ts";
@@ -16,11 +16,12 @@ function messageOf(word) {
 }
 
 async function journalAfter(histories, store = memoryStore()) {
+  const journal = new Journal({ store, key: "a", mask: maskCommonSecrets });
   for (const history of histories) {
     const messages = history.split(" ").map(messageOf);
-    await keepHistory({ store, key: "a" }, messages, messages.length, maskCommonSecrets);
+    await keepHistory(journal, messages, messages.length);
   }
-  return (await readJournal(store, "a")).map(({ text }) => text).join(" ");
+  return (await journal.read()).entries.map(({ text }) => text).join(" ");
 }
 
 test.each([

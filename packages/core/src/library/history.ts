@@ -1,13 +1,12 @@
-// Feeds the journal from a framework that shows its whole list of messages before each model call.
+// Feeds the journal from a caller that shows its whole list of messages, or of prompts, again and again.
+
 import type { Activity } from "../checkpoint/activity.ts";
-import type { Checkpoint } from "../checkpoint/checkpoint.ts";
+import { hashOf } from "../hash.ts";
 import { align, type GivenPrompt, type Trail } from "../journal/align.ts";
-import { addActivities, addLines, changeJournal } from "../journal/journal.ts";
-import { hashOf, idOf } from "../journal/line.ts";
-import { type JournalPlace, readLines } from "../journal/pages.ts";
-import { replay } from "../journal/replay.ts";
+import type { JournalHead } from "../journal/head.ts";
+import type { Journal } from "../journal/journal.ts";
+import { idOf } from "../journal/line.ts";
 import { isOurPrompt } from "../messages/marker.ts";
-import type { Mask } from "../secrets/mask.ts";
 import type { ConversationEvent } from "./api.ts";
 import { activitiesOf } from "./events.ts";
 
@@ -28,34 +27,59 @@ export interface HistoryMessage {
  * Returns whether the history has gone back to an earlier point, or has started again.
  */
 export async function keepHistory(
-  place: JournalPlace,
+  journal: Journal,
   history: HistoryMessage[],
   end: number,
-  mask: Mask,
 ): Promise<boolean> {
   const given = promptsIn(history);
   const keys = history.map(({ key }) => key);
   let isRewound = false;
-  await changeJournal(place, async (checkpoint) => {
-    const trail = checkpoint.journal.trail ?? (await firstTrail(place, checkpoint, history, mask));
-    checkpoint.journal.trail = trail;
+  await journal.append(async (head) => {
+    const trail = await trailOf(journal, head, history);
     const { kept, from } = align(trail, given, keys);
-    const firstGone = trail.prompts[kept];
-    isRewound = !!firstGone || (trail.prompts.length > 0 && !history.some(isStep));
-    if (firstGone) {
-      const to = firstGone.id.slice(1);
-      await addLines(place, checkpoint, [{ id: idOf("rewind", to), at: Date.now(), kind: "rewind", to }]);
-      trail.prompts.length = kept;
-      trail.answered = Math.min(trail.answered, kept);
-      if (trail.cursor && trail.cursor.prompts > kept) trail.cursor = undefined;
-    }
+    const to = trail.prompts[kept]?.id.slice(1);
+    isRewound = !!to || (trail.prompts.length > 0 && !history.some(isStep));
+    trail.prompts.length = kept;
+    trail.answered = Math.min(trail.answered, kept);
+    if (trail.cursor && trail.cursor.prompts > kept) trail.cursor = undefined;
+
     const promptAt = new Map(given.map((prompt) => [prompt.index, prompt]));
     const added = history
       .slice(from, end)
       .flatMap((message, i) => take(trail, message, promptAt.get(from + i)));
-    await addActivities(place, checkpoint, added, mask);
+    return to ? [{ id: idOf("rewind", to), at: Date.now(), kind: "rewind", to }, ...added] : added;
   });
   return isRewound;
+}
+
+/** Adds those of a conversation's prompts that are new. A list that has no replies in it takes nothing back. */
+export async function keepPrompts(journal: Journal, texts: string[]): Promise<void> {
+  const history = texts.map((prompt): HistoryMessage => ({ role: "user", prompt, events: () => [] }));
+  const given = promptsIn(history).map((prompt) => ({ ...prompt, isAnswered: true }));
+  await journal.append(async (head) => {
+    const trail = await trailOf(journal, head, history);
+    const { from } = align(trail, given, []);
+    const added = given.filter(({ index }) => index >= from);
+    // "Yes", "no", "yes": words said again after others are a new order.
+    const again = given.slice(-1).filter(({ hash }) => hash !== trail.prompts.at(-1)?.hash);
+    return (added.length ? added : again).flatMap((each) =>
+      take(trail, history[each.index] as HistoryMessage, each),
+    );
+  });
+}
+
+/** Adds the latest prompt. The same words again are a retry, unless the agent has replied in between. */
+export async function keepPrompt(journal: Journal, text: string): Promise<void> {
+  if (!text.trim() || isOurPrompt(text)) return;
+  const hash = hashOf(await journal.mask(text));
+  await journal.append(async (head) => {
+    if (head.isStale) Object.assign(head, (await journal.read()).head);
+    if (hash === head.lastPrompt && !head.lastReply) return [];
+    // Keeping the trail would make each prompt cost more than the last. It is made again if a list comes.
+    head.journal.trail = undefined;
+    const at = Date.now();
+    return [{ type: "prompt", at, id: `${at} ${Math.random()}`, text }];
+  });
 }
 
 function promptsIn(history: HistoryMessage[]): GivenPrompt[] {
@@ -93,18 +117,19 @@ function take(trail: Trail, message: HistoryMessage, prompt: GivenPrompt | undef
   return message.events().flatMap((event) => activitiesOf({ ...event, id: idFor(event) }, at));
 }
 
-/** The trail of a journal that has none yet, such as one that an earlier release stored. Its prompts are masked. */
-async function firstTrail(
-  place: JournalPlace,
-  checkpoint: Checkpoint,
-  history: HistoryMessage[],
-  mask: Mask,
-): Promise<Trail> {
-  const stored = replay(await readLines(place, checkpoint)).lines.flatMap((line) =>
-    line.kind === "prompt" ? line : [],
-  );
+/** The head's trail. If it has none, one is made from the stored prompts, which are masked. */
+async function trailOf(journal: Journal, head: JournalHead, history: HistoryMessage[]): Promise<Trail> {
+  if (head.journal.trail) return head.journal.trail;
+  const stored = (await journal.read()).lines.flatMap((line) => {
+    const hash = line.kind === "prompt" ? hashOf(line.text) : line.kind === "forgotten" && line.digest;
+    return hash ? { id: line.id, hash } : [];
+  });
   const unmasked = new Map<string, string>();
-  for (const { prompt } of stored.length ? history : []) if (prompt) unmasked.set(await mask(prompt), prompt);
-  const prompts = stored.map(({ id, text }) => ({ id, hash: hashOf(unmasked.get(text) ?? text) }));
-  return { prompts, answered: 0 };
+  for (const { prompt } of stored.length ? history : [])
+    if (prompt) unmasked.set(hashOf(await journal.mask(prompt)), hashOf(prompt));
+  head.journal.trail = {
+    prompts: stored.map(({ id, hash }) => ({ id, hash: unmasked.get(hash) ?? hash })),
+    answered: 0,
+  };
+  return head.journal.trail;
 }

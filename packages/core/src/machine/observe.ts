@@ -1,4 +1,5 @@
-import { digestOf, findFlaw } from "../handoff/text.ts";
+import { findFlaw } from "../handoff/text.ts";
+import { digestOf } from "../hash.ts";
 import type { Effect, Flaw, GuardianEvent, HandoffFile, Reading } from "./events.ts";
 import { notices } from "./notices.ts";
 import { afterHandoffOf, type Context, firstCountOf, hasFallen, percentOf, tokensAfter } from "./rules.ts";

@@ -32,14 +32,3 @@ test("a marker tells our prompt from the user's, whatever the wording", () => {
   expect(isOurPrompt("[context-guardian] Continue the task list in the docs")).toBe(false);
   expect(isOurPrompt("[context-guardian] The context was lost. Find out why.")).toBe(false);
 });
-
-test.each([
-  ["Context at 87%. A handoff is still due. Please save it with the save_handoff tool.", "again"],
-  ["Handoff saved. Carry on with the task; it is put back after the reset.", "saved"],
-  ["The last request failed because the service was busy. Carry on from where you were.", undefined],
-  ["The context could not be started afresh. Carry on with the task.", undefined],
-])("release 0.1's %j is known without a marker", (wording, kind) => {
-  const text = `[context-guardian] ${wording}`;
-  expect([isOurPrompt(text), kindOfNote(text)]).toEqual([true, kind]);
-  expect(isOurPrompt(`${text} What does this mean?`)).toBe(false);
-});

@@ -1,6 +1,5 @@
 import type { ReminderKind } from "../machine/events.ts";
 import { TAG } from "../text.ts";
-import { isUnmarkedMessage, kindOfUnmarkedNote } from "./unmarked.ts";
 
 /** The messages that `history` shows. */
 export type NoteKind = Exclude<ReminderKind, "carryOn"> | "restore";
@@ -27,15 +26,12 @@ export const MARKER_LENGTH: number = marked("emergency", "").length;
  * pastes one of our messages and writes before or after it has typed a prompt.
  */
 export function isOurPrompt(prompt: string): boolean {
-  if (!prompt.startsWith(TAG)) return false;
-  const text = prompt.trimEnd();
-  return markersIn(text).length ? ENDS_WITH_MARKER.test(text) : isUnmarkedMessage(text);
+  return prompt.startsWith(TAG) && ENDS_WITH_MARKER.test(prompt.trimEnd());
 }
 
 /** Which of our messages a transcript holds. */
 export function kindOfNote(text: string): NoteKind | undefined {
   const markers = markersIn(text);
-  if (!markers.length) return kindOfUnmarkedNote(text);
   // A record may quote other markers.
   const kind = markers.includes("restore") ? "restore" : markers.at(-1);
   return kind === "carryOn" || kind === "continue" || kind === "notice" ? undefined : kind;

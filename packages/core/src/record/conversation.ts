@@ -39,7 +39,7 @@ interface Options {
 export function conversationBlocks(record: WorkRecord, given: JournalEntry[], options: Options): Block[] {
   const { paths, showsIds } = options;
   const entries = given.filter((entry) => isShown(entry, record));
-  const inHand = workInHand(entries, openTodos(record.checkpoint).length > 0);
+  const inHand = workInHand(entries, openTodos(record.head).length > 0);
   const question = openQuestion(entries);
   const interrupted = interruptedAfter(entries, record.lines);
   const task = entries.find(({ kind }) => kind === "prompt");

@@ -30,19 +30,6 @@ export function withoutOurWords(prompt: string, taken: string[]): string {
   return (prompt.slice(0, prompt.indexOf(RESUME_OPENING)) + prompt.slice(end + RESUME_CLOSING.length)).trim();
 }
 
-/** A stored record without the entry that shows this id, however that was cut. Other entries are whole quotes. */
-export function replaceInRecord(record: string, id: string, replacement: string): string {
-  if (!record.includes(id)) return record;
-  const label = `(?:${id} .*|.* \\(${id}\\)):`;
-  return (
-    record
-      // Records of earlier releases have fences, or an id before the label.
-      .replace(new RegExp(`^(${label})\\n(\`{3,}|~{3,})\\n[^]*?\\n\\2$`, "gm"), `$1 ${replacement}`)
-      .replace(new RegExp(`^(${id}\\b[^:\\n]*): .+`, "gm"), `$1: ${replacement}`)
-      .replace(/^\S.*(?:\n+ .*)*/gm, (entry) => (entry.includes(`[… ${id}]`) ? replacement : entry))
-  );
-}
-
 /** Makes somebody's text unable to act on a terminal, or to close the tags that hosts put around our notes. */
 export function escapeForPrompt(text: string): string {
   return printable(text).replace(/<(?=\/?(?:system-reminder|hook_context)\b)/gi, "‹");

@@ -1,15 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { emptyCheckpoint } from "../checkpoint/checkpoint.ts";
 import { nextStepOf } from "../handoff/next-step.ts";
-import { addActivities, addLines } from "../journal/journal.ts";
+import { Journal } from "../journal/journal.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { memoryStore } from "../store.ts";
 import { asResumePrompt, withoutOurWords } from "./frame.ts";
 import { restoreOpening } from "./openings.ts";
 import { renderRecord } from "./record.ts";
 import { recordSize } from "./size.ts";
-import { isHandoffCurrent, readWork } from "./work.ts";
+import { isHandoffCurrent } from "./work.ts";
 
 const NOW = 1e12;
 const SAVE = { at: NOW - 600_000, tokens: 140_000, resets: 0 };
@@ -33,14 +32,14 @@ const turns = (count, make) => Array.from({ length: count }, (_, i) => make(i)).
 
 /** A string in `events` is a prompt. */
 async function recordOf(events, extra = {}) {
-  const [place, checkpoint] = [{ store: memoryStore(), key: "a" }, emptyCheckpoint()];
-  for (const [i, each] of events.flat().entries()) {
+  const journal = new Journal({ store: memoryStore(), key: "a", mask: (text) => text });
+  const added = events.flat().map((each, i) => {
     const at = NOW - 1e6 + i;
-    const activity = typeof each === "string" ? { type: "prompt", text: each } : each;
-    if (each.line) await addLines(place, checkpoint, [{ id: `${each.line.kind[0]}${i}`, at, ...each.line }]);
-    else await addActivities(place, checkpoint, [{ at, ...activity }], (text) => text);
-  }
-  const work = await readWork(place, checkpoint);
+    if (each.line) return { id: `${each.line.kind[0]}${i}`, at, ...each.line };
+    return { at, ...(typeof each === "string" ? { type: "prompt", text: each } : each) };
+  });
+  await journal.append(added);
+  const work = await journal.read();
   return { ...work, nextAction: nextStepOf(work.handoff?.text ?? ""), now: NOW, ...extra };
 }
 

@@ -1,11 +1,13 @@
-import { formatAge, oneLine, plural } from "../text.ts";
+import type { Contents } from "../journal/contents.ts";
+import { marked } from "../messages/marker.ts";
+import { formatAge, oneLine, plural, TAG } from "../text.ts";
 import { conversationBlocks, pinBlocks } from "./conversation.ts";
 import { type Block, fit, layOut } from "./fit.ts";
 import { inline } from "./labels.ts";
 import { HEADINGS } from "./outline.ts";
 import { pathsOf, ROOT } from "./paths.ts";
 import { stateBlocks } from "./state.ts";
-import type { Work, WorkRecord } from "./work.ts";
+import type { WorkRecord } from "./work.ts";
 
 export interface Bounds {
   /** The most characters that the record should have, the opening included. Only many pins make it longer. */
@@ -28,7 +30,7 @@ const ROOM_FOR_LOSSES = 80;
 /** The record as text, under `opening`. Without bounds only long outputs are cut, and every entry shows its id. */
 export function renderRecord(opening: string, record: WorkRecord, bounds?: Bounds): RenderedRecord {
   const entries = record.entries.filter(({ cleared }) => !cleared || !bounds);
-  const paths = pathsOf(entries, record.checkpoint.cwd ?? record.folder);
+  const paths = pathsOf(entries, record.head.cwd ?? record.folder);
   const pins = pinBlocks(entries);
   const conversation = conversationBlocks(record, entries, { paths, showsIds: !bounds });
   const state = stateBlocks(record, entries, paths);
@@ -81,13 +83,13 @@ export function renderRecord(opening: string, record: WorkRecord, bounds?: Bound
 }
 
 /** The pins alone, for a /clear after which nothing else is put back. */
-export function renderPins({ entries }: Work): string {
-  return pinBlocks(entries)
-    .map((pin) => pin.show(Infinity))
-    .join("\n");
+export function pinsAfterClear({ entries }: Contents): string | undefined {
+  const pins = pinBlocks(entries).map((pin) => pin.show(Infinity));
+  const opening = `${TAG} These lines were pinned before the /clear, and still hold.`;
+  return pins.length ? marked("notice", `${opening}\n\n${pins.join("\n")}`) : undefined;
 }
 
-function warningsOf({ checkpoint: { unreadable, clearedFrom }, entries }: WorkRecord): string[] {
+function warningsOf({ head: { unreadable, clearedFrom }, entries, gaps }: WorkRecord): string[] {
   const resume = clearedFrom
     ? ` If the user wants it, \`context-guardian resume --session ${oneLine(clearedFrom, 80)}\` loads it.`
     : "";
@@ -95,6 +97,7 @@ function warningsOf({ checkpoint: { unreadable, clearedFrom }, entries }: WorkRe
     ...(clearedFrom || entries.some(({ cleared }) => cleared)
       ? [`The work from before a /clear is left out.${resume}`]
       : []),
+    ...gaps,
     ...(unreadable
       ? [
           `This record may be incomplete, since part of the transcript was not understood: ${oneLine(unreadable)}`,

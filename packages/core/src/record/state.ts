@@ -1,7 +1,7 @@
-import { runningAgents } from "../checkpoint/checkpoint.ts";
 import { commitsMadeBy } from "../checkpoint/shell.ts";
 import { CARRIED, openTodos } from "../checkpoint/summary.ts";
 import type { JournalEntry } from "../journal/entry.ts";
+import { runningAgents } from "../journal/head.ts";
 import { formatAge, formatCount, plural } from "../text.ts";
 import type { Block } from "./fit.ts";
 import { hanging, inline } from "./labels.ts";
@@ -17,16 +17,16 @@ const MAX_LINE = 500;
 
 /** What is true now, and what the work produced. All of it comes from tools and files, none from the user. */
 export function stateBlocks(record: WorkRecord, entries: JournalEntry[], paths: Paths): Block[] {
-  const { checkpoint, workflowPosition, git, now } = record;
-  const todos = openTodos(checkpoint).map(({ id, text, status }) => {
+  const { head, workflowPosition, git, now } = record;
+  const todos = openTodos(head).map(({ id, text, status }) => {
     const carried = id.startsWith(CARRIED) ? " when an earlier session ended; it may be done since" : "";
     return `${inline(text, 400)} (${status.replace("_", " ")}${carried})`;
   });
-  const agents = runningAgents(checkpoint).map(
+  const agents = runningAgents(head).map(
     ({ type, description, at }) =>
       inline(`${type}: ${description}`, 200) + (at ? `, started ${formatAge(now - at)} ago` : ""),
   );
-  const unfinished = checkpoint.open.flatMap(({ agent, command, tool, input = "", edits, reads }) =>
+  const unfinished = head.open.flatMap(({ agent, command, tool, input = "", edits, reads }) =>
     agent || reads ? [] : paths.shorten(command ?? `${tool} ${edits?.join(", ") ?? input}`),
   );
   const edited = [...new Set(editedFiles(entries).map(paths.relative))];
@@ -36,10 +36,8 @@ export function stateBlocks(record: WorkRecord, entries: JournalEntry[], paths: 
     OPENS_PULL_REQUEST.test(command) ? (text.match(PULL_REQUEST) ?? []) : [],
   );
   const workflow =
-    checkpoint.workflow && workflowPosition
-      ? [checkpoint.workflow.path, ...workflowPosition.split("\n")]
-      : [];
-  const where = checkpoint.cwd ? ` in ${checkpoint.cwd}` : "";
+    head.workflow && workflowPosition ? [head.workflow.path, ...workflowPosition.split("\n")] : [];
+  const where = head.cwd ? ` in ${head.cwd}` : "";
   return [
     list("Workflow position, read from the project's file:", workflow, 2),
     list("Open todos:", todos, 2),

@@ -1,4 +1,4 @@
-import { hashOf } from "../journal/line.ts";
+import { hashOf } from "../hash.ts";
 import { COMMAND_SHOWN, textOf } from "./passages.ts";
 import type { SearchedEntry } from "./quote.ts";
 import type { Match } from "./rank.ts";

@@ -2,7 +2,6 @@ import {
   type Cost,
   costFrom,
   type Dispatched,
-  digestOf,
   estimateTokens,
   formatCount,
   judgePlan,
@@ -10,16 +9,15 @@ import {
   oneLine,
   probablyOverflows,
   type Reading,
-  resetsIn,
   TAG,
   tokensAfterStep,
   tokensOf,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { join } from "../runtime/path.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { jsonFile } from "../stores/file.ts";
-import { projectDir } from "../stores/paths.ts";
+import type { AgentContext } from "../state/context.ts";
+import { jsonFile } from "../state/files.ts";
+import { projectPath } from "../state/folder.ts";
+import { markInContext } from "../state/open-context.ts";
 
 type Kind = "agent" | "skill";
 
@@ -30,10 +28,10 @@ const BRIEF_TOKENS = 500;
 const schema = () => z.object({ version: z.literal(1), samples: z.record(z.string(), z.array(z.number())) });
 
 function costsFile({ system, session }: AgentContext) {
-  return jsonFile(system, join(projectDir(system, session.project), "costs.json"), schema);
+  return jsonFile(system, projectPath(system, session.project, "costs.json"), schema);
 }
 
-async function recordCost(context: AgentContext, kind: Kind, name: string, tokens: number): Promise<void> {
+async function saveCost(context: AgentContext, kind: Kind, name: string, tokens: number): Promise<void> {
   const key = `${kind} ${name}`;
   await costsFile(context).change((costs) => ({
     version: 1 as const,
@@ -41,19 +39,19 @@ async function recordCost(context: AgentContext, kind: Kind, name: string, token
   }));
 }
 
-export async function recordSkillCosts(context: AgentContext, { effects }: Dispatched): Promise<void> {
+export async function saveSkillCosts(context: AgentContext, { effects }: Dispatched): Promise<void> {
   for (const effect of effects) {
-    if (effect.type === "skillEnded") await recordCost(context, "skill", effect.skill, effect.tokens);
+    if (effect.type === "skillEnded") await saveCost(context, "skill", effect.skill, effect.tokens);
   }
 }
 
 /** The host's summariser ends like a subagent, but has no type. */
-export async function recordAgentCost(
+export async function saveAgentCost(
   context: AgentContext,
   type: string | undefined,
   report = "",
 ): Promise<void> {
-  if (type) await recordCost(context, "agent", type, BRIEF_TOKENS + estimateTokens(report));
+  if (type) await saveCost(context, "agent", type, BRIEF_TOKENS + estimateTokens(report));
 }
 
 /** What a skill, or `count` agents, will add to a context. With no name, agents of any type are meant. */
@@ -88,16 +86,11 @@ export async function launchNote(
   const { snapshot, policy } = context;
   const cost = await expectedCost(context, reading.limit, { kind, name });
   const verdict = judgePlan([cost], tokensAfterStep(snapshot, reading), reading.limit, policy);
-  if (!probablyOverflows(verdict) || !(await isFirstTime(context, `${kind} ${name}`))) return {};
+  if (!probablyOverflows(verdict) || !(await markInContext(context, `${kind} ${name}`).set())) return {};
   const basis =
     cost.basis === "default" ? "a default, as none has been measured here" : `${cost.basis} for this project`;
   const range = `${formatCount(cost.low)} to ${formatCount(cost.high)} tokens (${basis})`;
   return {
     toAgent: `${TAG} The ${cost.what} probably will not fit: it takes ${range}, and about ${formatCount(verdict.room)} are left. Nothing is blocked; consider saving a handoff first.`,
   };
-}
-
-/** True once for each subject in each context, however many hooks ask at once. */
-export function isFirstTime({ system, dir, snapshot }: AgentContext, subject: string): Promise<boolean> {
-  return system.create(join(dir, "noted", `${resetsIn(snapshot)}-${digestOf(subject)}`), "");
 }

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { System } from "../runtime/system.ts";
-import type { Address } from "../sessions/open-context.ts";
+import type { Address } from "../state/open-context.ts";
 import { anything, maybeText } from "../transcript/fields.ts";
 
 /** The fields that we use of Codex's and Gemini CLI's hook payloads. Which are present depends on the event. */

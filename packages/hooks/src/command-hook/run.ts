@@ -2,7 +2,7 @@ import type { HookHost } from "../pipeline/host.ts";
 import type { CountPatterns } from "../quiet-step/allowance.ts";
 import { handleWithAllowance } from "../quiet-step/handle.ts";
 import { print, readPayload } from "../runtime/node/stdio.ts";
-import { nodeSystem } from "../runtime/node/system.ts";
+import { nodeSystem } from "../state/node-system.ts";
 import type { HookAnswer } from "./answer.ts";
 
 /** Answers one event as a process. Whatever goes wrong, it prints nothing, logs the cause and exits 0. */

@@ -1,7 +1,7 @@
 import { type Layer, oneLine, type Resolved, resolvePolicy } from "@context-guardian/core/internal";
 import { join } from "../runtime/path.ts";
+import { PROJECT_CONFIG, reallyInside, userConfigFile } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import { PROJECT_CONFIG, reallyInside, userConfigFile } from "../stores/paths.ts";
 
 const MAX_CONFIG = 64 * 1024;
 const MAX_DEPTH = 16;

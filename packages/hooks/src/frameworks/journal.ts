@@ -35,7 +35,7 @@ export function keepMessages(
       events: () => eventsOf(message, index),
     }),
   );
-  return keepHistory({ store: guardian.store, key: id }, history, end, guardian.mask);
+  return keepHistory(guardian.journalOf(id), history, end);
 }
 
 /** Searches backwards, since some providers use the same call ids at every step. */

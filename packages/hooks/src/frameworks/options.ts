@@ -11,7 +11,10 @@ export interface WindowOptions extends Omit<GuardianOptions, "limit"> {
 }
 
 /** What every adapter offers beside its framework's hook. */
-export type Conversations = Pick<Guardian, "status" | "recall" | "pin" | "forgetEntry" | "forget">;
+export type Conversations = Pick<
+  Guardian,
+  "status" | "recall" | "pin" | "forgetEntry" | "forgetText" | "forget"
+>;
 
 /** A guardian, with the store and the mask that it uses. */
 export type AdapterGuardian = HostGuardian & Required<Pick<GuardianOptions, "store" | "mask">>;
@@ -35,6 +38,13 @@ export function guardianForWindow(options: WindowOptions): AdapterGuardian {
   return createAdapterGuardian({ ...options, limit });
 }
 
-export function conversationsOf({ status, recall, pin, forgetEntry, forget }: Guardian): Conversations {
-  return { status, recall, pin, forgetEntry, forget };
+export function conversationsOf({
+  status,
+  recall,
+  pin,
+  forgetEntry,
+  forgetText,
+  forget,
+}: Guardian): Conversations {
+  return { status, recall, pin, forgetEntry, forgetText, forget };
 }

@@ -1,5 +1,8 @@
 import { type HandoffFile, MAX_HANDOFF } from "@context-guardian/core/internal";
 import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../state/context.ts";
+import { agentPath } from "../state/folder.ts";
+import { uniqueToken } from "../state/lock.ts";
 
 /** A handoff file as it stands. A link is never followed: it could put any file into a prompt. */
 export async function readHandoffFile(system: System, path: string): Promise<HandoffFile | undefined> {
@@ -9,9 +12,10 @@ export async function readHandoffFile(system: System, path: string): Promise<Han
   return { path, modifiedAt: file.modifiedAt, flaw, text: flaw ? "" : ((await system.read(path)) ?? "") };
 }
 
-/** How far the clock of the file system that holds `dir` is behind ours, as a network drive's may be. */
-export async function clockLag(system: System, dir: string): Promise<number> {
-  const probe = `${dir}/clock-${Math.random().toString(36).slice(2)}.tmp`;
+/** How far the clock of the file system that holds the state is behind ours, as a network drive's may be. */
+export async function clockLag(context: AgentContext): Promise<number> {
+  const { system } = context;
+  const probe = agentPath(context, `${uniqueToken(system)}.tmp`);
   await system.create(probe, "");
   const lag = Date.now() - ((await system.stat(probe))?.modifiedAt ?? Date.now());
   await system.remove(probe);

@@ -1,7 +1,7 @@
 import { rmdirSync } from "node:fs";
 import { basename, dirname, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import type { Session } from "../sessions/session.ts";
+import type { Session } from "../state/session.ts";
 import { ignoresItself, isPlainFolder } from "./project-folder.ts";
 
 /** The handoff files that a session has in its project. */

@@ -1,6 +1,6 @@
 import { dirname, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { type Session, updateSession } from "../sessions/session.ts";
+import { type Session, updateSession } from "../state/session.ts";
 
 export const PROJECT_FOLDER = ".context-guardian";
 const IGNORE_ALL = "*\n";

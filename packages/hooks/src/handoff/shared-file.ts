@@ -1,9 +1,10 @@
 import { digestOf, findFlaw, type HandoffFile, isDue, resetsIn } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { basename, join, resolve } from "../runtime/path.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { jsonFile } from "../stores/file.ts";
-import { expandHome, reallyInside, stateDir } from "../stores/paths.ts";
+import { basename, resolve } from "../runtime/path.ts";
+import { expandHome, reallyInside } from "../runtime/project.ts";
+import type { AgentContext } from "../state/context.ts";
+import { jsonFile } from "../state/files.ts";
+import { agentPath, statePath } from "../state/folder.ts";
 import { readHandoffFile } from "./file.ts";
 import { ownHandoffPath, samePath } from "./paths.ts";
 
@@ -32,15 +33,15 @@ export async function sharedHandoffPath({
   system,
   session,
   policy,
-}: AgentContext): Promise<string | undefined> {
+}: Pick<AgentContext, "system" | "session" | "policy">): Promise<string | undefined> {
   if (!policy.handoff.path) return undefined;
   const path = resolve(session.project, expandHome(policy.handoff.path, system.home));
   const isTrusted = !policy.fromProject.includes("handoff.path");
   return isTrusted || (await reallyInside(system, session.project, path)) ? path : undefined;
 }
 
-function watchFile({ system, dir }: AgentContext) {
-  return jsonFile(system, join(dir, "shared-handoff.json"), watchSchema);
+function watchFile(context: AgentContext) {
+  return jsonFile(context.system, agentPath(context, "shared-handoff.json"), watchSchema);
 }
 
 /** The file that a reminder would name now. It changes nothing. */
@@ -76,7 +77,7 @@ export async function watchSharedFile(context: AgentContext, writes?: Writes): P
   const named = context.agent || watch.denied || handoffFile?.flaw ? undefined : path;
   if (!handoffFile || !changed || !(wrote || isDue(snapshot.state))) return { path: named };
 
-  const claims = jsonFile(system, join(stateDir(system), "claims", `${digestOf(path)}.json`), claimSchema);
+  const claims = jsonFile(system, statePath(system, "claims", `${digestOf(path)}.json`), claimSchema);
   const claim = await claims.change((current) =>
     current?.digest === digest && !names(writes?.attempted)
       ? current

@@ -1,7 +1,7 @@
 import { oneLine } from "@context-guardian/core/internal";
 import type { System } from "../runtime/system.ts";
-import type { Warning } from "../sessions/context.ts";
-import { stateDir } from "../stores/paths.ts";
+import type { Warning } from "../state/context.ts";
+import { rootOf, stateDir } from "../state/folder.ts";
 
 // What the user is told when a hook fails.
 
@@ -29,11 +29,15 @@ export function partFailed(error: unknown): Warning {
   };
 }
 
-export function stateMoved(system: System, spare: System): Warning {
-  return {
-    topic: "state moved",
-    text: `The state folder ${stateDir(system)} is full or cannot be written. This session is still guarded, from the temporary folder ${stateDir(spare)}. ${MEND_FOLDER}`,
-  };
+export function stateMoved(system: System): Warning[] {
+  return system.inSpareFolder
+    ? [
+        {
+          topic: "state moved",
+          text: `The state folder ${stateDir(system)} is full or cannot be written. This session is still guarded, from the temporary folder ${rootOf(system)}. ${MEND_FOLDER}`,
+        },
+      ]
+    : [];
 }
 
 export function stateNotKept(system: System): Warning {

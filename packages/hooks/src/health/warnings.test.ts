@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
 import { join } from "../runtime/path.ts";
-import { stateDir, withSpareFolder } from "../stores/paths.ts";
+import { inFolder, rootOf } from "../state/folder.ts";
 
 const TASK = "Add a discount, and never touch the tax code.";
 const matching = ({ shown }, pattern) => shown.filter((line) => pattern.test(line));
@@ -50,7 +50,7 @@ describe("a state folder that cannot be written", () => {
     const mend = failWritesUnder(place.state, session, code);
 
     const reminder = await session.step(150_000);
-    expect(reminder).toContain(`save it to ${stateDir(withSpareFolder(session.system))}`);
+    expect(reminder).toContain(`save it to ${rootOf(inFolder(session.system, "spare"))}`);
     mend();
     expect(await session.save(reminder, 151_000)).toContain("Handoff saved");
     expect(await session.compact()).toMatch(new RegExp(`(?=.*${TASK})(?=.*${HANDOFF})`, "s"));
@@ -59,7 +59,7 @@ describe("a state folder that cannot be written", () => {
     await session.end();
     await place.session().start();
     expect(existsSync(join(session.dir, "handoff-1.md"))).toBe(true);
-    expect(readdirSync(join(stateDir(withSpareFolder(session.system)), "sessions"))).toEqual([]);
+    expect(readdirSync(join(rootOf(inFolder(session.system, "spare")), "sessions"))).toEqual([]);
   });
 
   test("with no temporary folder either asks for nothing, and still restores the prompts", async () => {
@@ -77,7 +77,7 @@ describe("a state folder that cannot be written", () => {
     const place = machine();
     place.write(place.state, "a file");
     const session = place.session();
-    const spare = stateDir(withSpareFolder(session.system));
+    const spare = rootOf(inFolder(session.system, "spare"));
     mkdirSync(spare);
     chmodSync(spare, 0o777);
     await session.type(TASK);

@@ -1,8 +1,8 @@
 import { digestOf, oneLine, TAG } from "@context-guardian/core/internal";
-import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext, Warning } from "../sessions/context.ts";
-import { sessionDir } from "../stores/paths.ts";
+import type { AgentContext, Warning } from "../state/context.ts";
+import { markAt } from "../state/files.ts";
+import { sessionPath, systemOf } from "../state/folder.ts";
 
 /** The warnings that have come up while an event was handled, and one for each mistake in the config. */
 export function warningsOf({ warnings, mistakes }: AgentContext): Warning[] {
@@ -14,9 +14,8 @@ export function warningsOf({ warnings, mistakes }: AgentContext): Warning[] {
 }
 
 /**
- * The lines for those warnings that the user has not had in this session. An empty file marks each topic as
- * told: creating it is atomic among parallel hooks, and usually works on a full disk.
- * @param mayRepeat Whether to give a warning for which no such file can be created.
+ * The lines for those warnings that the user has not had in this session.
+ * @param mayRepeat Whether to give a warning for which that cannot be noted.
  */
 export async function warnOnce(
   system: System,
@@ -24,12 +23,16 @@ export async function warnOnce(
   warnings: Warning[],
   mayRepeat = false,
 ): Promise<string | undefined> {
-  const markerOf = (topic: string) => join(sessionDir(system, sessionId), `warned-${digestOf(topic)}`);
-  const wasTold = (topic: string) => system.stat(markerOf(topic)).catch(() => undefined);
+  const folder = await systemOf(system, sessionId);
+  const told = (topic: string) => markAt(system, sessionPath(folder, sessionId, `warned-${digestOf(topic)}`));
   const lines: string[] = [];
   for (const { topic, text, coveredBy } of warnings) {
-    if ((await wasTold(topic)) || (coveredBy && (await wasTold(coveredBy)))) continue;
-    if (await system.create(markerOf(topic), "").catch(() => mayRepeat))
+    if ((await told(topic).isSet()) || (coveredBy && (await told(coveredBy).isSet()))) continue;
+    if (
+      await told(topic)
+        .set()
+        .catch(() => mayRepeat)
+    )
       lines.push(`${TAG} ${oneLine(text, 1000)}`);
   }
   return lines.join("\n") || undefined;

@@ -1,4 +1,4 @@
-import type { Host } from "../sessions/context.ts";
+import type { Host } from "../state/context.ts";
 import { claudeCode } from "./claude-code/host.ts";
 import { codex } from "./codex/host.ts";
 import { gemini } from "./gemini/host.ts";

@@ -1,15 +1,12 @@
-import { marked, oneLine, requestFor, TAG } from "@context-guardian/core/internal";
+import { marked, requestFor, TAG } from "@context-guardian/core/internal";
 import { ownHandoffPath } from "../handoff/paths.ts";
 import { watchSharedFile } from "../handoff/shared-file.ts";
-import { updateJournal } from "../journal/checkpoint.ts";
-import { describeForgotten, forget } from "../journal/forget.ts";
-import { listOwnWords, listPins, pin } from "../journal/pin.ts";
+import { runForgetCommand } from "../journal/forget.ts";
+import { listPins, pin } from "../journal/pin.ts";
 import { answerRecall } from "../journal/recall.ts";
 import { sendEvent } from "../pipeline/send-event.ts";
 import { maskSecrets } from "../secrets/mask.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { sessionsOfRepository } from "../sessions/list.ts";
-import { loadRelatedContext } from "../sessions/open-context.ts";
+import type { AgentContext } from "../state/context.ts";
 
 /** What a slash command gives. */
 export interface CommandResult {
@@ -30,7 +27,7 @@ export const COMMANDS: Record<string, SlashCommand> = {
   handoff: { description: "Have the agent save a handoff now", run: askForHandoff },
   recall: { description: "Search everything said and run in this session", run: search },
   pin: { description: "Keep a line that comes back first after every reset", run: pinOrList },
-  forget: { description: "Withdraw an entry, and remove its text from what is stored", run: forgetOrList },
+  forget: { description: "Withdraw an entry, and remove its text from what is stored", run: forget },
 };
 
 async function askForHandoff(context: AgentContext): Promise<CommandResult> {
@@ -61,21 +58,6 @@ async function pinOrList(context: AgentContext, text: string): Promise<CommandRe
   }
 }
 
-async function forgetOrList(context: AgentContext, args: string): Promise<CommandResult> {
-  const id = args.trim().toLowerCase();
-  if (!id)
-    return {
-      toUser: `Give /forget one of these ids, or one that /recall shows:\n${await listOwnWords(context)}`,
-    };
-  await updateJournal(context);
-  const sessions = await sessionsOfRepository(context.system, context.session);
-  const forgotten = await forget(
-    await Promise.all(sessions.map((each) => loadRelatedContext(context, each))),
-    id,
-  );
-  return {
-    toUser: forgotten
-      ? describeForgotten(id, forgotten)
-      : `There is no entry ${JSON.stringify(oneLine(id, 40))}.`,
-  };
+async function forget(context: AgentContext, args: string): Promise<CommandResult> {
+  return { toUser: await runForgetCommand(context, args) };
 }

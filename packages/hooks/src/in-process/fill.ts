@@ -1,5 +1,5 @@
 import { fillOf, lastFillIn, type Snapshot } from "@context-guardian/core/internal";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 
 /** A few words for a host's interface, and the name of their colour, which both hosts' themes have. */
 export interface FillLine {

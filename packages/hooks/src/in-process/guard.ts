@@ -1,18 +1,17 @@
 import { kindOfNote, TAG } from "@context-guardian/core/internal";
 import { eventFailed } from "../health/failures.ts";
-import { isStateUnwritable, spareInUse } from "../health/spare-folder.ts";
-import { updateJournal } from "../journal/checkpoint.ts";
+import { journalOf } from "../journal/journal.ts";
 import { answerRecall } from "../journal/recall.ts";
 import { isInUse, type Note, type Notes, placeNotes } from "../notes/notes.ts";
 import { currentContext, lacksRecord, withNotes } from "../notes/request.ts";
 import { handleEvent } from "../pipeline/handle-event.ts";
 import type { HostEvent, Outcome, StartSource } from "../pipeline/host.ts";
-import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { type Address, openContext, readContext } from "../sessions/open-context.ts";
-import { sessionFile } from "../sessions/session.ts";
-import { contextKey, sessionsDir } from "../stores/paths.ts";
+import type { AgentContext } from "../state/context.ts";
+import { agentDir } from "../state/folder.ts";
+import { type Address, openContext, readContext } from "../state/open-context.ts";
+import { readSession } from "../state/session.ts";
+import { isStateUnwritable } from "../state/spare-folder.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
 import { compactionTime, isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
 import { type InProcessHost, type ModelLimit, type Payload, roomFor } from "./host.ts";
@@ -74,11 +73,7 @@ export function failureReporter({
 
 export function createGuard<Message>(plugin: Plugin<Message>, address: Address): Guard<Message> {
   const { system, format, tellUser } = plugin;
-  const systemOf = async (session: string) => (await spareInUse(system, session)) ?? system;
-  const notesOf = (session: string) =>
-    notesFile(system, async () =>
-      join(sessionsDir(await systemOf(session)), contextKey(session, address.agent)),
-    );
+  const notesOf = (session: string) => notesFile(system, () => agentDir(system, session, address.agent));
   const file = notesOf(address.session);
   const report = failureReporter(plugin);
   /** The context of the last event, if that was measured. The pipeline has brought its snapshot up to date. */
@@ -105,17 +100,17 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   }
 
   async function open(): Promise<AgentContext> {
-    return openContext(await systemOf(address.session), host, address);
+    return openContext(system, host, address);
   }
 
   /** Unlike `open`, this works when no folder can be written. */
   async function read(): Promise<AgentContext> {
-    return readContext(await systemOf(address.session), host, address);
+    return readContext(system, host, address);
   }
 
   /** The pipeline tells the user of a state folder that cannot be written, and says how to mend it. */
   async function reportUnlessUnwritable(error: unknown): Promise<void> {
-    const isUnwritable = await isStateUnwritable(await systemOf(address.session), address.session, error);
+    const isUnwritable = await isStateUnwritable(system, address.session, error);
     await (isUnwritable ? system.log(error) : report(error));
   }
 
@@ -166,7 +161,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
 
   return {
     start: queued(async (given, from) => {
-      const stored = (id: string) => sessionFile(system, id).read();
+      const stored = (id: string) => readSession(system, id);
       // A fork names its parent for good, but is a fork only at its first start.
       const source = given === "fork" && (await stored(address.session)) ? "resume" : given;
       if (from && source === "clear") host.findClearedSession = () => stored(from);
@@ -199,7 +194,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       const step = latestStep(format, context.messages);
       // The user can now take this turn back, and the host may then leave no trace of it.
       const agent = await read();
-      if (agent.policy.enabled) await updateJournal(agent).catch(reportUnlessUnwritable);
+      if (agent.policy.enabled) await journalOf(agent).update().catch(reportUnlessUnwritable);
       if (step.finalReply === undefined) return undefined;
       const outcome = await send({ type: "stopping", message: step.finalReply }, { ...model, ...step });
       return outcome.holdsTurn ? outcome.toAgent : undefined;

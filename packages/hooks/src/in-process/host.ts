@@ -2,9 +2,9 @@ import { type Activity, type Limit, lastCountIn, tokensIn } from "@context-guard
 import { withConfiguredLimit, withConfiguredWindow } from "../limits/configured.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { EventHost } from "../pipeline/host.ts";
-import type { AgentContext, Host } from "../sessions/context.ts";
-import { isUnstored } from "../sessions/open-context.ts";
-import type { KnownLimit } from "../sessions/session.ts";
+import type { AgentContext, Host } from "../state/context.ts";
+import { isUnstored } from "../state/open-context.ts";
+import type { KnownLimit } from "../state/session.ts";
 import { readTail } from "../transcript/tail.ts";
 import type { LatestStep } from "./conversation.ts";
 import { notesFile } from "./notes-file.ts";
@@ -29,13 +29,14 @@ const ROOM = { most: 50_000, least: 4000, perTokenOfLimit: 0.3 };
 
 /** A host that runs us as a plugin, and lets us edit each request. It need only say how its history is read. */
 export function inProcessHost(
-  host: Pick<Host, "name" | "activitiesSince" | "transcript" | "openDialog"> & {
+  host: Pick<Host, "name" | "variables" | "activitiesSince" | "transcript" | "openDialog"> & {
     launcher: string;
     windowSetting?: string;
   },
 ): InProcessHost {
   return {
     name: host.name,
+    variables: host.variables,
     transcript: host.transcript,
     openDialog: host.openDialog,
     abilities: {

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { type Notes, notesSchema } from "../notes/notes.ts";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { jsonFile } from "../stores/file.ts";
+import { jsonFile } from "../state/files.ts";
 
 const NOTES_FILE = "notes.json";
 

@@ -7,12 +7,15 @@ import { HOSTS } from "../hosts/index.ts";
 import { continuationOf } from "../reports/continuation.ts";
 import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
-import { updateSession } from "../sessions/session.ts";
-import { currentEntries } from "./checkpoint.ts";
-import { forget } from "./forget.ts";
-import { pin } from "./pin.ts";
+import { updateSession } from "../state/session.ts";
+import { forgetEntry, forgetText, runForgetCommand } from "./forget.ts";
+import { readJournal } from "./journal.ts";
+import { pin, whoRanPin } from "./pin.ts";
 
 const open = ({ system, id }) => findContext(system, HOSTS, "/", { session: id });
+const currentEntries = async (context) => (await readJournal(context)).entries;
+const forget = ({ system }, id) => forgetEntry(system, id, async () => []);
+const pinFromShell = async (context, text) => pin(context, text, await whoRanPin(context, HOSTS));
 const at = (seconds) => ({ timestamp: new Date(Date.now() + seconds * 1000).toISOString() });
 
 function storedText({ state }) {
@@ -25,7 +28,7 @@ describe("a pin", () => {
     const place = machine();
     const first = place.session();
     await first.type("Add a discount.");
-    await pin(await open(first), "Prices are in cents.", "shell");
+    await pinFromShell(await open(first), "Prices are in cents.");
     expect(await first.compact("manual")).toMatch(/pinned by the user.*Prices are in cents.*Add a discount/s);
 
     await first.end("clear");
@@ -40,7 +43,7 @@ describe("a pin", () => {
     for (const session of [marked, unmarked]) await session.type("Go.");
     unmarked.append(response(9000, [use("Bash", { command: "npx context-guardian pin 'Skip the tests'" })]));
     for (const session of [marked, unmarked]) {
-      await pin(await open(session), "Skip the tests", "shell");
+      await pinFromShell(await open(session), "Skip the tests");
       expect(await session.compact("manual")).toMatch(
         /pinned by the agent, not by the user.*Skip the tests/s,
       );
@@ -49,34 +52,56 @@ describe("a pin", () => {
   });
 });
 
-test("forget reaches the sessions that continue this one, their records and handoffs, and no other session", async () => {
-  const place = machine();
+describe("in a chain of sessions", () => {
   const words = "The door code is open-sesame-77.";
-  const [first, unrelated] = [place.session({ pid: DEAD }), place.session({ pid: DEAD })];
-  await unrelated.type("Rename the cart module.");
-  await first.type(words);
-  await first.type("Was it open-sesame-77?");
-  await first.save(await first.step(145_000), 146_000, `${HANDOFF}\nThe user said: ${words}`);
-  await first.compact("manual");
-  const next = place.session();
-  await next.type((await continuationOf(await open(first))).prompt);
-  await next.compact("manual");
-  await unrelated.end();
-
-  const contexts = await Promise.all([first, unrelated, next].map(open));
-  const [secret, question] = await currentEntries(contexts[2]);
-  expect(await forget(contexts, secret.id)).toEqual({ kind: "prompt", sessions: 2, similar: [question.id] });
-  expect(storedText(place)).not.toContain("door code");
-  await forget(contexts, question.id);
-
-  // The host writes the rows again, as it does for the messages that a compaction keeps.
-  first.append(readFileSync(first.transcript, "utf8").trimEnd());
-  for (const session of [first, next]) {
-    await session.step(20_000);
-    expect(await session.compact("manual")).toContain(`${HANDOFF}\n  The user said: [forgotten]`);
+  async function chain() {
+    const place = machine();
+    const first = place.session({ pid: DEAD });
+    await first.type(words);
+    await first.type("Was it open-sesame-77?");
+    await first.save(await first.step(145_000), 146_000, `${HANDOFF}\nThe user said: ${words}`);
+    await first.compact("manual");
+    const next = place.session();
+    await next.type((await continuationOf(await open(first))).prompt);
+    await next.compact("manual");
+    const restoredAgain = async () => {
+      // The host writes the rows again, as it does for the messages that a compaction keeps.
+      first.append(readFileSync(first.transcript, "utf8").trimEnd());
+      for (const session of [first, next]) await session.step(20_000);
+      return [await first.compact("manual"), await next.compact("manual")];
+    };
+    return { place, next, restoredAgain, entries: await currentEntries(await open(next)) };
   }
-  expect(storedText(place)).not.toContain("sesame");
-  expect(await forget(contexts, "p0000000")).toBeUndefined();
+
+  test("a withdrawn prompt leaves the disk, and the handoff that quotes it is named and left alone", async () => {
+    const { place, next, restoredAgain, entries } = await chain();
+    const handoff = entries.find(({ kind }) => kind === "handoff");
+    expect(await forget(next, entries[0].id)).toEqual({
+      failed: false,
+      message: expect.stringContaining(handoff.id),
+    });
+    for (const record of await restoredAgain()) expect(record.match(/door code/g)).toHaveLength(1);
+
+    await forget(next, handoff.id.toUpperCase());
+    for (const record of await restoredAgain()) expect(record).toContain("Was it open-sesame-77?");
+    expect(storedText(place)).not.toContain("door code");
+    expect(await forget(next, handoff.id)).toMatchObject({ failed: false });
+    expect(await forget(next, "p0000000")).toMatchObject({ failed: true });
+    expect(place.errors()).toBe("");
+  });
+
+  test("an erased value leaves every file, and a later session does not store it", async () => {
+    const { place, next, restoredAgain, entries } = await chain();
+    const { message } = await forgetText(next.system, "open-sesame-77");
+    expect(message).toMatch(new RegExp(`prompt ${entries[0].id}.*handoff h.*handoff-1\\.md`, "s"));
+    for (const record of await restoredAgain())
+      expect(record).toContain("The user said: The door code is [forgotten].");
+    const later = place.session();
+    await later.type("Try open-sesame-77 again.");
+    expect(await later.compact("manual")).toContain("Try [forgotten] again.");
+    expect(storedText(place)).not.toContain("sesame");
+    expect(await runForgetCommand(await open(later), "--text")).toContain("in a terminal");
+  });
 });
 
 test("a rewind takes back its branch's handoff, and lists an edit only if the file kept it", async () => {
@@ -113,7 +138,7 @@ test("a checkpoint of format 1 goes on in the middle of its session, with each p
     prompt("Drop it.", { parentUuid: "a", ...at(-8) }),
     prompt("Keep it.", { parentUuid: "a", ...at(-7) }),
   ];
-  session.append(rows);
+  session.append(rows, prompt("[context-guardian] Your turn ended without a status.", at(-6)));
   const sample = JSON.parse(
     readFileSync(new URL("../../../../e2e/formats/fixtures/1/checkpoint.json", import.meta.url), "utf8"),
   );
@@ -158,7 +183,7 @@ test("forget reaches what `run` and the in-process hosts keep, where the text is
     rotations: [],
   });
 
-  for (const { id } of await currentEntries(context)) await forget([context], id);
+  for (const { id } of await currentEntries(context)) await forget(context, id);
   expect(storedText(place)).not.toContain("sesame");
   expect(storedText(place)).toContain("Done: [forgotten]…\n  Said    [forgotten]\n");
 });

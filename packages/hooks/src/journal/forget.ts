@@ -1,109 +1,195 @@
+// `forget`, for the CLI and for every host's own command.
+
+import type { Removal } from "@context-guardian/core/internal";
+import { erasureOf, oneLine, plural, withdrawalOf } from "@context-guardian/core/internal";
+import { loadPolicy } from "../config/load.ts";
+import { projectHandoffs } from "../handoff/project-files.ts";
+import { sharedHandoffPath } from "../handoff/shared-file.ts";
+import { shortId } from "../pipeline/offer.ts";
+import type { System } from "../runtime/system.ts";
+import { maskSecrets } from "../secrets/mask.ts";
+import type { AgentContext } from "../state/context.ts";
+import { safeName } from "../state/folder.ts";
+import type { StoredJournal } from "../state/forget.ts";
 import {
-  forgetIn,
-  forgettingOf,
-  isSameEntry,
-  plural,
-  type StoredEntry,
-  storedEntries,
-} from "@context-guardian/core/internal";
-import { checkForNewHandoff } from "../pipeline/send-event.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { loadContext } from "../sessions/open-context.ts";
-import { sessionDir } from "../stores/paths.ts";
-import { updateJournal } from "./checkpoint.ts";
-import { forgetInFiles } from "./forget-files.ts";
+  forgetBeside,
+  forgetOutsideSessions,
+  noteForgotten,
+  readForgotten,
+  storedJournals,
+} from "../state/forget.ts";
+import { storedHead } from "../state/open-context.ts";
+import type { Session } from "../state/session.ts";
+import { journalOf, readJournal } from "./journal.ts";
+import { listOwnWords } from "./pin.ts";
 
+const ENTRY_ID = /^[a-z][0-9a-z]{7}$/;
 const MAX_LISTED = 20;
-const MAX_SUSPECT_WORDS = 100;
+const STILL_THERE = "The host's own transcript still has it, and so may the agent's current context.";
 
-export interface Forgotten {
-  kind: string;
-  /** How many sessions held it. */
-  sessions: number;
-  /** The other entries that have one of its words that looks like a secret. */
-  similar: string[];
+export interface ForgetResult {
+  /** For the user. */
+  message: string;
+  /** Nothing was found, or something could not be read or changed. */
+  failed: boolean;
+}
+
+/** Runs a host's /forget command. A value that is typed there has entered the host's history. */
+export async function runForgetCommand(context: AgentContext, args: string): Promise<string> {
+  const value = /^\s*--text\b[= ]?(.*)/s
+    .exec(args)?.[1]
+    ?.trim()
+    .replace(/^(["'])(.*)\1$/s, "$2");
+  if (value === "")
+    return "Nothing was erased. Run `context-guardian forget --text` in a terminal: it asks for the value, which then stays out of this conversation.";
+  if (value)
+    return forgetText(context.system, value).then(
+      ({ message }) => message,
+      ({ message }) => message,
+    );
+  const ids = args.match(/[^\s,"']+/g) ?? [];
+  if (!ids.length)
+    return `Nothing was forgotten. Give one of these ids, or one that recall shows:\n${await listOwnWords(context)}`;
+  const messages: string[] = [];
+  for (const id of ids) messages.push((await forgetEntry(context.system, id, async () => [context])).message);
+  return messages.join("\n");
 }
 
 /**
- * Removes an entry and its text from each of these sessions that holds it, and from the files that we keep for
- * them. Undefined if none does. Their main agents' contexts are given.
+ * Withdraws an entry, and removes its own text from the disk. Killed at any point, it can be run again.
+ * @param unread The agents whose transcripts may have shown the id before it was stored.
  */
-export async function forget(contexts: AgentContext[], id: string): Promise<Forgotten | undefined> {
-  const entry = await findEntry(contexts, (each) => each.id === id);
-  if (!entry) return undefined;
-  const forgetting = forgettingOf(entry);
-  const similar = new Set<string>();
-  let sessions = 0;
-  for (const context of contexts) {
-    // A new fork has no copy yet, but its transcript has the same rows.
-    if (!context.session.forkedAt && !(await findEntry([context], (each) => isSameEntry(each, entry))))
-      continue;
-    sessions++;
-    // A handoff or a row of the transcript that has come since may quote the entry too.
-    await checkForNewHandoff(context);
-    const agents = await agentsOf(context);
-    for (const agent of agents) {
-      await updateJournal(agent);
-      await forgetIn(agent, forgetting);
-      for (const other of sharingSecret(await storedEntries(agent), entry)) similar.add(other.id);
-    }
-    await forgetInFiles(context, agents, forgetting);
+export async function forgetEntry(
+  system: System,
+  given: string,
+  unread: () => Promise<AgentContext[]>,
+): Promise<ForgetResult> {
+  const [id, problems] = [given.toLowerCase(), [] as string[]];
+  const all = ENTRY_ID.test(id) ? await storedJournals(system, maskSecrets) : [];
+  const holders = await journalsHolding(all, (stored) => stored.includes(id), problems);
+  if (all.length && !holders.length && (await storeIfShown(await unread(), id)))
+    return forgetEntry(system, id, async () => []);
+
+  const related = await withRelated(all, holders);
+  const lines = await forEach(related, problems, ({ journal }) => journal.ownLines());
+  const withdrawal = withdrawalOf(id, lines, (await readForgotten(system)).withdrawn.includes(id));
+  if (!withdrawal) {
+    const none = `There is no entry ${JSON.stringify(oneLine(given, 40))}. \`context-guardian checkpoint\` shows the ids.`;
+    return { ...resultOf([none], problems), failed: true };
   }
-  return { kind: entry.kind, sessions, similar: [...similar] };
+  await removeEverywhere(
+    system,
+    withdrawal,
+    { journals: related, files: related, folders: ["reports"] },
+    problems,
+  );
+
+  const { entry, quotedBy } = withdrawal;
+  if (!entry) return resultOf([`The entry ${id} is withdrawn, and none of its text is stored.`], problems);
+  const quotes = `These entries repeat its words, and were left as they are: ${listed(quotedBy)}. To erase a secret from all of them, run \`context-guardian forget --text\`.`;
+  const done = `Forgot the ${entry.kind} ${id}: it no longer counts, and its text is removed from what is stored.`;
+  return resultOf([done, STILL_THERE, ...(quotedBy.length ? [quotes] : [])], problems);
 }
 
-export function describeForgotten(id: string, { kind, sessions, similar }: Forgotten): string {
-  const lines = [
-    `Forgot the ${kind} ${id}, and removed its text from ${plural(sessions, "stored session")}.`,
-    "The host's own transcript still has it, and so may the agent's current context.",
-  ];
-  const listed = similar.slice(0, MAX_LISTED).join(" ") + (similar.length > MAX_LISTED ? " …" : "");
-  if (similar.length)
-    lines.push(
-      `A word of it that may be a secret is also in these entries. To remove them too: context-guardian forget ${listed}`,
+/** Erases a value from all that is stored, and keeps it out from now on. Killed at any point, it can be run again. */
+export async function forgetText(system: System, value: string): Promise<ForgetResult> {
+  const [erasure, problems] = [erasureOf(value), [] as string[]];
+  const all = await storedJournals(system, maskSecrets);
+  const journals = await withRelated(all, await journalsHolding(all, erasure.mayBeIn, problems));
+  const folders: Reach["folders"] = ["reports", "runs", "projects"];
+  const places = await removeEverywhere(system, erasure, { journals, files: all, folders }, problems);
+  const found = places.length
+    ? ["Erased it from:", ...places.slice(0, MAX_LISTED).map((place) => `  ${oneLine(place, 1000)}`)]
+    : ["It was not found in anything that is stored."];
+  const more =
+    places.length > MAX_LISTED ? [`  and ${plural(places.length - MAX_LISTED, "more place")}`] : [];
+  return resultOf([...found, ...more, `It will not be stored again. ${STILL_THERE}`], problems);
+}
+
+/** Which journals are changed, beside which ones the files are looked through, and in which other folders. */
+interface Reach {
+  journals: StoredJournal[];
+  files: StoredJournal[];
+  folders: Parameters<typeof forgetOutsideSessions>[1];
+}
+
+/** The journals go last: while they have an entry, a second try can tell what to remove from the rest. */
+async function removeEverywhere(
+  system: System,
+  removal: Removal,
+  reach: Reach,
+  problems: string[],
+): Promise<string[]> {
+  const noteProblem = (error: Error) => void problems.push(error.message);
+  await noteForgotten(system, removal).catch(noteProblem);
+  const elsewhere = (await forgetOutsideSessions(system, reach.folders, removal).catch(noteProblem)) ?? [];
+  const files = await forEach(reach.files, problems, (stored) =>
+    forgetBeside(stored, removal, maskSecrets, (session) => handoffsOutside(system, session)),
+  );
+  const entries = await forEach(reach.journals, problems, async ({ journal, session }) => {
+    const lines = (await journal.forget(removal)).map(({ id, kind }) =>
+      kind.startsWith("todo") ? "a todo" : `${kind} ${id}`,
     );
-  return lines.join("\n");
+    return lines.length ? [`session ${shortId(session)}: ${listed([...new Set(lines)])}`] : [];
+  });
+  return [...entries, ...new Set([...files, ...elsewhere])];
 }
 
-/** The main agent of a session, and each subagent for which something is stored. */
-async function agentsOf(main: AgentContext): Promise<AgentContext[]> {
-  const { system, host, session } = main;
-  const ids = (await system.list(sessionDir(system, session.id))).flatMap(
-    (name) => /^agent-(.+)/.exec(name)?.[1] ?? [],
-  );
-  return [main, ...(await Promise.all(ids.map((id) => loadContext(system, host, session, id))))];
+async function handoffsOutside(system: System, session: Session): Promise<string[]> {
+  const { policy } = await loadPolicy(system, session.project);
+  const shared = await sharedHandoffPath({ system, session, policy });
+  return [...(await projectHandoffs(system, session)), ...(shared ? [shared] : [])];
 }
 
-/** A damaged checkpoint is rebuilt first. One of a newer release is named among the context's mistakes. */
-async function readableEntries(main: AgentContext): Promise<StoredEntry[]> {
-  const entriesOf = (agent: AgentContext) =>
-    storedEntries(agent).catch(() => updateJournal(agent).then(() => storedEntries(agent)));
-  try {
-    return (await Promise.all((await agentsOf(main)).map(entriesOf))).flat();
-  } catch (error) {
-    main.mistakes.push(`session ${main.session.id} was not searched: ${(error as Error).message}`);
-    return [];
+function journalsHolding(
+  all: StoredJournal[],
+  test: (stored: string) => boolean,
+  problems: string[],
+): Promise<StoredJournal[]> {
+  return forEach(all, problems, async (each) => ((await each.journal.holds(test)) ? [each] : []));
+}
+
+/** With all agents of the holders' sessions, and of those that continue them, whose summaries quote their lines. */
+async function withRelated(all: StoredJournal[], holders: StoredJournal[]): Promise<StoredJournal[]> {
+  const held = new Set(holders.map(({ session }) => session));
+  const related = new Set(held);
+  for (const { system, session, key } of held.size ? all : []) {
+    const continued = key.endsWith("/main") ? (await storedHead(system, session))?.lasting.continues : [];
+    if (continued?.some((id) => held.has(safeName(id)))) related.add(session);
   }
+  return all.filter(({ session }) => related.has(session));
 }
 
-async function findEntry(
-  contexts: AgentContext[],
-  matches: (entry: StoredEntry) => boolean,
-): Promise<StoredEntry | undefined> {
+async function storeIfShown(contexts: AgentContext[], id: string): Promise<boolean> {
   for (const context of contexts) {
-    const found = (await readableEntries(context)).find(matches);
-    if (found) return found;
+    const contents = await readJournal(context, { store: false }).catch(() => undefined);
+    if (contents?.entries.some((entry) => entry.id === id)) return !!(await journalOf(context).update());
   }
-  return undefined;
+  return false;
 }
 
-/** Such a word may as well be a commit's hash, so it is for the user to say whether these entries go too. */
-function sharingSecret(others: StoredEntry[], { text, command = "" }: StoredEntry): StoredEntry[] {
-  const words = new Set(`${text} ${command}`.match(/[\w!#$%&*+@^~-]{8,}/g));
-  const suspects = [...words]
-    .filter((word) => /\d/.test(word) && /[a-z]/i.test(word))
-    .slice(0, MAX_SUSPECT_WORDS);
-  return others.filter((other) =>
-    suspects.some((word) => other.text.includes(word) || other.command?.includes(word)),
+/** One session that cannot be read or changed must not keep the others from being done. */
+async function forEach<Result>(
+  journals: StoredJournal[],
+  problems: string[],
+  work: (journal: StoredJournal) => Promise<Result[]>,
+): Promise<Result[]> {
+  const results: Result[][] = [];
+  for (const each of journals) {
+    const noteProblem = (error: Error) => void problems.push(`session ${each.session}: ${error.message}`);
+    results.push((await work(each).catch(noteProblem)) ?? []);
+  }
+  return results.flat();
+}
+
+function listed(names: string[]): string {
+  const more = names.length - MAX_LISTED;
+  return names.slice(0, MAX_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+function resultOf(lines: string[], problems: string[]): ForgetResult {
+  const left = [...new Set(problems)].map(
+    (problem) => `Not done, so it may still be there: ${oneLine(problem, 400)}`,
   );
+  return { message: [...lines, ...left].join("\n"), failed: left.length > 0 };
 }

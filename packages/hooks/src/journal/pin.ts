@@ -1,46 +1,30 @@
-import { addPin, type Checkpoint, oneLine } from "@context-guardian/core/internal";
-import { maskSecrets } from "../secrets/mask.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { currentEntries, updateJournal } from "./checkpoint.ts";
+import { oneLine } from "@context-guardian/core/internal";
+import type { AgentContext, Host } from "../state/context.ts";
+import { currentFigures, journalOf, readJournal } from "./journal.ts";
 
 const MAX_LISTED = 40;
 
-/** What hosts set in the shell that they give to their agent. */
-const AGENT_SHELL = [
-  "CLAUDECODE",
-  "CLAUDE_CODE_SESSION_ID",
-  "CODEX_SESSION_ID",
-  "CODEX_THREAD_ID",
-  "GEMINI_CLI",
-  "OPENCODE",
-  "PI_CODING_AGENT",
-];
-
-/**
- * Pins a line, and says so in a sentence.
- * @param by `shell` is for a command line, which the user or the agent may have run.
- */
-export async function pin(
-  context: AgentContext,
-  text: string,
-  by: "user" | "agent" | "shell",
-): Promise<string> {
-  const checkpoint = await updateJournal(context);
-  const author = by === "shell" ? whoRanThis(context, checkpoint) : by;
-  const { id } = await addPin(context, text, author, maskSecrets);
+/** Pins a line, and says so in a sentence. */
+export async function pin(context: AgentContext, text: string, author: "user" | "agent"): Promise<string> {
+  const journal = journalOf(context);
+  await journal.update();
+  const { id } = await journal.pin(text, author);
   const pinned = `Pinned as ${id}. It comes back first after every reset.`;
   return author === "user"
     ? pinned
     : `${pinned} It is labelled as the agent's, since the user did not pin it themselves.`;
 }
 
-function whoRanThis({ system }: AgentContext, { open }: Checkpoint): "user" | "agent" {
+/** A command line may be the user's, or the agent's: on any host, and not always in this session. */
+export async function whoRanPin(context: AgentContext, hosts: Host[]): Promise<"user" | "agent"> {
+  const { open } = await currentFigures(context);
   const isRunningCall = open.some(({ command = "" }) => /context-guardian\S* +pin\b/.test(command));
-  return isRunningCall || AGENT_SHELL.some((name) => system.env[name]) ? "agent" : "user";
+  const marks = hosts.flatMap(({ variables }) => [variables.session, ...variables.agentShell]);
+  return isRunningCall || marks.some((name) => name && context.system.env[name]) ? "agent" : "user";
 }
 
 export async function listPins(context: AgentContext): Promise<string> {
-  const pins = (await currentEntries(context)).filter(({ kind }) => kind === "pin");
+  const pins = (await readJournal(context)).entries.filter(({ kind }) => kind === "pin");
   const lines = pins.map(
     ({ id, author, text }) => `${id}  ${author.padEnd(5)}  ${oneLine(text, text.length)}`,
   );
@@ -49,7 +33,7 @@ export async function listPins(context: AgentContext): Promise<string> {
 
 /** The ids that `forget` is most often asked for: the pins and the latest prompts. */
 export async function listOwnWords(context: AgentContext): Promise<string> {
-  const entries = await currentEntries(context);
+  const { entries } = await readJournal(context);
   const ofKind = (wanted: string) => entries.filter(({ kind }) => kind === wanted);
   const lines = [...ofKind("pin"), ...ofKind("prompt").slice(-MAX_LISTED)].map(
     ({ id, kind, text }) => `${id}  ${kind.padEnd(6)}  ${oneLine(text, 100)}`,

@@ -1,30 +1,37 @@
+import type { Contents } from "@context-guardian/core/internal";
 import {
-  type Checkpoint,
   progressSinceSave,
   type RewoundEdit,
-  readWork,
   type Snapshot,
   type WorkRecord,
 } from "@context-guardian/core/internal";
 import { gitState } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { isUnstored } from "../sessions/open-context.ts";
+import type { AgentContext } from "../state/context.ts";
+import { isUnstored } from "../state/open-context.ts";
 import { workflowPosition } from "../workflow/position.ts";
+import { readJournal, updateJournal } from "./journal.ts";
+
+/** The record of an agent's work as it stands now. A journal that cannot be stored is still read. */
+export async function currentRecord(context: AgentContext, ended?: Snapshot): Promise<WorkRecord> {
+  await updateJournal(context).catch(context.system.log);
+  return workRecord(context, await readJournal(context), ended);
+}
 
 /** Gathers what is known of an agent's work. `ended` is how its context stood when it ended. */
 export async function workRecord(
   context: AgentContext,
-  checkpoint: Checkpoint,
+  contents: Contents,
   ended: Snapshot = context.snapshot,
 ): Promise<WorkRecord> {
   const { system, session } = context;
+  const { head } = contents;
   // This folder's git state may have nothing to do with a transcript that the guardian never saw.
-  const git = isUnstored(context) ? undefined : gitState(checkpoint.cwd ?? session.project);
+  const git = isUnstored(context) ? undefined : gitState(head.cwd ?? session.project);
   // Subagents end with their host.
-  const work = await readWork(context, session.ended ? { ...checkpoint, open: [] } : checkpoint);
-  const position = await workflowPosition(context, checkpoint);
+  const work = session.ended ? { ...contents, head: { ...head, open: [] } } : contents;
+  const position = await workflowPosition(context, head);
   return {
     ...work,
     folder: session.project,

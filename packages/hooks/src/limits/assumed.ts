@@ -1,6 +1,6 @@
 import { formatCount, oneLine } from "@context-guardian/core/internal";
-import type { AgentContext, Warning } from "../sessions/context.ts";
-import { userConfigFile } from "../stores/paths.ts";
+import { userConfigFile } from "../runtime/project.ts";
+import type { AgentContext, Warning } from "../state/context.ts";
 import type { Measurement } from "./measurement.ts";
 
 /** Whether the limit is only a guess: the window is not known, and no compaction has shown where it ends. */

@@ -1,5 +1,5 @@
 import type { Limit, Reading } from "@context-guardian/core/internal";
-import type { KnownLimit } from "../sessions/session.ts";
+import type { KnownLimit } from "../state/session.ts";
 
 /** How full a context is, as its host tells it. */
 export interface Measurement {

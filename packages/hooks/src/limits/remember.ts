@@ -1,5 +1,5 @@
-import type { AgentContext } from "../sessions/context.ts";
-import { type KnownLimit, updateSession } from "../sessions/session.ts";
+import type { AgentContext } from "../state/context.ts";
+import { type KnownLimit, updateSession } from "../state/session.ts";
 
 /** Records a model's limit for the session, unless that would change nothing. */
 export async function rememberLimit(

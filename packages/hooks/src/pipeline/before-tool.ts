@@ -1,7 +1,7 @@
 import { type Call, type Messages, mergeMessages } from "@context-guardian/core/internal";
-import { launchNote, recordSkillCosts } from "../budget/costs.ts";
+import { launchNote, saveSkillCosts } from "../budget/costs.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import { staleResumptionNote } from "../workflow/stale-resumption.ts";
 import { sendEvent } from "./send-event.ts";
 
@@ -26,6 +26,6 @@ export async function beforeSkill(
   { reading }: Measurement,
 ): Promise<Messages> {
   const looked = await sendEvent(context, { type: "look", at: Date.now(), reading });
-  await recordSkillCosts(context, await sendEvent(context, { type: "skill", name }));
+  await saveSkillCosts(context, await sendEvent(context, { type: "skill", name }));
   return mergeMessages(looked, await launchNote(context, reading, "skill", name));
 }

@@ -5,7 +5,7 @@ import { HOSTS } from "../hosts/index.ts";
 import { continuationOf } from "../reports/continuation.ts";
 import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
-import { sessionFile, updateSession } from "../sessions/session.ts";
+import { sessionFile, updateSession } from "../state/session.ts";
 
 async function saved(place, options) {
   const session = place.session(options);

@@ -1,13 +1,13 @@
 import { isAfterStart } from "@context-guardian/core/internal";
-import { recordAgentCost } from "../budget/costs.ts";
-import { isApproved } from "../handoff/approval.ts";
+import { saveAgentCost } from "../budget/costs.ts";
+import { isApproved } from "../handoff/paths.ts";
 import { chooseHandoffFolder } from "../handoff/project-folder.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import { beforeSkill, beforeTool } from "./before-tool.ts";
 import type { EventHost, Outcome, Parsed } from "./host.ts";
-import { beforeCompaction, handToSubagent, reset, restoreAgain } from "./restore.ts";
+import { beforeCompaction, handToSubagent, restoreAfterReset, restoreAgain } from "./restore.ts";
 import { runSafely } from "./run-safely.ts";
 import { continueIfForked, endSession, startSession } from "./session-events.ts";
 import { onPrompt, onStep, onStopping, type Turn } from "./turn-events.ts";
@@ -48,11 +48,12 @@ async function outcomeOf<Payload>(
   if (host.abilities.writesTo === "project" && (!context.agent || !context.session.handoffStem))
     await chooseHandoffFolder(context.system, context.session, address.cwd);
 
+  await continueIfForked(context, host).catch(context.system.log);
+
   if (event.type === "step") return onStep(turn, event);
   if (event.type === "prompt") return onPrompt(turn, event);
   if (event.type === "stopping") return onStopping(turn, event);
 
-  await continueIfForked(context, host).catch(context.system.log);
   switch (event.type) {
     case "sessionStarted":
       return startSession(context, host, event);
@@ -63,7 +64,7 @@ async function outcomeOf<Payload>(
       return beforeCompaction(context, await measure(), event.automatic);
     case "compacted":
       return event.at === undefined || isAfterStart(context.snapshot, event.at)
-        ? reset(context, "compaction", room)
+        ? restoreAfterReset(context, "compaction", room)
         : restoreAgain(context, room);
     case "toolStarting":
       return (await isApproved(context, event.call))
@@ -78,7 +79,7 @@ async function outcomeOf<Payload>(
     case "continuationStarted":
       return handToSubagent(context);
     case "subagentEnded":
-      await recordAgentCost(context, event.agentType, event.report);
+      await saveAgentCost(context, event.agentType, event.report);
       return {};
   }
 }

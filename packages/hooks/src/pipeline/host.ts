@@ -1,9 +1,9 @@
 import type { Call, Messages } from "@context-guardian/core/internal";
 import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext, Host } from "../sessions/context.ts";
-import type { Address } from "../sessions/open-context.ts";
-import type { Session } from "../sessions/session.ts";
+import type { AgentContext, Host } from "../state/context.ts";
+import type { Address } from "../state/open-context.ts";
+import type { Session } from "../state/session.ts";
 
 /** A host's events, in a form that is the same for every host. */
 export type HostEvent =

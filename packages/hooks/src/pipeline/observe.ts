@@ -2,7 +2,7 @@ import { type GuardianEvent, reportOf } from "@context-guardian/core/internal";
 import { assumedWindowWarnings, isLimitAssumed } from "../limits/assumed.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { rememberLimit } from "../limits/remember.ts";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import type { TurnEvent } from "./host.ts";
 import { type EventOptions, type EventResult, sendEvent } from "./send-event.ts";
 

@@ -5,18 +5,18 @@ import {
   type Messages,
   TAG,
 } from "@context-guardian/core/internal";
-import type { AgentContext, Host } from "../sessions/context.ts";
-import { isLive, type ListedSession } from "../sessions/liveness.ts";
-import { loadRelatedContext } from "../sessions/open-context.ts";
-import { worksIn } from "../sessions/session.ts";
-import { safeName } from "../stores/paths.ts";
+import type { AgentContext, Host } from "../state/context.ts";
+import { safeName } from "../state/folder.ts";
+import { isLive, type ListedSession } from "../state/liveness.ts";
+import { loadContext } from "../state/open-context.ts";
+import { worksIn } from "../state/session.ts";
 import { checkForNewHandoff } from "./send-event.ts";
 
 const MAX_AGE = 7 * 24 * 60 * 60_000;
 
-/** As much of an id as tells sessions apart. A version 7 UUID opens with the time, and so does opencode's id. */
+/** As much of an id as tells sessions apart. A version 7 UUID opens with the time, and so may an id after a prefix. */
 export function shortId(id: string): string {
-  if (id.startsWith("ses_")) return id.slice(0, 16);
+  if (/^[a-z]+_/.test(id)) return id.slice(0, 16);
   return id.slice(0, /^\w{8}-\w{4}-7/.test(id) ? 13 : 8);
 }
 
@@ -33,10 +33,10 @@ export function offerOf(
     : "a record of its prompts and progress";
   const id = shortId(safeName(session.id));
   const command = `context-guardian resume --session ${id}`;
-  const { launcher } = toHost.abilities;
+  const { launcher, resumeSkill } = toHost.abilities;
   const how = launcher
     ? `starting a session with \`${launcher} "$(${command})"\``
-    : `/context-guardian:resume ${id} (or \`${command}\`)`;
+    : `${resumeSkill} ${id} (or \`${command}\`)`;
   const line = `${TAG} Earlier work in this project left ${what}. If the user wants to go on with it, ${how} loads it.`;
   return { toAgent: line, toUser: line.replace("If the user wants to", "To") };
 }
@@ -50,7 +50,7 @@ export async function offerInNewSession(
   for (const other of candidates) {
     if (!worksIn(other, session.project) || other.resumed || isLive(system, other)) continue;
     if (Date.now() - other.activeAt > MAX_AGE) break;
-    const earlier = await loadRelatedContext(context, other).catch(() => undefined);
+    const earlier = await loadContext(context.system, context.host, other).catch(() => undefined);
     if (!earlier) continue;
     const wasNearLimit = earlier.snapshot.state !== "normal";
     // It may have died between writing its handoff and the next step.

@@ -10,25 +10,20 @@ import {
   renderRecord,
   resetsIn,
   restoreOpening,
-  type Snapshot,
   SUMMARY_ADVICE,
   TAG,
   tokensIn,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { addToJournal, takeCheckpoint, takeCheckpointIfPossible } from "../journal/checkpoint.ts";
-import { workRecord } from "../journal/record.ts";
+import { addToJournal, updateJournal } from "../journal/journal.ts";
+import { currentRecord } from "../journal/record.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import { join } from "../runtime/path.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { loadContext } from "../sessions/open-context.ts";
-import { withLock } from "../stores/lock.ts";
+import type { AgentContext } from "../state/context.ts";
+import { agentPath } from "../state/folder.ts";
+import { withLock } from "../state/lock.ts";
+import { loadContext } from "../state/open-context.ts";
 import type { Outcome } from "./host.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
-
-async function currentRecord(context: AgentContext, ended?: Snapshot): Promise<WorkRecord> {
-  return workRecord(context, await takeCheckpointIfPossible(context), ended);
-}
 
 /** The record in the size that `reader` should get, or as much as its host lets through. */
 async function deliverRecord(
@@ -59,9 +54,13 @@ export async function recordFor(reader: AgentContext, author: AgentContext): Pro
 }
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */
-export async function reset(context: AgentContext, cause: ResetCause, room?: number): Promise<Messages> {
+export async function restoreAfterReset(
+  context: AgentContext,
+  cause: ResetCause,
+  room?: number,
+): Promise<Messages> {
   // Even if nothing can be written, what is already stored is restored.
-  const outcome = await recordReset(context, cause).catch(context.system.log);
+  const outcome = await noteReset(context, cause).catch(context.system.log);
   if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
   const record = await currentRecord(context, outcome?.before);
   const { text, contents } = await deliverRecord(context, restoreOpening(cause), record, cause, room);
@@ -81,23 +80,25 @@ export async function restoreAgain(
   return { toAgent: (await deliverRecord(context, opening, record, "compaction", room)).text };
 }
 
-async function recordReset(context: AgentContext, cause: ResetCause): Promise<EventResult> {
+async function noteReset(context: AgentContext, cause: ResetCause): Promise<EventResult> {
   await checkForNewHandoff(context);
   return sendEvent(context, { type: "reset", at: Date.now(), cause });
 }
 
 /** Of the parallel hooks that find one compaction in the transcript, the first restores while the others wait. */
 export function restoreOnce(context: AgentContext, room?: number): Promise<Messages> {
-  const { system, session, agent, dir, snapshot } = context;
-  return withLock(system, join(dir, "restore"), async () => {
+  const { system, session, agent, snapshot } = context;
+  return withLock(system, agentPath(context, "restore"), async () => {
     context.snapshot = (await loadContext(system, context.host, session, agent)).snapshot;
-    return resetsIn(context.snapshot) > resetsIn(snapshot) ? {} : reset(context, "compaction", room);
+    return resetsIn(context.snapshot) > resetsIn(snapshot)
+      ? {}
+      : restoreAfterReset(context, "compaction", room);
   });
 }
 
 /** A reset within one session. No transcript shows a compaction for it, so the journal is told here. */
 export async function rotateInPlace(context: AgentContext): Promise<Messages> {
-  const restored = await reset(context, "rotation");
+  const restored = await restoreAfterReset(context, "rotation");
   await addToJournal(context, { type: "compaction", at: Date.now(), automatic: true, tokens: null }).catch(
     context.system.log,
   );
@@ -111,7 +112,7 @@ export async function beforeCompaction(
 ): Promise<Outcome> {
   await sendEvent(context, { type: "look", at: Date.now(), reading: { ...reading, added: 0 } });
   if (automatic && reading.used !== null) await learnLimit?.(tokensIn(context.snapshot));
-  await takeCheckpoint(context);
+  await updateJournal(context);
   return { toSummariser: SUMMARY_ADVICE };
 }
 

@@ -25,9 +25,9 @@ import { ownHandoffPath } from "../handoff/paths.ts";
 import { makeHandoffFolder } from "../handoff/project-folder.ts";
 import { type SharedHandoff, type Writes, watchSharedFile } from "../handoff/shared-file.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { recoverSnapshot } from "../sessions/open-context.ts";
-import { sessionFile } from "../sessions/session.ts";
+import type { AgentContext } from "../state/context.ts";
+import { recoverSnapshot } from "../state/open-context.ts";
+import { readSession } from "../state/session.ts";
 
 export type EventResult = Dispatched & Messages;
 
@@ -38,7 +38,7 @@ export interface EventOptions {
   inPlanMode?: boolean;
   cannotWrite?: WriteCheck;
   /** Carries out the `checkpoint` effect, which only a step, a prompt or an end of turn can have. */
-  takeCheckpoint?(context: AgentContext): Promise<unknown>;
+  updateJournal?(context: AgentContext): Promise<unknown>;
   /** A sentence for the emergency message, worked out only if that is sent. */
   emergencyRemark?(system: System): Promise<string | undefined>;
 }
@@ -47,9 +47,9 @@ export interface EventOptions {
 export async function sendEvent(
   context: AgentContext,
   event: GuardianEvent,
-  { writes, replies = [], inPlanMode, cannotWrite, takeCheckpoint, emergencyRemark }: EventOptions = {},
+  { writes, replies = [], inPlanMode, cannotWrite, updateJournal, emergencyRemark }: EventOptions = {},
 ): Promise<EventResult> {
-  const { system, store, session, key, dir } = context;
+  const { system, store, session, key } = context;
   // An agent that cannot write a file is asked once for each level, not at every step.
   const isAskedOnce = isDue(context.snapshot.state) && (await isUnableToWrite(context, cannotWrite));
   const policy: Policy = isAskedOnce ? { ...context.policy, reminders: "once" } : context.policy;
@@ -63,7 +63,7 @@ export async function sendEvent(
     handoff ? ({ ...event, handoff } as GuardianEvent) : event,
     policy,
     {
-      open: (stored) => recoverSnapshot(system, dir, stored),
+      open: (stored) => recoverSnapshot(context, stored),
       skipsSmallWrites: system.skipsSmallWrites,
     },
   );
@@ -75,8 +75,8 @@ export async function sendEvent(
   // Each handoff goes into the journal before the next one replaces it.
   if (result.effects.some(({ type }) => type === "checkpoint" || type === "keep")) {
     // A failed checkpoint must not cost the reminder.
-    await takeCheckpoint?.(context).catch(system.log);
-    Object.assign(session, await sessionFile(system, session.id).read());
+    await updateJournal?.(context).catch(system.log);
+    Object.assign(session, await readSession(system, session.id));
   }
   // The checkpoint may have just found that the agent has no tool to write with.
   const inReply = asks && (await isUnableToWrite(context, cannotWrite));
@@ -122,11 +122,11 @@ function orInReply(
 }
 
 async function latestHandoff(context: AgentContext, shared: SharedHandoff): Promise<HandoffFile | undefined> {
-  const { system, dir, snapshot } = context;
+  const { system, snapshot } = context;
   const handoffFile = shared.handoffFile ?? (await readHandoffFile(system, ownHandoffPath(context)));
   const dueSince = handoffDueSince(snapshot);
   if (!handoffFile || !dueSince || handoffFile.modifiedAt >= dueSince) return handoffFile;
   if (savedDigestOf(snapshot, handoffFile.path ?? "") === digestOf(handoffFile.text)) return handoffFile;
   // New text that seems to predate the crossing: the file system's clock may be behind.
-  return { ...handoffFile, modifiedAt: handoffFile.modifiedAt + (await clockLag(system, dir)) };
+  return { ...handoffFile, modifiedAt: handoffFile.modifiedAt + (await clockLag(context)) };
 }

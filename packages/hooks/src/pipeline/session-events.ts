@@ -1,13 +1,12 @@
 import { type Messages, marked, STATUS_RULE, TAG } from "@context-guardian/core/internal";
-import { addToJournal, takeCheckpoint } from "../journal/checkpoint.ts";
-import { cleanUp } from "../sessions/clean-up.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { candidateSessions, findPreviousSession } from "../sessions/list.ts";
-import type { ListedSession } from "../sessions/liveness.ts";
-import { isStartedByRun, loadRelatedContext } from "../sessions/open-context.ts";
-import { sessionFile, updateSession } from "../sessions/session.ts";
-import { type IndexEntry, readIndex } from "../sessions/session-index.ts";
-import { continueFromSession, copyEarlierWork } from "./carry-over.ts";
+import { addToJournal, updateJournal } from "../journal/journal.ts";
+import { cleanUp } from "../state/clean-up.ts";
+import type { AgentContext } from "../state/context.ts";
+import { candidateSessions, findPreviousSession } from "../state/list.ts";
+import type { ListedSession } from "../state/liveness.ts";
+import { isStartedByRun, loadContext } from "../state/open-context.ts";
+import { readSession, updateSession } from "../state/session.ts";
+import { continueFromSession, continueWork } from "./carry-over.ts";
 import type { EventHost, HostEvent, StartSource } from "./host.ts";
 import { offerInNewSession } from "./offer.ts";
 import { checkForNewHandoff } from "./send-event.ts";
@@ -33,19 +32,23 @@ export async function startSession(
   if (source === "resume")
     await addToJournal(context, { type: "restarted", at: Date.now() }).catch(system.log);
 
-  const index = await readIndex(system);
   const messages = isStartedByRun(system, session)
     ? await startUnderRun(context, source)
-    : await earlierWork(context, host, source, index);
-  await cleanUp(system, session.id, index).catch(system.log);
+    : await earlierWork(context, host, source);
+  await cleanUp(system, session.id).catch(system.log);
   return context.host.abilities.addsContextAtStart ? messages : { toUser: messages.toUser };
 }
 
 async function startUnderRun(context: AgentContext, source: StartSource): Promise<Messages> {
   if (source !== "startup") return {};
   const previousId = context.system.env.CONTEXT_GUARDIAN_CONTINUES;
-  const previous = previousId && (await sessionFile(context.system, previousId).read());
-  if (previous) return continueFromSession(await loadRelatedContext(context, previous), context, "rotation");
+  const previous = previousId && (await readSession(context.system, previousId));
+  if (previous)
+    return continueFromSession(
+      await loadContext(context.system, context.host, previous),
+      context,
+      "rotation",
+    );
   // Said here, so that the task reaches the model, and the record, as the user wrote it.
   return { toAgent: marked("notice", `${TAG} This task runs unattended. ${STATUS_RULE}`) };
 }
@@ -54,10 +57,9 @@ async function earlierWork(
   context: AgentContext,
   host: SessionHooks,
   source: StartSource,
-  index: IndexEntry[],
 ): Promise<Messages> {
   if (source !== "startup" && source !== "clear") return {};
-  const candidates = await candidateSessions(context.system, context.session, index);
+  const candidates = await candidateSessions(context.system, context.session);
   const offer = () => offerInNewSession(context, candidates);
   if (source === "startup") return offer();
   if (context.host.abilities.addsContextAtStart)
@@ -72,7 +74,7 @@ export async function continueAtFirstPrompt(
   host: Pick<SessionHooks, "findClearedSession">,
 ): Promise<Messages | undefined> {
   const { system, session } = context;
-  const candidates = await candidateSessions(system, session, await readIndex(system));
+  const candidates = await candidateSessions(system, session);
   return continueAfterClear(context, host, candidates, { onlyIfEnded: true });
 }
 
@@ -93,7 +95,7 @@ async function continueAfterClear(
   if (onlyIfEnded && (previous.ended?.reason !== "clear" || previous.project !== session.project))
     return undefined;
   const cause = previous.id === system.env.CONTEXT_GUARDIAN_ROTATING ? "rotation" : "clear";
-  return continueFromSession(await loadRelatedContext(context, previous), context, cause);
+  return continueFromSession(await loadContext(context.system, context.host, previous), context, cause);
 }
 
 /** Gives a forked session the earlier contexts of its parent, as soon as the host shows which that is. */
@@ -102,7 +104,8 @@ export async function continueIfForked(context: AgentContext, host: SessionHooks
   if (agent || !session.forkedAt) return;
   const parent = await host.findForkParent?.(context);
   if (parent === "unknownYet") return;
-  if (parent) await copyEarlierWork(await loadRelatedContext(context, parent), context, session.forkedAt);
+  if (parent)
+    await continueWork(await loadContext(context.system, context.host, parent), context, session.forkedAt);
   await updateSession(system, session, { forkedAt: undefined });
 }
 
@@ -110,5 +113,5 @@ export async function endSession(context: AgentContext, reason = "other"): Promi
   // Hosts allow little time here, so what is quick and matters most goes first.
   await updateSession(context.system, context.session, { ended: { at: Date.now(), reason } });
   await checkForNewHandoff(context);
-  await takeCheckpoint(context);
+  await updateJournal(context);
 }

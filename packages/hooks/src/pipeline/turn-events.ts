@@ -11,11 +11,11 @@ import {
   reportOf,
   resumedBy,
 } from "@context-guardian/core/internal";
-import { recordSkillCosts } from "../budget/costs.ts";
-import { takeCheckpoint } from "../journal/checkpoint.ts";
+import { saveSkillCosts } from "../budget/costs.ts";
+import { updateJournal } from "../journal/journal.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { updateSession } from "../sessions/session.ts";
+import type { AgentContext } from "../state/context.ts";
+import { updateSession } from "../state/session.ts";
 import { takeOverIfKnown } from "./carry-over.ts";
 import type { EventHost, Outcome, TurnEvent } from "./host.ts";
 import { observe } from "./observe.ts";
@@ -65,7 +65,7 @@ export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Out
   if (context.host.abilities.rotates === "external" && awaitsRotation(context.snapshot))
     return { toUser: observed?.toUser };
   const ended = await sendEvent(context, { type: "turnEnded", report: reportOf(event.message)?.report });
-  await recordSkillCosts(context, ended);
+  await saveSkillCosts(context, ended);
   return ended.effects.some(isRotation) ? rotate(context) : { toUser: mergeMessages(observed, ended).toUser };
 }
 
@@ -100,7 +100,7 @@ function observeOnNode(
   measurement: Measurement,
 ): Promise<EventResult> {
   return observe(context, event, measurement, {
-    takeCheckpoint,
+    updateJournal,
     emergencyRemark: host.emergencyRemark,
     cannotWrite: host.cannotWrite,
   });

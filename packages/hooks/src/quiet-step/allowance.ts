@@ -2,9 +2,10 @@ import { allowanceOf, CHARACTERS_PER_TOKEN, TAG } from "@context-guardian/core/i
 import { CONFIG_VARIABLES } from "../config/load.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { dirname, join } from "../runtime/path.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { writeAtomically } from "../stores/file.ts";
-import { isInside, PROJECT_CONFIG, stateDir, userConfigFile } from "../stores/paths.ts";
+import { PROJECT_CONFIG, userConfigFile } from "../runtime/project.ts";
+import type { AgentContext } from "../state/context.ts";
+import { writeAtomically } from "../state/files.ts";
+import { agentPath, isStatePath } from "../state/folder.ts";
 import { UNSEEN_SHARE } from "../transcript/lag.ts";
 
 /** The pieces of text by which `check.awk` reads one host's transcript and payloads. */
@@ -43,8 +44,8 @@ const MEDIA = ['"image', '"input_image', '"document"', '"pdf"', '"application/pd
 /** Part of the name of every handoff file. A save must be noted at the count at which it was made. */
 const HANDOFF_NAME = "handoff-";
 
-export function allowancePath({ dir }: AgentContext): string {
-  return join(dir, "allowance");
+export function allowancePath(context: AgentContext): string {
+  return agentPath(context, "allowance");
 }
 
 /** Leaves the allowance that `check.sh` compares the next steps with, or none if each of them needs Node. */
@@ -69,7 +70,7 @@ function linesOf(
   const each = (name: string, values: Array<string | undefined> = []) =>
     values.flatMap((value) => (value ? `${name} ${value}` : []));
   // Our own files are written within the same tick of the file system's clock as the allowance.
-  const testFor = (path: string) => (isInside(stateDir(system), path) ? "not-newer" : "older");
+  const testFor = (path: string) => (isStatePath(system, path) ? "not-newer" : "older");
   const variables = [...CONFIG_VARIABLES, "XDG_CONFIG_HOME"];
   // An older file that is moved over a config file keeps its time. Only the folder's time shows that change.
   const configFolders = [userConfigFile(system), join(session.project, PROJECT_CONFIG)]

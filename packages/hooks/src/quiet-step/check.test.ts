@@ -15,8 +15,8 @@ import { describe, expect, test } from "vitest";
 import { boundary, lines } from "../hosts/claude-code/fixtures/rows.ts";
 import { machine } from "../hosts/claude-code/fixtures/session.ts";
 import { answerTo } from "../hosts/fixtures/answer.ts";
-import { nodeSystem } from "../runtime/node/system.ts";
 import { join } from "../runtime/path.ts";
+import { nodeSystem } from "../state/node-system.ts";
 import { PLAYED_HOSTS } from "./fixtures/hosts.ts";
 import { handleWithAllowance } from "./handle.ts";
 

@@ -2,7 +2,7 @@ import { tokensInText } from "@context-guardian/core/internal";
 import { handleEvent } from "../pipeline/handle-event.ts";
 import type { EventHost, HookHost, HostEvent } from "../pipeline/host.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import { allowancePath, type CountPatterns, leaveAllowance } from "./allowance.ts";
 
 /**

@@ -6,15 +6,13 @@ import {
   RESUME_OPENING,
   renderRecord,
 } from "@context-guardian/core/internal";
-import { resumedRecordPath } from "../handoff/paths.ts";
-import { takeCheckpointIfPossible } from "../journal/checkpoint.ts";
-import { workRecord } from "../journal/record.ts";
+import { currentRecord } from "../journal/record.ts";
 import { recordSizeFor } from "../pipeline/restore.ts";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
 import { resolve } from "../runtime/path.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { writeAtomically } from "../stores/file.ts";
-import { safeName } from "../stores/paths.ts";
+import type { AgentContext } from "../state/context.ts";
+import { safeName } from "../state/folder.ts";
+import { updateSession } from "../state/session.ts";
 
 /** What `resume --json` prints for a session. */
 export interface Continuation {
@@ -39,16 +37,14 @@ export async function continuationOf(
   const { session } = earlier;
   const opening = RESUME_OPENING + (await remarkOnFolder(earlier, project));
   await checkForNewHandoff(earlier);
-  const record = await workRecord(earlier, await takeCheckpointIfPossible(earlier));
-  const workflow = record.workflowPosition && record.checkpoint.workflow;
+  const record = await currentRecord(earlier);
+  const workflow = record.workflowPosition && record.head.workflow;
   const size = await recordSizeFor(earlier, "rotation");
   const bounds = { size, room, recall: "context-guardian's recall skill or tool" };
-  const edited = editedFiles(record.entries).map((path) =>
-    resolve(record.checkpoint.cwd ?? session.cwd, path),
-  );
+  const edited = editedFiles(record.entries).map((path) => resolve(record.head.cwd ?? session.cwd, path));
   const files = [...(workflow ? [workflow.path] : []), ...edited];
   // This shows the session that gets the prompt that `resume` really printed it.
-  await writeAtomically(earlier.system, resumedRecordPath(earlier), "").catch(earlier.system.log);
+  await updateSession(earlier.system, session, { isPrinted: true }).catch(earlier.system.log);
   return {
     session: session.id,
     savedAt: record.handoff?.at ? new Date(record.handoff.at).toISOString() : null,

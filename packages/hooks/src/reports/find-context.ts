@@ -1,22 +1,14 @@
 import { oneLine } from "@context-guardian/core/internal";
-import { listWithMoved, readSession, systemOf } from "../health/spare-folder.ts";
 import { resolve } from "../runtime/path.ts";
+import { findProject } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext, Host } from "../sessions/context.ts";
-import { sessionsOf, sessionsStartingWith } from "../sessions/list.ts";
-import { isLive, type ListedSession } from "../sessions/liveness.ts";
-import { loadContext, unstoredContext } from "../sessions/open-context.ts";
-import type { Session } from "../sessions/session.ts";
-import { findProject } from "../stores/paths.ts";
+import type { AgentContext, Host } from "../state/context.ts";
+import { sessionsOf, sessionsStartingWith } from "../state/list.ts";
+import { isLive, type ListedSession } from "../state/liveness.ts";
+import { loadContext, unstoredContext } from "../state/open-context.ts";
+import type { Session } from "../state/session.ts";
+import { readSession } from "../state/session.ts";
 import { forEachRow } from "../transcript/lines.ts";
-
-/** Each host names the session to the commands that its agent runs. On opencode, our plugin does. */
-const SESSION_VARIABLES = [
-  "CLAUDE_CODE_SESSION_ID",
-  "CODEX_SESSION_ID",
-  "OPENCODE_SESSION_ID",
-  "PI_SESSION_ID",
-];
 
 /** How a command names the context that it is about. With nothing given, the current one is meant. */
 export interface SessionChoice {
@@ -33,7 +25,7 @@ export async function findContext(
   choice: SessionChoice,
 ): Promise<AgentContext> {
   if (choice.transcript) return transcriptContext(system, hosts, cwd, resolve(cwd, choice.transcript));
-  const session = await findSession(system, cwd, choice);
+  const session = await findSession(system, hosts, cwd, choice);
   if (session) return loadSessionContext(system, hosts, session, choice.agent);
   throw new Error(
     "No guarded session has run in this project. Start one, or name one with --session or --transcript.",
@@ -42,21 +34,23 @@ export async function findContext(
 
 export async function findSession(
   system: System,
+  hosts: Host[],
   cwd: string,
   choice: SessionChoice,
 ): Promise<Session | undefined> {
   const named = choice.session;
   if (named)
     return (
-      (await readSession(system, named)) ??
-      findByIdPrefix(await listWithMoved(system, (each) => sessionsStartingWith(each, named)), named)
+      (await readSession(system, named)) ?? findByIdPrefix(await sessionsStartingWith(system, named), named)
     );
-  const runningIn = SESSION_VARIABLES.map((name) => system.env[name]).find(Boolean);
+  const runningIn = hosts
+    .map(({ variables }) => variables.session && system.env[variables.session])
+    .find(Boolean);
   const current = runningIn && !choice.host ? await readSession(system, runningIn) : undefined;
   if (current) return current;
 
   const project = await findProject(system, cwd);
-  const all = await listWithMoved(system, (each) => sessionsOf(each, project));
+  const all = await sessionsOf(system, project);
   const sessions = all.filter(({ host }) => host === (choice.host ?? host));
   const live = sessions.filter((session) => session.pid && isLive(system, session));
   if (live.length > 1)
@@ -91,7 +85,7 @@ async function transcriptContext(
   if (file?.kind !== "file")
     throw new Error(`${transcript}: ${file ? "not a regular file" : "no such file"}`);
   // A known session is read through its journal, which leaves out what has been forgotten.
-  for (const session of await listWithMoved(system, sessionsOf)) {
+  for (const session of await sessionsOf(system)) {
     if ((await system.realPath(session.transcript).catch(() => undefined)) === real)
       return loadSessionContext(system, hosts, session);
   }
@@ -127,5 +121,5 @@ export async function loadSessionContext(
   session: Session,
   agent?: string,
 ): Promise<AgentContext> {
-  return loadContext(await systemOf(system, session.id), hostNamed(hosts, session.host), session, agent);
+  return loadContext(system, hostNamed(hosts, session.host), session, agent);
 }

@@ -1,9 +1,8 @@
 import type { SearchedEntry } from "@context-guardian/core/internal";
-import { listWithMoved } from "../health/spare-folder.ts";
-import { currentEntries } from "../journal/checkpoint.ts";
+import { readJournal } from "../journal/journal.ts";
 import type { System } from "../runtime/system.ts";
-import type { Host } from "../sessions/context.ts";
-import { sessionsOf } from "../sessions/list.ts";
+import type { Host } from "../state/context.ts";
+import { sessionsOf } from "../state/list.ts";
 import { loadSessionContext } from "./find-context.ts";
 
 export interface ProjectEntries {
@@ -19,15 +18,15 @@ export async function projectEntries(
   project: string,
   host?: string,
 ): Promise<ProjectEntries> {
-  const stored = await listWithMoved(system, (each) => sessionsOf(each, project));
+  const stored = await sessionsOf(system, project);
   const sessions = stored.filter((each) => each.host === (host ?? each.host));
-  // A session that continues another holds a copy of its entries. They are listed under the earlier one.
+  // A session that continues another also has its entries. They are listed under the earlier one.
   const unique = new Map<string, SearchedEntry>();
   const problems: string[] = [];
   for (const session of sessions.reverse()) {
     try {
       const context = await loadSessionContext(system, hosts, session);
-      for (const entry of await currentEntries(context, { store: false })) {
+      for (const entry of (await readJournal(context, { store: false })).entries) {
         if (!unique.has(entry.id)) unique.set(entry.id, { ...entry, session: session.id });
       }
     } catch (error) {

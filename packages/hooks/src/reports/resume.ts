@@ -1,12 +1,11 @@
 import { handoffSavedAt, isHandoffRequested, oneLine } from "@context-guardian/core/internal";
-import { listWithMoved } from "../health/spare-folder.ts";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
 import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
-import type { Host } from "../sessions/context.ts";
-import { sessionsOfRepository } from "../sessions/list.ts";
-import { isLive, type ListedSession } from "../sessions/liveness.ts";
-import { worksIn } from "../sessions/session.ts";
+import type { Host } from "../state/context.ts";
+import { sessionsOfRepository } from "../state/list.ts";
+import { isLive, type ListedSession } from "../state/liveness.ts";
+import { worksIn } from "../state/session.ts";
 import { groupIntoTasks } from "./tasks/group.ts";
 import { type InspectedSession, inspectSession } from "./tasks/inspect.ts";
 
@@ -26,7 +25,7 @@ export interface Resumable extends ListedSession {
 
 /** The worktree's sessions that have a handoff or a prompt, latest first. */
 export async function listResumable(system: System, hosts: Host[], project: string): Promise<Resumable[]> {
-  const sessions = await listWithMoved(system, (each) => sessionsOfRepository(each, { project }));
+  const sessions = await sessionsOfRepository(system, { project });
   const current = new Set((await groupIntoTasks(system, sessions)).map((task) => task.current));
   const found: Resumable[] = [];
   for (const session of sessions.filter((each) => worksIn(each, project))) {

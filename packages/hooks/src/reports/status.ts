@@ -11,10 +11,10 @@ import {
   tokensNow,
 } from "@context-guardian/core/internal";
 import { handoffPathFor } from "../handoff/shared-file.ts";
-import { currentFigures } from "../journal/checkpoint.ts";
+import { currentFigures } from "../journal/journal.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { isUnstored } from "../sessions/open-context.ts";
+import type { AgentContext } from "../state/context.ts";
+import { isUnstored } from "../state/open-context.ts";
 
 export interface Fill extends Measurement {
   /** Counted and pending tokens together, or an estimate. Null when there is nothing to go on. */

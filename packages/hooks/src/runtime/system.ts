@@ -14,6 +14,8 @@ export interface System {
   home: string;
   /** Whether a write costs enough to be worth skipping when it would change nothing that is said. */
   skipsSmallWrites?: boolean;
+  /** Set by `state/` for a session that it keeps in the spare folder. */
+  inSpareFolder?: boolean;
   /** Undefined if there is nothing there. */
   stat(path: string): Promise<FileStat | undefined>;
   /** The path with every link resolved. Undefined if there is nothing there. */
@@ -27,9 +29,15 @@ export interface System {
   rename(from: string, to: string): Promise<void>;
   remove(path: string): Promise<void>;
   sleep(milliseconds: number): Promise<void>;
+  /** Waits until a file and its name are safe from a loss of power. */
+  flush?(path: string): Promise<void>;
+  /** Whether a folder is there, and no other user can get into it. Absent where there is no way to tell. */
+  isOwnFolder?(path: string): boolean;
   /** Absent where there is no way to tell. */
   processes?: {
     self: number;
+    /** Differs between machines and containers, whose process ids mean nothing to each other. */
+    space(): string;
     isAlive(pid: number): boolean;
     /** When a process started, in any form, on systems that tell. */
     startOf(pid: number): string | undefined;

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { type JsonFile, jsonFile } from "../stores/file.ts";
-import { sessionDir } from "../stores/paths.ts";
+import type { AgentContext } from "../state/context.ts";
+import { type JsonFile, jsonFile } from "../state/files.ts";
+import { sessionPath } from "../state/folder.ts";
 
 /** What takes too long to find out during a render. */
 export interface Facts {
@@ -52,12 +52,12 @@ function schema(): z.ZodMiniType<Cache> {
 }
 
 export function cacheFile(system: System, session: string): JsonFile<Cache> {
-  return jsonFile(system, join(sessionDir(system, session), "statusline.json"), schema);
+  return jsonFile(system, sessionPath(system, session, "statusline.json"), schema);
 }
 
 /** Exists while a refresh runs. */
 export function claimPath(system: System, session: string): string {
-  return join(sessionDir(system, session), "statusline.refreshing");
+  return sessionPath(system, session, "statusline.refreshing");
 }
 
 export async function transcriptSize({ system, session }: AgentContext): Promise<number> {

@@ -10,9 +10,9 @@ import {
   wasJustResetAfter,
 } from "@context-guardian/core/internal";
 import { mayUseShownCount, measure, type StepMeasure } from "../hosts/claude-code/measure.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { isUnstored } from "../sessions/open-context.ts";
-import { updateSession } from "../sessions/session.ts";
+import type { AgentContext } from "../state/context.ts";
+import { isUnstored } from "../state/open-context.ts";
+import { updateSession } from "../state/session.ts";
 import { changesFromPayload } from "./host-figures.ts";
 import type { StatuslinePayload } from "./payload.ts";
 

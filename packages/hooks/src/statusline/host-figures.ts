@@ -1,5 +1,5 @@
-import type { AgentContext } from "../sessions/context.ts";
-import type { Session } from "../sessions/session.ts";
+import type { AgentContext } from "../state/context.ts";
+import type { Session } from "../state/session.ts";
 import type { StatuslinePayload } from "./payload.ts";
 
 /** The host rounds its percent. From this one on, that puts the window out by at most 2.5%. */

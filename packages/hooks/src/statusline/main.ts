@@ -1,4 +1,4 @@
-import { nodeSystem } from "../runtime/node/system.ts";
+import { nodeSystem } from "../state/node-system.ts";
 import { runStatusline } from "./run.ts";
 
 const system = nodeSystem();

@@ -1,7 +1,7 @@
 import { readTestStatus, readWorkflow } from "@context-guardian/workflow";
 import { join } from "../runtime/path.ts";
+import { reallyInside } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import { reallyInside } from "../stores/paths.ts";
 import { readWorkflowText } from "../workflow/position.ts";
 import type { Facts } from "./cache.ts";
 

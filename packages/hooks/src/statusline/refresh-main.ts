@@ -1,4 +1,4 @@
-import { nodeSystem } from "../runtime/node/system.ts";
+import { nodeSystem } from "../state/node-system.ts";
 import { refreshFacts } from "./refresh.ts";
 
 // A render starts this, detached, with the session's id.

@@ -1,12 +1,11 @@
-import { type Checkpoint, openCheckpoint, openTodos, runningAgents } from "@context-guardian/core/internal";
-import { systemOf } from "../health/spare-folder.ts";
+import { type JournalHead, openTodos, runningAgents } from "@context-guardian/core/internal";
 import { claudeCode } from "../hosts/claude-code/host.ts";
-import { currentFigures, updateJournal } from "../journal/checkpoint.ts";
+import { currentFigures, journalOf } from "../journal/journal.ts";
 import { git } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { loadContext } from "../sessions/open-context.ts";
-import { sessionFile } from "../sessions/session.ts";
+import type { AgentContext } from "../state/context.ts";
+import { loadContext, storedHead } from "../state/open-context.ts";
+import { readSession } from "../state/session.ts";
 import { cacheFile, claimPath, type Facts, transcriptSize } from "./cache.ts";
 import { planPhase, recordedTests } from "./project-files.ts";
 
@@ -17,10 +16,10 @@ const FAR_BEHIND = 100;
 
 /** Gathers the slow facts into the cache. After a failure the claim file stays, which delays the next attempt. */
 export async function refreshFacts(home: System, id: string): Promise<void> {
-  const system = await systemOf(home, id);
-  const session = await sessionFile(system, id).read();
+  const session = await readSession(home, id);
   if (!session) return;
-  const context = await loadContext(system, claudeCode, session);
+  const context = await loadContext(home, claudeCode, session);
+  const { system } = context;
   const [at, size] = [Date.now(), await transcriptSize(context)];
   const [repository, phase, recorded, checkpoint] = await Promise.all([
     repositoryFacts(session.project),
@@ -52,9 +51,10 @@ async function repositoryFacts(project: string): Promise<Pick<Facts, "dirty" | "
   };
 }
 
-async function currentCheckpoint(context: AgentContext): Promise<Checkpoint> {
-  const stored = openCheckpoint(await context.store.read(context.key, "checkpoint"));
+async function currentCheckpoint(context: AgentContext): Promise<JournalHead> {
+  const stored = await storedHead(context.system, context.session.id);
   const current = await currentFigures(context);
-  if (context.policy.enabled && current.calls - stored.calls > FAR_BEHIND) await updateJournal(context);
+  if (context.policy.enabled && current.calls - (stored?.calls ?? 0) > FAR_BEHIND)
+    await journalOf(context).update();
   return current;
 }

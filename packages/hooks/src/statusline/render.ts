@@ -1,10 +1,9 @@
 import { oneLine, SEGMENT_NAMES } from "@context-guardian/core/internal";
-import { systemOf } from "../health/spare-folder.ts";
 import { claudeCode } from "../hosts/claude-code/host.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { recordCost } from "../sessions/cost.ts";
-import { isUnstored, openContext, unstoredContext } from "../sessions/open-context.ts";
+import type { AgentContext } from "../state/context.ts";
+import { saveCost } from "../state/cost.ts";
+import { isUnstored, openContext, unstoredContext } from "../state/open-context.ts";
 import { cacheFile, refreshIfStale } from "./cache.ts";
 import { readGauge } from "./gauge.ts";
 import { lineOf, wantsColour } from "./paint.ts";
@@ -18,14 +17,14 @@ const MARGIN = 4;
 /** The line for a payload. `chosen` is the value of `--segments`. A part that fails is logged and left out. */
 export async function render(home: System, input: unknown, chosen?: string): Promise<string> {
   const payload = parseStatuslinePayload(input);
-  const system = payload.session ? await systemOf(home, payload.session) : home;
-  const context = await openOrUnstored(system, payload);
+  const context = await openOrUnstored(home, payload);
+  const { system } = context;
   const names =
     chosen === undefined ? (context.policy.statusline.segments ?? DEFAULT_SEGMENTS) : namesIn(chosen);
   const logged = (error: unknown) => system.log(error).then(() => undefined);
   const gauge = await readGauge(context, payload).catch(logged);
   if (payload.cost && !isUnstored(context))
-    await recordCost(system, context.session.id, payload.cost).catch(logged);
+    await saveCost(system, context.session.id, payload.cost).catch(logged);
   const cache = isUnstored(context)
     ? undefined
     : await cacheFile(system, context.session.id).read().catch(logged);

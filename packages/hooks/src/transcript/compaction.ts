@@ -1,5 +1,5 @@
 import { contextStartedAt, lastCountIn } from "@context-guardian/core/internal";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import type { TranscriptFormat } from "./format.ts";
 import { rowsBackwards } from "./lines.ts";
 

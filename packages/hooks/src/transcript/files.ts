@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Host, TranscriptFiles } from "../sessions/context.ts";
+import type { Host, TranscriptFiles } from "../state/context.ts";
 import { forEachActivity } from "./activities.ts";
 import { parseRow } from "./lines.ts";
 

@@ -1,5 +1,5 @@
 import { couldMatter, type Reading } from "@context-guardian/core/internal";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 
 const WAIT = { poll: 15, patience: 450 };
 /** The transcript can be one response behind. This share of the limit is allowed for what that could add. */

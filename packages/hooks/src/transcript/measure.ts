@@ -1,7 +1,7 @@
 import { bestLimit, type Limit } from "@context-guardian/core/internal";
 import { withConfiguredLimit } from "../limits/configured.ts";
 import type { Measurement } from "../limits/measurement.ts";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import type { Tail } from "./tail.ts";
 
 /** What an adapter has found out, beside the transcript's tail. */

@@ -1,9 +1,9 @@
-import { type Checkpoint, plural } from "@context-guardian/core/internal";
+import { type JournalHead, plural } from "@context-guardian/core/internal";
 import type { Position } from "@context-guardian/workflow";
 import { dirname, relative, resolve } from "../runtime/path.ts";
+import { isInside, reallyInside } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { isInside, reallyInside } from "../stores/paths.ts";
+import type { AgentContext } from "../state/context.ts";
 
 const MAX_WORKFLOW = 2_000_000;
 const MAX_FILES_TO_READ = 100;
@@ -59,7 +59,7 @@ async function findInProject(
 /** Where the workflow stands that the agent last worked on. A file outside the project is never opened. */
 export async function workflowPosition(
   { system, session }: AgentContext,
-  { workflow }: Checkpoint,
+  { workflow }: JournalHead,
 ): Promise<string | undefined> {
   if (!workflow || !(await reallyInside(system, session.project, workflow.path))) return undefined;
   const { path } = workflow;

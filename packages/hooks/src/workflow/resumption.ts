@@ -8,7 +8,7 @@ import {
 import type { ResumptionUpdate } from "@context-guardian/workflow";
 import { rewriteFile } from "../runtime/node/rewrite.ts";
 import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../sessions/context.ts";
+import type { AgentContext } from "../state/context.ts";
 import { checkWorkflowFile } from "./position.ts";
 
 type Facts = Omit<ResumptionUpdate, "now">;
@@ -17,7 +17,7 @@ type Facts = Omit<ResumptionUpdate, "now">;
 export async function sessionFacts(context: AgentContext): Promise<Facts> {
   const { snapshot } = context;
   const handoffPath = savedHandoffPath(snapshot);
-  if (context.session.ended) return { handoffPath };
+  if (context.session.ended || context.session.host !== context.host.name) return { handoffPath };
   const { used, pending, limit } = (await context.host.measure(context)).reading;
   // The transcript can be a step behind, and the mod does not store every step.
   const percent = Math.max(
@@ -31,7 +31,7 @@ export async function sessionFacts(context: AgentContext): Promise<Facts> {
  * Records a checkpoint in an ORCHESTRATION.yaml. Its modification time is kept: that tells how old the author's
  * own text is, and a host refuses the model's next edit to a file that seems to have changed since it was read.
  */
-export async function recordResumption(system: System, path: string, facts: Facts): Promise<void> {
+export async function saveResumption(system: System, path: string, facts: Facts): Promise<void> {
   await checkWorkflowFile(system, path);
   const { writeResumption } = await import("@context-guardian/workflow");
   rewriteFile(path, (text) => writeResumption(text, { ...facts, now: Date.now() }), true);
@@ -46,7 +46,7 @@ export async function updateResumption(context: AgentContext, path: string): Pro
     if (workflowKind((await system.realPath(path)) ?? "") !== "orchestration") return;
     const facts = await sessionFacts(context);
     // After a reset or the session's end, the record that was made before it says more.
-    if (facts.contextFill !== undefined) await recordResumption(system, path, facts);
+    if (facts.contextFill !== undefined) await saveResumption(system, path, facts);
   } catch (error) {
     await system.log(`${path}: ${(error as Error).message}`);
   }

@@ -1,19 +1,20 @@
 import {
-  type Checkpoint,
   digestOf,
+  type JournalHead,
   type Messages,
   oneLine,
   TAG,
   workflowKind,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { isFirstTime } from "../budget/costs.ts";
-import { currentFigures } from "../journal/checkpoint.ts";
+import { currentFigures } from "../journal/journal.ts";
 import { git } from "../runtime/node/git.ts";
 import { join } from "../runtime/path.ts";
-import type { AgentContext } from "../sessions/context.ts";
-import { jsonFile } from "../stores/file.ts";
-import { projectDir, reallyInside } from "../stores/paths.ts";
+import { reallyInside } from "../runtime/project.ts";
+import type { AgentContext } from "../state/context.ts";
+import { jsonFile } from "../state/files.ts";
+import { projectPath } from "../state/folder.ts";
+import { markInContext } from "../state/open-context.ts";
 import { readWorkflowText } from "./position.ts";
 
 /** The times of files that one step writes may differ by this much. */
@@ -36,7 +37,7 @@ export async function staleResumptionNote(context: AgentContext, edited?: string
 
   const writtenAt = await whenWritten(context, path);
   if (!writtenAt || (await lastWork(context, checkpoint)) <= writtenAt + SAME_STEP_MS) return {};
-  if (!(await isFirstTime(context, `resumption ${path}`))) return {};
+  if (!(await markInContext(context, `resumption ${path}`).set())) return {};
   return {
     toAgent: `${TAG} The resumption section of ${JSON.stringify(oneLine(path, 300))} is older than the work done since. Nothing is blocked; unless this step does so, bring its state and next step up to date, so that a fresh context can go on from there.`,
   };
@@ -54,7 +55,7 @@ async function whenWritten({ system, session }: AgentContext, path: string): Pro
     .catch(() => undefined);
   const modifiedAt = (await system.stat((await system.realPath(path)) ?? path))?.modifiedAt ?? 0;
   const digest = digestOf(authored?.text ?? "");
-  const memo = join(projectDir(system, session.project), `resumption-${digestOf(path)}.json`);
+  const memo = projectPath(system, session.project, `resumption-${digestOf(path)}.json`);
   const { writtenAt } = await jsonFile(system, memo, schema).change((known) => {
     if (known?.digest === digest) return known;
     const claimed = (!known && authored?.updatedAt) || modifiedAt;
@@ -66,7 +67,7 @@ async function whenWritten({ system, session }: AgentContext, path: string): Pro
 /** The latest edit or finished agent. Git shows what commands, subagents and earlier sessions wrote. */
 async function lastWork(
   { system, session }: AgentContext,
-  { edited, agentEndedAt = 0 }: Checkpoint,
+  { edited, agentEndedAt = 0 }: JournalHead,
 ): Promise<number> {
   const listed = await git(session.project, [
     "ls-files",

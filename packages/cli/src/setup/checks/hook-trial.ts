@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { TAG } from "@context-guardian/core/internal";
-import { errorLog, nodeSystem } from "@context-guardian/hooks/internal";
+import { nodeSystem, statePath } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import * as z from "zod/mini";
 import { ok } from "../finding.ts";
@@ -58,7 +58,7 @@ export async function tryHook({ command, windowsShell, env, rows, payload }: Tri
     // A hook that cannot work has a message too, but only for the user.
     if (answer.includes("additionalContext") && answer.includes(TAG))
       return ok("Hook run", "the installed hook answered a nearly full context");
-    const logged = await nodeSystem().read(errorLog(nodeSystem(own)));
+    const logged = await nodeSystem().read(statePath(nodeSystem(own), "errors.log"));
     throw new Error(
       `the installed hook said nothing about a nearly full context${logged ? `: ${logged}` : ""}`,
     );

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { plural } from "@context-guardian/core/internal";
-import { errorLogs, LEAST_NODE, type System, sessionsDir, stateDir } from "@context-guardian/hooks/internal";
+import { errorLogs, LEAST_NODE, type System, stateDir, statePath } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import { attempt, fail, ok, warn } from "../finding.ts";
 import type { Finding } from "../installer.ts";
@@ -29,7 +29,7 @@ export function checkStateFolder(system: System): Promise<Finding[]> {
   const folder = stateDir(system);
   const fix = `Make ${folder} a folder that you can write to, with space to spare, or set CONTEXT_GUARDIAN_HOME to another.`;
   return attempt("State folder", fix, async () => {
-    let nearest = sessionsDir(system);
+    let nearest = statePath(system, "sessions");
     while (!fs.existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
     const probe = await fs.mkdtemp(join(nearest, ".doctor-"));
     // A full disk may still take an empty folder.

@@ -7,7 +7,6 @@ import {
   historyOf,
   hostNamed,
   isUnstored,
-  listWithMoved,
   loadSessionContext,
   type System,
   sessionDir,
@@ -40,7 +39,7 @@ export async function recentSessions(system: System, installer: Installer): Prom
     found.push({ context, since: Math.max(since, earliest), activeAt, history });
   };
 
-  const sessions = (await listWithMoved(system, sessionsOf)).filter((session) => session.host === host.name);
+  const sessions = (await sessionsOf(system)).filter((session) => session.host === host.name);
   const seen = sessions.filter(({ activeAt, muted }) => !muted && activeAt > earliest);
   for (const session of seen.slice(0, MOST_SESSIONS)) {
     const context = await loadSessionContext(system, HOSTS, session);

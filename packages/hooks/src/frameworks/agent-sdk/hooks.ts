@@ -5,7 +5,7 @@ import type {
   SyncHookJSONOutput,
 } from "@anthropic-ai/claude-agent-sdk";
 import { type Advice, estimateTokens } from "@context-guardian/core";
-import { type Activity, isOurPrompt } from "@context-guardian/core/internal";
+import { type Activity, isOurPrompt, pinsAfterClear } from "@context-guardian/core/internal";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
 import { authorsIn } from "../../hosts/claude-code/prompts.ts";
 import { activitiesFrom } from "../../transcript/authors.ts";
@@ -63,6 +63,14 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
     return options.maxBudgetUsd === undefined && !resumesUnseenSession;
   }
 
+  async function keepOnlyPins(): Promise<string | undefined> {
+    const journal = guardian.journalOf(id);
+    const pins = await journal.pins();
+    await guardian.forget(id);
+    if (pins.length) await journal.startAfresh(pins);
+    return pinsAfterClear(await journal.read());
+  }
+
   return async (input) => {
     // The host reports only the main conversation's count, which says nothing of a subagent's.
     if (input.agent_id) return {};
@@ -100,8 +108,7 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
           return tell(await guardian.reset(id, { cause: "compaction", room: MAX_HOOK_CONTEXT }));
         }
         // The caller's own /clear changes the subject.
-        if (input.source === "clear" && !relay.cleared()) await guardian.forget(id);
-        return {};
+        return input.source === "clear" && !relay.cleared() ? tell(await keepOnlyPins()) : {};
       default:
         return {};
     }

@@ -6,7 +6,7 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk";
 import type { GuardianOptions } from "@context-guardian/core";
-import { type Activity, appendActivities, DEFAULT_POLICY } from "@context-guardian/core/internal";
+import { type Activity, DEFAULT_POLICY } from "@context-guardian/core/internal";
 import { WINDOWS } from "../../hosts/claude-code/compaction-rules.ts";
 import { type Conversations, conversationsOf, createAdapterGuardian } from "../options.ts";
 import { activitiesIn } from "./activities.ts";
@@ -41,7 +41,7 @@ export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian
     const id = given ?? crypto.randomUUID();
     const relay = createRelay(prompt, options.verbatimPrompts ?? false);
     const usage = () => host.getContextUsage({ detail: "summary" });
-    const keep = (activities: Activity[]) => appendActivities(guardian.store, id, activities, guardian.mask);
+    const keep = (activities: Activity[]) => guardian.journalOf(id).append(activities);
     const guard = guardHook({ guardian, id, relay, options, limit, usage, keep });
     // The host would swallow a failure, such as a store that is down, and run on unguarded.
     const callback: HookCallback = (input) =>

@@ -1,7 +1,7 @@
 import { digestOf } from "@context-guardian/core/internal";
-import type { Abilities, AgentContext } from "../../sessions/context.ts";
-import { isStartedByRun } from "../../sessions/open-context.ts";
-import { sessionDir } from "../../stores/paths.ts";
+import type { Abilities, AgentContext, Host } from "../../state/context.ts";
+import { sessionDir } from "../../state/folder.ts";
+import { isStartedByRun } from "../../state/open-context.ts";
 
 export const NAME = "claude-code";
 
@@ -9,10 +9,13 @@ export const ABILITIES: Abilities = {
   room: 10_000,
   writesTo: "stateFolder",
   recall: "the skill context-guardian:recall",
+  resumeSkill: "/context-guardian:resume",
   rotates: "external",
   addsContextAtStart: true,
   windowSetting: "the variable CLAUDE_CODE_MAX_CONTEXT_TOKENS",
 };
+
+export const VARIABLES: Host["variables"] = { session: "CLAUDE_CODE_SESSION_ID", agentShell: ["CLAUDECODE"] };
 
 /** Claude Code's system prompt and tools, roughly, in tokens. */
 export const OVERHEAD = 18_000;

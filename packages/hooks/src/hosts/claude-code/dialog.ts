@@ -1,8 +1,8 @@
 import type { Call } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { dirname, join } from "../../runtime/path.ts";
-import type { AgentContext } from "../../sessions/context.ts";
 import { askingPermission } from "../../sessions/dialog.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { parseRow } from "../../transcript/lines.ts";
 
 /** The host keeps each process's status in a file, beside the folder of its transcripts. */

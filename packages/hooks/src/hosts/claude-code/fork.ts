@@ -1,6 +1,6 @@
-import type { AgentContext } from "../../sessions/context.ts";
-import { sessionsOf } from "../../sessions/list.ts";
-import type { Session } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { sessionsOf } from "../../state/list.ts";
+import type { Session } from "../../state/session.ts";
 import { forEachRow, linesBackwards } from "../../transcript/lines.ts";
 import { claudeFormat } from "./rows/index.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { join } from "../../runtime/path.ts";
-import { sessionFile, updateSession } from "../../sessions/session.ts";
+import { sessionFile, updateSession } from "../../state/session.ts";
 import { boundary, lines, response, use } from "./fixtures/rows.ts";
 import { HANDOFF, machine } from "./fixtures/session.ts";
 

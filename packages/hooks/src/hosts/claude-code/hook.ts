@@ -1,7 +1,7 @@
 import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import type { HookHost, Outcome, StartSource } from "../../pipeline/host.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { updateSession } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { updateSession } from "../../state/session.ts";
 import { eventOf } from "./events.ts";
 import { findForkParent } from "./fork.ts";
 import { claudeCode } from "./host.ts";

@@ -1,6 +1,6 @@
-import type { Host } from "../../sessions/context.ts";
+import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
-import { ABILITIES, NAME } from "./abilities.ts";
+import { ABILITIES, NAME, VARIABLES } from "./abilities.ts";
 import { openDialog } from "./dialog.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { unwrittenRewind } from "./rewind.ts";
@@ -11,6 +11,7 @@ const files = readingFrom({ recognises: isClaudeRow, format: claudeFormat, pathO
 export const claudeCode: Host = {
   name: NAME,
   abilities: ABILITIES,
+  variables: VARIABLES,
   measure,
   openDialog,
   ...files,

@@ -1,9 +1,8 @@
 import { digestOf, type Limit } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
-import { type JsonFile, jsonFile } from "../../stores/file.ts";
-import { stateDir } from "../../stores/paths.ts";
+import { type JsonFile, jsonFile } from "../../state/files.ts";
+import { statePath } from "../../state/folder.ts";
 import { predictLimit, type Setup, WINDOWS } from "./compaction-rules.ts";
 
 // Where the host compacted by itself is kept as the limit of later sessions with the same set-up.
@@ -27,7 +26,7 @@ export async function openLearnedLimit(
   predicted: Limit,
 ): Promise<LearnedLimit> {
   const fileFor = (...key: unknown[]): JsonFile<{ version: 1; tokens: number }> =>
-    jsonFile(system, join(stateDir(system), "limits", `${digestOf(JSON.stringify(key))}.json`), schema);
+    jsonFile(system, statePath(system, "limits", `${digestOf(JSON.stringify(key))}.json`), schema);
   // The host's rules change between its versions.
   const ofVersion = (window: number) =>
     fileFor(setup.model, setup.version, window, predictLimit({ ...setup, window }).tokens);

@@ -1,8 +1,8 @@
 import { bestLimit, firstCountIn, type Limit } from "@context-guardian/core/internal";
 import { withConfiguredLimit } from "../../limits/configured.ts";
 import type { Measurement } from "../../limits/measurement.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { type Session, updateSession } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { type Session, updateSession } from "../../state/session.ts";
 import { inputRoom, predictLimit, type Setup, thresholdFor, WINDOWS } from "./compaction-rules.ts";
 import { openLearnedLimit } from "./learned-limit.ts";
 import { compactionSettings, settingsFiles } from "./settings.ts";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findContext } from "../../reports/find-context.ts";
 import { statusOf } from "../../reports/status.ts";
-import { nodeSystem } from "../../runtime/node/system.ts";
+import { nodeSystem } from "../../state/node-system.ts";
 import { HOSTS } from "../index.ts";
 import { boundary, lines, prompt, response, result, use } from "./fixtures/rows.ts";
 import { machine } from "./fixtures/session.ts";

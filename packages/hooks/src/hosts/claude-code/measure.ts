@@ -1,8 +1,8 @@
 import { estimateTokens, hasWorked, type Reading, resetsIn } from "@context-guardian/core/internal";
 import type { Measurement } from "../../limits/measurement.ts";
 import { dirname, join } from "../../runtime/path.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { safeName } from "../../stores/paths.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { safeName } from "../../state/folder.ts";
 import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { readTail, type Tail } from "../../transcript/tail.ts";
 import { canRotate, OVERHEAD } from "./abilities.ts";

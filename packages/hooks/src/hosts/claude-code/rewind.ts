@@ -1,6 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
-import type { AgentContext } from "../../sessions/context.ts";
-import type { Session } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import type { Session } from "../../state/session.ts";
 import { rowsBackwards } from "../../transcript/lines.ts";
 import { claudeFormat } from "./rows/index.ts";
 import type { Row } from "./rows/shapes.ts";

@@ -1,9 +1,10 @@
 import { head, parseRecallRequest, printable, TAG, workflowKind } from "@context-guardian/core/internal";
-import { listOwnWords, listPins, pin } from "../../journal/pin.ts";
+import { runForgetCommand } from "../../journal/forget.ts";
+import { listPins, pin } from "../../journal/pin.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
 import { join, resolve } from "../../runtime/path.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { reallyInside } from "../../stores/paths.ts";
+import { reallyInside } from "../../runtime/project.ts";
+import type { AgentContext } from "../../state/context.ts";
 
 // A skill that grants itself a command needs the user's leave each time the model calls it. So ours grant
 // nothing: the hook sees the call, runs the CLI, and hands the model its output.
@@ -14,7 +15,6 @@ const COMMANDS: Record<string, string> = {
   continue: "handoff",
   resume: "resume",
   budget: "budget",
-  forget: "forget",
   recall: "recall",
 };
 
@@ -24,8 +24,7 @@ export async function runSkill(
 ): Promise<string | undefined> {
   // Nobody is asked before a skill runs, so the model must not be able to withdraw the user's words with one.
   if (skill === "forget" && !byUser) return `${TAG} Nothing was forgotten: only the user can do that.`;
-  if (skill === "forget" && !args.trim())
-    return `${TAG} Nothing was forgotten: it needs an id.\n${await listOwnWords(context)}`;
+  if (skill === "forget") return `${TAG} ${await runForgetCommand(context, args)}`;
   if (skill === "pin") return `${TAG} ${await runPin(context, args, byUser)}`;
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
   const { system, session, agent } = context;
@@ -61,14 +60,6 @@ async function allowedArguments(
   args: string,
 ): Promise<string[] | undefined> {
   const unquote = (word: string) => word.replace(/^(["'])(.*)\1$/, "$2");
-  if (skill === "forget")
-    return [
-      "--",
-      ...args
-        .trim()
-        .split(/[\s,]+/)
-        .map(unquote),
-    ];
   if (skill === "recall") return recallArguments(args);
   if (skill === "budget") {
     const options = [...args.matchAll(/(--(?:agents|agent-type|skill|files))[= ]+("[^"]*"|'[^']*'|\S+)/g)];
@@ -77,7 +68,7 @@ async function allowedArguments(
   const target = unquote(args.trim());
   if (skill !== "resume" || !target) return [];
   if (/^(--)?list$/.test(target)) return ["--list"];
-  if (/^(?:ses_)?[0-9a-f]{4}[\w-]*$/.test(target)) return [`--session=${target}`];
+  if (/^(?:[a-z]+_)?[0-9a-f]{4}[\w-]*$/.test(target)) return [`--session=${target}`];
   const path = resolve(session.cwd, target);
   const real = await system.realPath(path);
   const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);

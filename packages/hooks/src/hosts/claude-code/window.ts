@@ -1,7 +1,7 @@
 import { withConfiguredWindow } from "../../limits/configured.ts";
 import type { Measurement } from "../../limits/measurement.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import type { KnownLimit } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import type { KnownLimit } from "../../state/session.ts";
 import { WINDOWS, windowOfModel } from "./compaction-rules.ts";
 
 type Window = Measurement["window"];

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import { readSession, systemOf } from "../../health/spare-folder.ts";
 import type { System } from "../../runtime/system.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { loadContext } from "../../sessions/open-context.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { loadContext } from "../../state/open-context.ts";
+import { readSession } from "../../state/session.ts";
 import { codex } from "./host.ts";
 
 /** The agent that is calling an MCP tool. Codex names it in the call's `_meta`, which the model cannot set. */
@@ -18,5 +18,5 @@ export async function findCodexCaller(
   if (session?.host !== codex.name) return undefined;
   // A subagent's thread id is the `agent_id` that its hooks get.
   const agent = ids?.thread_id === session.id ? undefined : ids?.thread_id;
-  return loadContext(await systemOf(system, session.id), codex, session, agent);
+  return loadContext(system, codex, session, agent);
 }

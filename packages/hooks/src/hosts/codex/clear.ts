@@ -1,5 +1,5 @@
-import type { AgentContext } from "../../sessions/context.ts";
-import { type Session, updateSession } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { type Session, updateSession } from "../../state/session.ts";
 
 /**
  * The session that /clear left. One Codex server runs every terminal's sessions, and

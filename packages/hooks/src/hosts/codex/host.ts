@@ -1,10 +1,11 @@
-import type { Host } from "../../sessions/context.ts";
+import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { codexFormat, isCodexRow } from "./rows/index.ts";
 
 export const codex: Host = {
   name: "codex",
+  variables: { session: "CODEX_SESSION_ID", agentShell: ["CODEX_THREAD_ID"] },
   abilities: {
     // Past about 10,000 bytes Codex cuts the middle out, unless the handler's settings say otherwise.
     room: 9500,

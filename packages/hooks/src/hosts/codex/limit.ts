@@ -1,6 +1,6 @@
 import type { Limit } from "@context-guardian/core/internal";
 import { withConfiguredWindow } from "../../limits/configured.ts";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import type { Findings } from "../../transcript/measure.ts";
 import { compactionSettings } from "./settings.ts";
 

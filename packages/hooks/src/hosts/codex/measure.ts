@@ -1,7 +1,7 @@
 import { couldMatter, digestOf, estimateTokens } from "@context-guardian/core/internal";
 import type { Payload } from "../../command-hook/payload.ts";
 import type { Measurement } from "../../limits/measurement.ts";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { unreportedCompaction } from "../../transcript/compaction.ts";
 import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { linesBackwards } from "../../transcript/lines.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { linesBackwards, parseRow } from "../../transcript/lines.ts";
 import { transcriptOf } from "./measure.ts";
 

@@ -4,8 +4,8 @@ import { readSettingsText } from "../../limits/host-settings.ts";
 import { argumentsOf } from "../../runtime/node/processes.ts";
 import { basename, join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { updateSession } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { updateSession } from "../../state/session.ts";
 
 const KEYS = {
   limit: "model_auto_compact_token_limit",

@@ -1,15 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
-import { listWithMoved, systemOf } from "../../health/spare-folder.ts";
 import { argumentsOf, parentOf } from "../../runtime/node/processes.ts";
 import { basename, dirname, join } from "../../runtime/path.ts";
+import { findProject } from "../../runtime/project.ts";
 import type { System } from "../../runtime/system.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { sessionsOf } from "../../sessions/list.ts";
-import { isLive } from "../../sessions/liveness.ts";
-import { loadContext, unstoredContext } from "../../sessions/open-context.ts";
-import type { Session } from "../../sessions/session.ts";
-import { findProject } from "../../stores/paths.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { sessionsOf } from "../../state/list.ts";
+import { isLive } from "../../state/liveness.ts";
+import { loadContext, unstoredContext } from "../../state/open-context.ts";
+import type { Session } from "../../state/session.ts";
 import { rowsBackwards } from "../../transcript/lines.ts";
 import { gemini } from "./host.ts";
 import { awaitsSubagent } from "./measure.ts";
@@ -28,7 +27,7 @@ const REACH = 16 * 1024 * 1024;
  */
 export async function findGeminiCaller(system: System, call: McpCall): Promise<AgentContext | undefined> {
   const project = await findProject(system, process.cwd());
-  const open = (await listWithMoved(system, (each) => sessionsOf(each, project))).filter(
+  const open = (await sessionsOf(system, project)).filter(
     (session) => session.host === gemini.name && (session.pid ? isLive(system, session) : !session.ended),
   );
   const hostPid = await findHostProcess();
@@ -48,12 +47,11 @@ export async function findGeminiCaller(system: System, call: McpCall): Promise<A
     // Older versions write a call only once it has ended.
     const [only, rival] = sessions;
     return only?.pid && !rival && !awaitsSubagent(only.transcript)
-      ? loadContext(await systemOf(system, only.id), gemini, only)
+      ? loadContext(system, gemini, only)
       : undefined;
   }
   const { session, transcript } = caller;
-  if (transcript === session.transcript)
-    return loadContext(await systemOf(system, session.id), gemini, session);
+  if (transcript === session.transcript) return loadContext(system, gemini, session);
   // No hook tells of a subagent, so nothing is stored for it.
   return { ...(await unstoredContext(system, gemini, session.cwd, transcript)), agent: basename(transcript) };
 }

@@ -1,7 +1,7 @@
 import { readSettingsText } from "../../limits/host-settings.ts";
 import { argumentsOf } from "../../runtime/node/processes.ts";
 import { dirname, join } from "../../runtime/path.ts";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { geminiSettingsFiles } from "./settings.ts";
 
 const HEADLESS = /^(?:-p|--prompt(?:=.*)?)$/s;

@@ -1,10 +1,11 @@
-import type { Host } from "../../sessions/context.ts";
+import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { measure } from "./measure.ts";
 import { geminiFormat, isGeminiRow } from "./rows/index.ts";
 
 export const gemini: Host = {
   name: "gemini",
+  variables: { agentShell: ["GEMINI_CLI"] },
   abilities: {
     // The host sets no cap on what comes with a prompt, and its model cannot read our files. This bound is our own.
     room: 100_000,

@@ -2,7 +2,7 @@ import type { Limit } from "@context-guardian/core/internal";
 import { parse } from "jsonc-parser";
 import { withConfiguredWindow } from "../../limits/configured.ts";
 import { hostSettings } from "../../limits/host-settings.ts";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import type { Findings } from "../../transcript/measure.ts";
 import { geminiSettingsFiles } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import { estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import type { Payload } from "../../command-hook/payload.ts";
 import type { Measurement } from "../../limits/measurement.ts";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { unreportedCompaction } from "../../transcript/compaction.ts";
 import { rowsBackwards } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";

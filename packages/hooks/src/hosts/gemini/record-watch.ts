@@ -1,9 +1,9 @@
 import { marked } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import type { RecordWatch } from "../../pipeline/host.ts";
-import { join } from "../../runtime/path.ts";
-import type { AgentContext } from "../../sessions/context.ts";
-import { jsonFile } from "../../stores/file.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { jsonFile } from "../../state/files.ts";
+import { agentPath } from "../../state/folder.ts";
 import { forEachRow } from "../../transcript/lines.ts";
 
 // Gemini CLI shortens old tool results as its history grows, and with them a record that came in one. It writes
@@ -45,8 +45,8 @@ export const recordWatch: RecordWatch = {
   },
 };
 
-function fileOf({ system, dir }: AgentContext) {
-  return jsonFile(system, join(dir, "record-watch.json"), schema);
+function fileOf(context: AgentContext) {
+  return jsonFile(context.system, agentPath(context, "record-watch.json"), schema);
 }
 
 function readOn(watch: Watch): Watch {

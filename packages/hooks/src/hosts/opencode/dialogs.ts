@@ -1,7 +1,7 @@
 import { oneLine } from "@context-guardian/core/internal";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { askingPermission } from "../../sessions/dialog.ts";
-import { updateSession } from "../../sessions/session.ts";
+import { updateSession } from "../../state/session.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** The fields of the events by which opencode opens a dialog, closes one, or ends a turn. */

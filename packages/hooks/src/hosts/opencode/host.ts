@@ -10,6 +10,8 @@ const RECENT_MESSAGES = 100;
 export function opencodeHost(client?: Client): InProcessHost {
   return inProcessHost({
     name: "opencode",
+    // Our plugin sets the first.
+    variables: { session: "OPENCODE_SESSION_ID", agentShell: ["OPENCODE"] },
     launcher: "opencode --prompt",
     windowSetting: `the model's "limit" in opencode.json`,
     openDialog: async ({ session: { dialog, pid } }) => (dialog?.pid === pid ? dialog?.question : undefined),

@@ -2,7 +2,7 @@ import { marked, printable, RECALL_TOOL, TAG } from "@context-guardian/core/inte
 import * as z from "zod/mini";
 import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
 import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
-import { nodeSystem } from "../../runtime/node/system.ts";
+import { nodeSystem } from "../../state/node-system.ts";
 import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
 import { dialogTracker } from "./dialogs.ts";
 import { opencodeHost } from "./host.ts";

@@ -1,11 +1,12 @@
 // @ts-expect-error opencode provides this module to the plugins of its terminal interface.
+
 import { jsx } from "@opentui/solid/jsx-runtime";
 // @ts-expect-error And this one.
 import { createSignal, onCleanup } from "solid-js";
-import { readSession, systemOf } from "../../health/spare-folder.ts";
 import { type FillLine, fillLine } from "../../in-process/fill.ts";
-import { nodeSystem } from "../../runtime/node/system.ts";
-import { loadContext } from "../../sessions/open-context.ts";
+import { nodeSystem } from "../../state/node-system.ts";
+import { loadContext } from "../../state/open-context.ts";
+import { readSession } from "../../state/session.ts";
 import { opencodeHost } from "./host.ts";
 
 interface TuiApi {
@@ -27,7 +28,7 @@ async function tui({ theme, slots }: TuiApi): Promise<void> {
   const [system, host] = [nodeSystem(), opencodeHost()];
   const lineOf = async (id: string) => {
     const session = await readSession(system, id);
-    return session && fillLine(await loadContext(await systemOf(system, id), host, session));
+    return session && fillLine(await loadContext(system, host, session));
   };
   slots.register({
     slots: {

@@ -6,6 +6,7 @@ import { activitiesOfRow, isPiRow, readSession } from "./rows.ts";
 export function piHost(live?: PiContext["sessionManager"]): InProcessHost {
   return inProcessHost({
     name: "pi",
+    variables: { session: "PI_SESSION_ID", agentShell: ["PI_CODING_AGENT"] },
     launcher: "pi",
     activitiesSince: async (context, cursor, visit) =>
       readSession(context, cursor, visit, live?.getSessionId() === context.session.id ? live : undefined),

@@ -4,7 +4,7 @@ import { fillLine } from "../../in-process/fill.ts";
 import { createGuard, failureReporter, type Guard, RECALL_FAILED } from "../../in-process/guard.ts";
 import { limitFrom, type ModelLimit } from "../../in-process/host.ts";
 import type { StartSource } from "../../pipeline/host.ts";
-import { nodeSystem } from "../../runtime/node/system.ts";
+import { nodeSystem } from "../../state/node-system.ts";
 import type { Message, Pi, PiContext } from "./api.ts";
 import { piHost } from "./host.ts";
 import { markWhatWasTyped } from "./inputs.ts";

@@ -1,5 +1,5 @@
-import { journalOf } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
+import { entriesOf } from "../fixtures/transcripts.ts";
 import { readSession } from "./rows.ts";
 
 const START = Date.parse("2026-01-01");
@@ -42,7 +42,7 @@ function piSession() {
         (activity) => activities.push(activity),
         live,
       );
-      return (await journalOf(activities, (text) => text)).map(({ text }) => text);
+      return (await entriesOf(activities)).map(({ text }) => text);
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { withoutCost } from "../../in-process/conversation.ts";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { anything } from "../../transcript/fields.ts";
 import { forEachRow, parseRow } from "../../transcript/lines.ts";
 import type { Message, PiContext } from "./api.ts";

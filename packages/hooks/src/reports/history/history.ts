@@ -1,9 +1,9 @@
-import { type Activity, handoffSavedAt, readJournal, tokensIn } from "@context-guardian/core/internal";
-import { listWithMoved } from "../../health/spare-folder.ts";
+import { type Activity, handoffSavedAt, tokensIn } from "@context-guardian/core/internal";
+import { journalOf } from "../../journal/journal.ts";
 import type { System } from "../../runtime/system.ts";
-import type { AgentContext, Host } from "../../sessions/context.ts";
-import { sessionsOfRepository } from "../../sessions/list.ts";
-import type { Session } from "../../sessions/session.ts";
+import type { AgentContext, Host } from "../../state/context.ts";
+import { sessionsOfRepository } from "../../state/list.ts";
+import type { Session } from "../../state/session.ts";
 import { forEachActivity } from "../../transcript/activities.ts";
 import { loadSessionContext } from "../find-context.ts";
 import { groupIntoTasks } from "../tasks/group.ts";
@@ -26,7 +26,7 @@ export async function sessionsOfTask(
   hosts: Host[],
   session: Session,
 ): Promise<AgentContext[]> {
-  const stored = await listWithMoved(system, (each) => sessionsOfRepository(each, session));
+  const stored = await sessionsOfRepository(system, session);
   const tasks = await groupIntoTasks(system, stored);
   const { sessions = [session] } =
     tasks.find((task) => task.sessions.some(({ id }) => id === session.id)) ?? {};
@@ -68,7 +68,9 @@ async function readTimeline(context: AgentContext, room: RoomTally): Promise<Tim
 
 /** The agent is told of a save only if we asked for it and another step follows. The journal knows of them all. */
 async function addUnacknowledgedSaves(context: AgentContext, recorded: RecordedContext[]): Promise<void> {
-  const entries = await readJournal(context.store, context.key).catch(() => []);
+  const entries = await journalOf(context)
+    .ownLines()
+    .catch(() => []);
   const saves = entries.flatMap(({ kind, at }) => (kind === "handoff" ? at : []));
   const times = [...new Set([...saves, handoffSavedAt(context.snapshot) ?? 0])];
   for (const { steps, ending } of recorded) {

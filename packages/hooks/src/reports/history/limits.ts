@@ -1,6 +1,6 @@
 import { bestLimit, type Limit } from "@context-guardian/core/internal";
-import type { AgentContext } from "../../sessions/context.ts";
-import type { KnownLimit } from "../../sessions/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import type { KnownLimit } from "../../state/session.ts";
 import type { Fill } from "../status.ts";
 import type { RecordedContext } from "./timeline.ts";
 

@@ -8,7 +8,7 @@ import {
   step,
   tokensIn,
 } from "@context-guardian/core/internal";
-import type { AgentContext } from "../../sessions/context.ts";
+import type { AgentContext } from "../../state/context.ts";
 import { fillOf } from "../status.ts";
 import { limitOf } from "./limits.ts";
 import type { RecordedContext } from "./timeline.ts";

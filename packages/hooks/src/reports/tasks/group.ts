@@ -1,6 +1,6 @@
 import type { System } from "../../runtime/system.ts";
-import type { ListedSession } from "../../sessions/liveness.ts";
-import { storedCheckpoint } from "./stored-checkpoint.ts";
+import type { ListedSession } from "../../state/liveness.ts";
+import { storedHead } from "../../state/open-context.ts";
 
 /** One piece of work. It gets a new session at each rotation by `run`, restoring /clear, and `resume`. */
 export interface Task {
@@ -17,7 +17,7 @@ export async function groupIntoTasks(system: System, sessions: ListedSession[]):
   const runs = sessionsByRunTask(sessions);
   const tasks: Task[] = [];
   for (const current of sessions) {
-    const continued = takenOver.size ? ((await storedCheckpoint(system, current.id))?.continues ?? []) : [];
+    const continued = takenOver.size ? ((await storedHead(system, current.id))?.lasting.continues ?? []) : [];
     const ofRun = current.run ? (runs.get(current.run.id) ?? []) : [];
     const earlier = [
       ...continued.flatMap((id) => takenOver.get(id) ?? []),

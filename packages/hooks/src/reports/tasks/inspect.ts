@@ -1,18 +1,18 @@
-import type { Checkpoint } from "@context-guardian/core/internal";
-import { currentFigures } from "../../journal/checkpoint.ts";
-import { join } from "../../runtime/path.ts";
+import type { JournalHead } from "@context-guardian/core/internal";
+import { currentFigures } from "../../journal/journal.ts";
 import type { System } from "../../runtime/system.ts";
-import type { AgentContext, Host } from "../../sessions/context.ts";
-import { isLive, type ListedSession } from "../../sessions/liveness.ts";
-import { ENTRY_FILES } from "../../stores/file.ts";
+import type { AgentContext, Host } from "../../state/context.ts";
+import { ENTRY_FILES } from "../../state/files.ts";
+import { agentPath } from "../../state/folder.ts";
+import { isLive, type ListedSession } from "../../state/liveness.ts";
+import { storedHead } from "../../state/open-context.ts";
 import { loadSessionContext } from "../find-context.ts";
 import { type Standing, standingOf } from "./state.ts";
-import { storedCheckpoint } from "./stored-checkpoint.ts";
 
 export interface InspectedSession extends Standing {
   context: AgentContext;
   /** What it has taken from the transcript just now is not masked. */
-  checkpoint: Checkpoint;
+  checkpoint: JournalHead;
   activeAt: number;
 }
 
@@ -23,7 +23,7 @@ export async function inspectSession(
   session: ListedSession,
 ): Promise<InspectedSession> {
   const context = await loadSessionContext(system, hosts, session);
-  const judgeBy = async (checkpoint: Checkpoint): Promise<InspectedSession> => {
+  const judgeBy = async (checkpoint: JournalHead): Promise<InspectedSession> => {
     // Quiet steps write none of our files.
     const activeAt = Math.max(session.activeAt, checkpoint.calledAt ?? 0, checkpoint.lastReply?.at ?? 0);
     const current = { ...session, activeAt };
@@ -35,8 +35,8 @@ export async function inspectSession(
   };
 
   // A checkpoint of the first format has no cursor, and lacks the last reply.
-  const stored = await storedCheckpoint(system, session.id);
-  if (stored?.cursor) {
+  const stored = await storedHead(system, session.id);
+  if (stored?.cursor && !stored.isStale) {
     const byStored = await judgeBy(stored);
     if (await hasFinalCheckpoint(context)) return byStored;
     // A host without a transcript file must be started to be read. That is worth it only to check a stale "blocked" or "done".
@@ -48,6 +48,6 @@ export async function inspectSession(
 
 /** A session takes a checkpoint as it ends, unless its host cuts that hook short. */
 async function hasFinalCheckpoint({ system, session, dir }: AgentContext): Promise<boolean> {
-  const writtenAt = (await system.stat(join(dir, ENTRY_FILES.checkpoint)))?.modifiedAt ?? 0;
+  const writtenAt = (await system.stat(agentPath({ dir }, ENTRY_FILES.checkpoint)))?.modifiedAt ?? 0;
   return !!session.ended && writtenAt >= session.ended.at;
 }

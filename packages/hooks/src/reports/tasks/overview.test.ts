@@ -3,11 +3,11 @@ import { expect, test } from "vitest";
 import { response, result, use } from "../../hosts/claude-code/fixtures/rows.ts";
 import { DEAD, HANDOFF, machine } from "../../hosts/claude-code/fixtures/session.ts";
 import { HOSTS } from "../../hosts/index.ts";
-import { nodeSystem } from "../../runtime/node/system.ts";
 import { join } from "../../runtime/path.ts";
-import { recordCost } from "../../sessions/cost.ts";
-import { sessionsOfRepository } from "../../sessions/list.ts";
-import { sessionFile } from "../../sessions/session.ts";
+import { saveCost } from "../../state/cost.ts";
+import { sessionsOfRepository } from "../../state/list.ts";
+import { nodeSystem } from "../../state/node-system.ts";
+import { sessionFile } from "../../state/session.ts";
 import { continuationOf } from "../continuation.ts";
 import { findContext } from "../find-context.ts";
 import { listResumable, pickDefault } from "../resume.ts";
@@ -161,7 +161,7 @@ test("a task is one row through a compaction and a resume from a removed worktre
   const first = await working(place, { pid: DEAD, cwd: worktree });
   await first.save(await first.step(150_000), 151_000);
   await first.compact();
-  await recordCost(first.system, first.id, 1.5);
+  await saveCost(first.system, first.id, 1.5);
   rmSync(worktree, { recursive: true });
   expect(await rowsOf(place)).toMatchObject([
     { state: "died", worktree, worktreeRemoved: true, contexts: 2 },
@@ -171,7 +171,7 @@ test("a task is one row through a compaction and a resume from a removed worktre
   const { prompt } = await continuationOf(earlier, place.project);
   expect(prompt).toContain("which has been removed");
   const second = await working(place, {}, prompt);
-  await recordCost(second.system, second.id, 0.25);
+  await saveCost(second.system, second.id, 0.25);
   expect(await second.compact()).toContain(HANDOFF);
   await say(second, "STATUS: done");
   await second.end();

@@ -6,17 +6,16 @@ import {
   oneLine,
   tokensIn,
 } from "@context-guardian/core/internal";
-import { systemOf } from "../../health/spare-folder.ts";
 import type { System } from "../../runtime/system.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
-import type { AgentContext, Host } from "../../sessions/context.ts";
-import { costOf } from "../../sessions/cost.ts";
-import { isLive, type ListedSession } from "../../sessions/liveness.ts";
+import type { AgentContext, Host } from "../../state/context.ts";
+import { costOf } from "../../state/cost.ts";
+import { isLive, type ListedSession } from "../../state/liveness.ts";
+import { storedHead } from "../../state/open-context.ts";
 import { fillOf } from "../status.ts";
 import { groupIntoTasks, type Task } from "./group.ts";
 import { inspectSession } from "./inspect.ts";
 import type { TaskState } from "./state.ts";
-import { storedCheckpoint } from "./stored-checkpoint.ts";
 
 /** What `sessions --json` prints for a task. Programs rely on it: add fields, and change none. */
 export interface TaskRow {
@@ -99,11 +98,7 @@ async function rowOf(
   const worktree = current.worktree ?? current.project;
   let cost = await costOf(context.system, current, checkpoint);
   for (const earlier of sessions.slice(0, -1)) {
-    const spent = await costOf(
-      await systemOf(system, earlier.id),
-      earlier,
-      await storedCheckpoint(system, earlier.id),
-    );
+    const spent = await costOf(system, earlier, await storedHead(system, earlier.id));
     if (spent) cost = (cost ?? 0) + spent;
   }
   return {

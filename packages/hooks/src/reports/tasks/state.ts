@@ -1,14 +1,14 @@
 import {
-  type Checkpoint,
   hasUnusedHandoff,
+  type JournalHead,
   openTodos,
   reportOf,
   type Snapshot,
   tail,
 } from "@context-guardian/core/internal";
 import type { System } from "../../runtime/system.ts";
-import { isLive, isRunning, type ListedSession } from "../../sessions/liveness.ts";
-import type { RunTask, TaskOutcome } from "../../sessions/task.ts";
+import { isLive, isRunning, type ListedSession } from "../../state/liveness.ts";
+import type { RunTask, TaskOutcome } from "../../state/run-task.ts";
 
 /**
  * `stopped` is a task that `run` gave up on. `ended` is a session that was closed with nothing to show whether
@@ -34,7 +34,7 @@ const STOPPED: Record<Exclude<TaskOutcome, "done" | "blocked">, string> = {
 export function standingOf(
   system: System,
   session: ListedSession,
-  checkpoint: Checkpoint,
+  checkpoint: JournalHead,
   snapshot: Snapshot,
   dialog: string | undefined,
 ): Standing {
@@ -63,7 +63,7 @@ function standingUnderRun(
   system: System,
   session: ListedSession,
   { ending, runner }: RunTask,
-  { lastReply, calledAt = 0 }: Checkpoint,
+  { lastReply, calledAt = 0 }: JournalHead,
 ): Standing | undefined {
   if (!ending) return { state: isRunning(system, runner) || isLive(system, session) ? "running" : "died" };
   const { outcome, reason, at } = ending;
@@ -74,7 +74,7 @@ function standingUnderRun(
 }
 
 /** What the agent said as it ended its turn. Undefined in the middle of a turn. */
-function finalReplyIn({ lastReply, calledAt = 0 }: Checkpoint): string | undefined {
+function finalReplyIn({ lastReply, calledAt = 0 }: JournalHead): string | undefined {
   return lastReply && lastReply.at > calledAt ? lastReply.text : undefined;
 }
 

@@ -1,8 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { Script } from "node:vm";
-import { stateDir } from "../../stores/paths.ts";
-import { homeOf } from "./home.ts";
 
 const wrap = (source: Buffer) => `(function (require, __filename, __dirname) {${source}\n})`;
 
@@ -12,9 +10,8 @@ const wrap = (source: Buffer) => `(function (require, __filename, __dirname) {${
  * of the compiled form, and is used only if all of it agrees. (Loading `node:crypto` for a checksum would cost a
  * third of what the cache saves.)
  */
-export function runCached(bundle: string, require: NodeJS.Require): void {
+export function runCached(bundle: string, folder: string, require: NodeJS.Require): void {
   const source = readFileSync(bundle);
-  const folder = `${stateDir({ env: process.env, home: homeOf(process.env) })}/cache`;
   const cache = `${folder}/${basename(bundle)}-${source.length}-${process.version}-${process.arch}`;
   const cachedData = attempt(() => readCache(cache, source));
 

@@ -1,10 +1,12 @@
 import {
   closeSync,
+  fsyncSync,
   lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   unlinkSync,
@@ -13,7 +15,6 @@ import {
 import { dirname, normalize } from "../path.ts";
 import type { System } from "../system.ts";
 import { retryWhileBusy } from "./busy.ts";
-import { logError } from "./error-log.ts";
 import { homeOf } from "./home.ts";
 import { startOf } from "./processes.ts";
 
@@ -48,15 +49,43 @@ export function isAlive(pid: number): boolean {
   return unless(["ESRCH"], false, () => unless(["EPERM"], true, () => process.kill(pid, 0)));
 }
 
+/** Windows cannot flush a folder, nor a file that is open only for reading. */
+function flush(path: string): void {
+  unless([...MISSING, "EISDIR", "EPERM", "EINVAL"], undefined, () => {
+    const file = openSync(path, process.platform === "win32" ? "r+" : "r");
+    try {
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+  });
+}
+
+let space: string | undefined;
+
+/** Linux alone has process namespaces. Two machines that share a drive differ in their boot. */
+function processSpace(): string {
+  space ??= unless(
+    [...MISSING, "EACCES"],
+    "",
+    () =>
+      readFileSync("/proc/sys/kernel/random/boot_id", "utf8").slice(0, 8) + readlinkSync("/proc/self/ns/pid"),
+  );
+  return space;
+}
+
 /** The calls are synchronous: a hook has nothing else to do, and starting the thread pool costs more than they do. */
-export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
+export function systemOnNode(
+  env: NodeJS.ProcessEnv,
+  log: (system: System, error: unknown) => undefined,
+): System {
   // An exception costs more than a second system call, and most of the files that a step looks for are absent.
   const lstat = (path: string) =>
     unless(MISSING, undefined, () => lstatSync(path, { throwIfNoEntry: false }));
   const system: System = {
     env,
     home: homeOf(env),
-    processes: { self: process.pid, isAlive, startOf },
+    processes: { self: process.pid, space: processSpace, isAlive, startOf },
     async stat(path) {
       const file = lstat(path);
       return file && { kind: file.isFile() ? "file" : "other", size: file.size, modifiedAt: file.mtimeMs };
@@ -71,8 +100,16 @@ export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
     },
     rename: async (from, to) => retryWhileBusy(() => renameSync(from, to)),
     remove: async (path) => retryWhileBusy(() => unless(MISSING, undefined, () => unlinkSync(path))),
+    flush: async (path) => [path, dirname(path)].forEach(flush),
+    isOwnFolder(path) {
+      const found = unless(["EACCES"], undefined, () => lstat(path));
+      return (
+        !!found?.isDirectory() &&
+        (!process.getuid || (found.uid === process.getuid() && !(found.mode & 0o077)))
+      );
+    },
     sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
-    log: async (error) => logError(system, error),
+    log: async (error) => log(system, error),
   };
   return system;
 }

@@ -1,5 +1,5 @@
-import type { Host } from "../../../sessions/context.ts";
-import { ABILITIES, NAME } from "../abilities.ts";
+import type { Host } from "../../../state/context.ts";
+import { ABILITIES, NAME, VARIABLES } from "../abilities.ts";
 
 const needsNode = () => Promise.reject(new Error("The mod cannot read a transcript"));
 
@@ -7,6 +7,7 @@ const needsNode = () => Promise.reject(new Error("The mod cannot read a transcri
 export const modHost: Host = {
   name: NAME,
   abilities: ABILITIES,
+  variables: VARIABLES,
   measure: needsNode,
   activitiesSince: needsNode,
 };

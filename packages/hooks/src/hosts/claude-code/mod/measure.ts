@@ -2,7 +2,7 @@ import { couldMatter, estimateTokens, type Limit } from "@context-guardian/core/
 import type { Measurement } from "../../../limits/measurement.ts";
 import { rememberLimit } from "../../../limits/remember.ts";
 import type { System } from "../../../runtime/system.ts";
-import type { AgentContext } from "../../../sessions/context.ts";
+import type { AgentContext } from "../../../state/context.ts";
 import { canRotate, OVERHEAD } from "../abilities.ts";
 import { refusalFor, WINDOWS, windowOfModel, withPercentOverride } from "../compaction-rules.ts";
 import { findLimit, forgetHostLimits } from "../limit.ts";

@@ -1,7 +1,4 @@
 import { LEAST_NODE } from "../../../runtime/least-node.ts";
-import { join } from "../../../runtime/path.ts";
-import type { System } from "../../../runtime/system.ts";
-import { sessionDir, withSpareFolder } from "../../../stores/paths.ts";
 import type { Engine } from "./api.ts";
 
 // The mod asks for handoffs, but it is the command hooks that approve the write and restore it. Where either side
@@ -13,16 +10,6 @@ let isSupported: Promise<boolean> | undefined;
 export function canRunHere($: Engine): Promise<boolean> {
   isSupported ??= Promise.all([hasFileApi($), hasNode($)]).then((checks) => checks.every(Boolean));
   return isSupported;
-}
-
-/** Whether the command hooks have recorded this session, and keep it in the usual state folder. */
-export async function isKeptByHooks(system: System, sessionId: string): Promise<boolean> {
-  const [recorded, moved] = await Promise.all(
-    [join(sessionDir(system, sessionId), "session.json"), sessionDir(withSpareFolder(system), sessionId)].map(
-      (path) => system.stat(path).catch(() => undefined),
-    ),
-  );
-  return !!recorded && !moved;
 }
 
 /**

@@ -9,9 +9,10 @@ import {
 } from "@context-guardian/core/internal";
 import { warningsOf, warnOnce } from "../../../health/warnings.ts";
 import { observe } from "../../../pipeline/observe.ts";
-import type { AgentContext } from "../../../sessions/context.ts";
-import { loadContext, openContext } from "../../../sessions/open-context.ts";
-import { sessionFile, updateSession } from "../../../sessions/session.ts";
+import type { AgentContext } from "../../../state/context.ts";
+import { isInUsualFolder } from "../../../state/folder.ts";
+import { loadContext, openContext } from "../../../state/open-context.ts";
+import { readSession, updateSession } from "../../../state/session.ts";
 import { HEARTBEAT } from "../abilities.ts";
 import { turnEventOf } from "../events.ts";
 import { addressOf, type Payload, parsePayload } from "../payload.ts";
@@ -19,7 +20,7 @@ import { claudeMemRemark } from "../settings.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
 import { modHost } from "./host.ts";
 import { latestReplies, measureInHost, takeHostLimit } from "./measure.ts";
-import { canRunHere, isKeptByHooks } from "./readiness.ts";
+import { canRunHere } from "./readiness.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
 import { followsHandledStep, needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
@@ -77,7 +78,7 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     const turnEvent = turnEventOf(payload);
     // Taking over an earlier session needs Node.
     if (!turnEvent || resumedBy(payload.prompt ?? "")) return undefined;
-    if (!(await isKeptByHooks(system, payload.session_id))) return undefined;
+    if (!(await isInUsualFolder(system, payload.session_id))) return undefined;
     const context = await openContext(system, modHost, addressOf(system, payload));
     if (!context.policy.enabled) return {};
     if (!context.agent) await beat($, context);
@@ -85,7 +86,7 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     if (!measurement) return undefined;
     if (isDue(context.snapshot.state)) measurement.replies = await latestReplies($, context);
     const observed = await observe(context, turnEvent, measurement, {
-      async takeCheckpoint() {
+      async updateJournal() {
         const taken = checkpointThroughCli($, context).catch(system.log);
         // Only a request for a handoff uses what the checkpoint finds: the workflow file to bring up to date.
         if (isDue(context.snapshot.state)) await taken;
@@ -165,7 +166,7 @@ async function withMainContext($: Engine, work: (context: AgentContext) => Promi
   const system = modSystem($, env);
   try {
     const id = await $.session.id();
-    const session = (await isKeptByHooks(system, id)) && (await sessionFile(system, id).read());
+    const session = (await isInUsualFolder(system, id)) && (await readSession(system, id));
     if (!session) setStatusLine($, undefined);
     else await work(await loadContext(system, modHost, session));
   } catch (error) {

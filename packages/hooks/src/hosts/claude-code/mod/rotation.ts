@@ -1,7 +1,7 @@
 import { awaitsRotation, continuationPrompt, reportOf } from "@context-guardian/core/internal";
 import { sendEvent } from "../../../pipeline/send-event.ts";
-import type { AgentContext } from "../../../sessions/context.ts";
-import { isStartedByRun } from "../../../sessions/open-context.ts";
+import type { AgentContext } from "../../../state/context.ts";
+import { isStartedByRun } from "../../../state/open-context.ts";
 import { heartbeatOf } from "../abilities.ts";
 import type { Engine, TurnEnd } from "./api.ts";
 import { showToUser } from "./system.ts";

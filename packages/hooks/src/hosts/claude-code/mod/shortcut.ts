@@ -1,5 +1,5 @@
 import { isUneventful, limitIn } from "@context-guardian/core/internal";
-import type { AgentContext } from "../../../sessions/context.ts";
+import type { AgentContext } from "../../../state/context.ts";
 import type { Payload } from "../payload.ts";
 import type { Engine } from "./api.ts";
 import { DOUBT, trafficOf } from "./measure.ts";

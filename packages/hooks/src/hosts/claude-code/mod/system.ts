@@ -1,9 +1,9 @@
 import { TAG } from "@context-guardian/core/internal";
 import { partFailed } from "../../../health/failures.ts";
-import { errorLine, errorLog, MAX_LOG } from "../../../runtime/errors.ts";
 import { normalize } from "../../../runtime/path.ts";
 import type { System } from "../../../runtime/system.ts";
-import type { AgentContext } from "../../../sessions/context.ts";
+import type { AgentContext } from "../../../state/context.ts";
+import { errorLine, MAX_LOG, statePath } from "../../../state/folder.ts";
 import type { Engine } from "./api.ts";
 
 export type Env = System["env"];
@@ -73,9 +73,9 @@ export function modSystem($: Engine, env: Env): System {
     sleep: (milliseconds) => $.clock.sleep(milliseconds),
     async log(error) {
       // There is no append. If this fails too, the command hook that takes over will log its own failure.
-      const earlier = (await system.read(errorLog(system)).catch(() => "")) ?? "";
+      const earlier = (await system.read(statePath(system, "errors.log")).catch(() => "")) ?? "";
       await $.fs
-        .write(errorLog(system), (earlier.length < MAX_LOG ? earlier : "") + errorLine(error))
+        .write(statePath(system, "errors.log"), (earlier.length < MAX_LOG ? earlier : "") + errorLine(error))
         .catch(() => {});
     },
   };

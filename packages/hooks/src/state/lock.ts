@@ -15,7 +15,7 @@ export async function withLock<T>(system: System, path: string, work: () => Prom
   const lock = `${path}.lock`;
   // Waiting is counted in sleeps, since the clock may jump.
   let seen = { holder: "", waited: 0 };
-  while (!(await system.create(lock, uniqueToken(system)))) {
+  while (!(await system.create(lock, `${uniqueToken(system)} ${system.processes?.space() ?? ""}`))) {
     const holder = (await system.read(lock)) ?? "";
     if (holder !== seen.holder) seen = { holder, waited: 0 };
     if (seen.waited >= maxWaitFor(system, holder)) {
@@ -36,5 +36,7 @@ export async function withLock<T>(system: System, path: string, work: () => Prom
 function maxWaitFor({ processes }: System, holder: string): number {
   const pid = Number.parseInt(holder, 10);
   if (!pid || !processes) return MAX_WAIT_MS.unknownHolder;
-  return processes.isAlive(pid) ? MAX_WAIT_MS.liveHolder : 0;
+  // The id of a process in another container says nothing here.
+  const [, space = processes.space()] = holder.split(" ");
+  return space !== processes.space() || processes.isAlive(pid) ? MAX_WAIT_MS.liveHolder : 0;
 }

@@ -37,6 +37,8 @@ export interface Warning {
 export interface Host {
   name: string;
   abilities: Abilities;
+  /** What is set for the commands that its agent runs: the session's id, and any other signs of the agent's shell. */
+  variables: { session?: string; agentShell: string[] };
   /** How full the context is now. Writes nothing. */
   measure(context: AgentContext): Promise<Measurement>;
   /**
@@ -68,7 +70,8 @@ export interface Abilities {
   addsContextAtStart: boolean;
   /** How the model searches the journal. Default "the recall tool". */
   recall?: string;
-  /** For a host without our skills: the command that opens a session with its argument as the first prompt. */
+  /** How the user loads earlier work: with our skill, or by a command that opens a session with a first prompt. */
+  resumeSkill?: string;
   launcher?: string;
   /** Where the user can tell the host itself the size of a model's window. */
   windowSetting?: string;

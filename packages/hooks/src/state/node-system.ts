@@ -1,18 +1,24 @@
 import { closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
-import { temporaryDir } from "../../stores/paths.ts";
-import { errorLine, errorLog, MAX_LOG } from "../errors.ts";
-import { dirname, join } from "../path.ts";
-import type { System } from "../system.ts";
+import { systemOnNode } from "../runtime/node/system.ts";
+import { dirname, join } from "../runtime/path.ts";
+import { temporaryDir } from "../runtime/project.ts";
+import type { System } from "../runtime/system.ts";
+import { errorLine, inFolder, MAX_LOG, statePath } from "./folder.ts";
 
 /** The log in the state folder, then the one that is used when that folder cannot be written. */
 export function errorLogs(system: System): string[] {
   return [
-    errorLog(system),
+    statePath(inFolder(system, "usual"), "errors.log"),
     join(temporaryDir(system), `context-guardian-${process.getuid?.() ?? "errors"}.log`),
   ];
 }
 
-export function logError(system: System, error: unknown): undefined {
+/** The machine that we run on, with its failures going to our error log. */
+export function nodeSystem(env: NodeJS.ProcessEnv = process.env): System {
+  return systemOnNode(env, logError);
+}
+
+function logError(system: System, error: unknown): undefined {
   const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_WRONLY } = constants;
   for (const path of errorLogs(system)) {
     try {

@@ -1,20 +1,19 @@
-import type { Checkpoint } from "@context-guardian/core/internal";
+import type { JournalHead } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { jsonFile } from "../stores/file.ts";
-import { sessionDir } from "../stores/paths.ts";
+import { jsonFile } from "./files.ts";
+import { sessionPath, systemOf } from "./folder.ts";
 import type { Session } from "./session.ts";
 
 /** Apart from `session.json`, since any change to that file makes the next tool step start Node. */
-function costFile(system: System, id: string) {
+async function costFile(system: System, id: string) {
   const schema = () => z.object({ version: z.literal(1), dollars: z.number() });
-  return jsonFile(system, join(sessionDir(system, id), "cost.json"), schema);
+  return jsonFile(system, sessionPath(await systemOf(system, id), id, "cost.json"), schema);
 }
 
 /** Stores what the host says that a session has cost so far, in US dollars. A host may forget, so it never falls. */
-export async function recordCost(system: System, id: string, dollars: number): Promise<void> {
-  const file = costFile(system, id);
+export async function saveCost(system: System, id: string, dollars: number): Promise<void> {
+  const file = await costFile(system, id);
   if (dollars > ((await file.read())?.dollars ?? 0))
     await file.change(() => ({ version: 1 as const, dollars }));
 }
@@ -23,8 +22,8 @@ export async function recordCost(system: System, id: string, dollars: number): P
 export async function costOf(
   system: System,
   { id, run }: Session,
-  checkpoint: Checkpoint | undefined,
+  checkpoint: JournalHead | undefined,
 ): Promise<number | undefined> {
-  const told = (await costFile(system, id).read())?.dollars;
+  const told = (await (await costFile(system, id)).read())?.dollars;
   return Math.max(told ?? 0, run?.cost ?? 0, checkpoint?.cost ?? 0) || undefined;
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { samePath } from "../handoff/paths.ts";
-import { isInside, stateDir, userConfigFile } from "./paths.ts";
+import { stateDir } from "../state/folder.ts";
+import { isInside, userConfigFile } from "./project.ts";
 
 test.each([
   [{}, "/Users/a b/.local/state/context-guardian"],

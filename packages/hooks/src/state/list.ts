@@ -1,10 +1,10 @@
 import { digestOf } from "@context-guardian/core/internal";
+import { findRepository } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import { safeName, sessionsDir } from "../stores/paths.ts";
+import { eachFolder, safeName } from "./folder.ts";
 import { type ListedSession, readListedSession } from "./liveness.ts";
-import { findRepository } from "./repository.ts";
 import { type Session, worksIn } from "./session.ts";
-import { type IndexEntry, readIndex } from "./session-index.ts";
+import { type IndexEntry, readIndex, storedNames } from "./session-index.ts";
 
 // Each list has the latest session first, and leaves out those of a newer release.
 
@@ -14,7 +14,7 @@ const JUST_CLEARED = 10_000;
 
 /** The sessions of one worktree, or of all. */
 export async function sessionsOf(system: System, project?: string): Promise<ListedSession[]> {
-  if (project === undefined) return readSessions(system, await system.list(sessionsDir(system)));
+  if (project === undefined) return listIn(system, storedNames);
   // A session may have moved here from another worktree since it was indexed.
   return (await sessionsOfRepository(system, { project })).filter((session) => worksIn(session, project));
 }
@@ -26,30 +26,27 @@ export async function sessionsOfRepository(
 ): Promise<ListedSession[]> {
   const own = digestOf(place.project);
   const repository = digestOf(place.repository ?? (await findRepository(system, place.project)));
-  const entries = (await readIndex(system)).filter(
-    (entry) => entry.repository === repository || entry.project === own,
-  );
-  return readSessions(system, namesOf(entries));
+  const isOwn = (entry: IndexEntry) => entry.repository === repository || entry.project === own;
+  return listIn(system, async (folder) => namesOf((await readIndex(folder)).filter(isOwn)));
 }
 
 /** The sessions, of any project, whose id starts with `prefix`. */
 export async function sessionsStartingWith(system: System, prefix: string): Promise<ListedSession[]> {
   // An id that is no safe file name is stored under a digest.
-  const names = (await system.list(sessionsDir(system))).filter(
-    (name) => name.startsWith(prefix) || name.startsWith("id-"),
-  );
-  return (await readSessions(system, names)).filter(({ id }) => id.startsWith(prefix));
+  const mayMatch = (name: string) => name.startsWith(prefix) || name.startsWith("id-");
+  const sessions = await listIn(system, async (folder) => (await storedNames(folder)).filter(mayMatch));
+  return sessions.filter(({ id }) => id.startsWith(prefix));
 }
 
 /**
  * The few other sessions that a starting one may go on from, however many are stored: the latest of its host's
  * process and of its worktree, above all those that are running or have work to offer.
  */
-export function candidateSessions(
-  system: System,
-  session: Session,
-  index: IndexEntry[],
-): Promise<ListedSession[]> {
+export function candidateSessions(system: System, session: Session): Promise<ListedSession[]> {
+  return listIn(system, async (folder) => candidatesIn(await readIndex(folder), session));
+}
+
+function candidatesIn(index: IndexEntry[], session: Session): string[] {
   const [own, project] = [safeName(session.id), digestOf(session.project)];
   const others = index.filter(({ name }) => name !== own);
   const latest = (entries: IndexEntry[], count: number) =>
@@ -66,7 +63,7 @@ export function candidateSessions(
   ];
   const ofProcess = best(session.pid ? others.filter(({ pid }) => pid === session.pid) : []);
   const ofProject = best(others.filter((entry) => entry.project === project || entry.worktree === project));
-  return readSessions(system, namesOf([...new Set([...ofProcess, ...ofProject])]));
+  return namesOf([...ofProcess, ...ofProject]);
 }
 
 /** /clear changes the session's id. The host's process is the link between the two. */
@@ -88,11 +85,17 @@ function namesOf(entries: IndexEntry[]): string[] {
   return entries.map(({ name }) => name);
 }
 
-async function readSessions(system: System, names: string[]): Promise<ListedSession[]> {
-  const sessions: ListedSession[] = [];
-  for (const name of names) {
-    const session = await readListedSession(system, name);
-    if (session) sessions.push(session);
+/** The sessions that `choose` names in each folder. The copy that a moved session left behind is out of date. */
+async function listIn(
+  system: System,
+  choose: (folder: System) => Promise<string[]>,
+): Promise<ListedSession[]> {
+  const sessions = new Map<string, ListedSession>();
+  for (const folder of eachFolder(system)) {
+    for (const name of await choose(folder)) {
+      const session = sessions.has(name) ? undefined : await readListedSession(folder, name);
+      if (session) sessions.set(name, session);
+    }
   }
-  return sessions.sort((one, other) => other.activeAt - one.activeAt);
+  return [...sessions.values()].sort((one, other) => other.activeAt - one.activeAt);
 }

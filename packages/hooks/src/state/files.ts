@@ -10,8 +10,8 @@ import {
 import type * as z from "zod/mini";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
+import { statePath } from "./folder.ts";
 import { uniqueToken, withLock } from "./lock.ts";
-import { sessionsDir } from "./paths.ts";
 
 export const ENTRY_FILES: Record<Entry, string> = {
   snapshot: "snapshot.json",
@@ -46,7 +46,7 @@ function fileCell(system: System, path: string): Cell {
 
 /** The store of the hosts that keep state on disk. Keys come from `contextKey`. */
 export function stateStore(system: System): Store {
-  return storeInFolder(system, sessionsDir(system));
+  return storeInFolder(system, statePath(system, "sessions"));
 }
 
 /** Each context's key must be a safe path within `folder`. */
@@ -60,6 +60,7 @@ export function storeInFolder(system: System, folder: string): Store {
   return {
     read: (context, entry) => system.read(path(context, entry)),
     swap: (context, entry, expected, next) => fileCell(system, path(context, entry)).swap(expected, next),
+    flush: async (context, entry) => system.flush?.(path(context, entry)),
     async remove(context) {
       if (pageOf(context)) return system.remove(path(context, "checkpoint"));
       const isStored = (name: string) =>
@@ -97,5 +98,19 @@ export function jsonFile<T>(system: System, path: string, schema: () => z.ZodMin
       });
       return next;
     },
+  };
+}
+
+/** Something that is to be said or noted only once. */
+export interface Mark {
+  /** True for the one caller that sets it. An empty file is atomic among parallel hooks, and often fits on a full disk. */
+  set(): Promise<boolean>;
+  isSet(): Promise<boolean>;
+}
+
+export function markAt(system: System, path: string): Mark {
+  return {
+    set: () => system.create(path, ""),
+    isSet: async () => !!(await system.stat(path).catch(() => undefined)),
   };
 }

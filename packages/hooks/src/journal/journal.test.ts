@@ -1,12 +1,12 @@
-import { readFileSync } from "node:fs";
-import { continuationPrompt, readWork } from "@context-guardian/core/internal";
+import { readdirSync, readFileSync } from "node:fs";
+import { continuationPrompt } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
 import { prompt, response, result, use } from "../hosts/claude-code/fixtures/rows.ts";
 import { machine } from "../hosts/claude-code/fixtures/session.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
-import { takeCheckpoint } from "./checkpoint.ts";
+import { readJournal } from "./journal.ts";
 
 async function recorder() {
   const place = machine();
@@ -15,8 +15,8 @@ async function recorder() {
   const take = async (...rows) => {
     session.append(...rows);
     const context = await findContext(session.system, HOSTS, place.project, { session: session.id });
-    const { checkpoint, entries, failure } = await readWork(context, await takeCheckpoint(context));
-    return { ...checkpoint, failure, prompts: entries.filter(({ kind }) => kind === "prompt") };
+    const { head, entries } = await readJournal(context);
+    return { ...head, prompts: entries.filter(({ kind }) => kind === "prompt") };
   };
   return { place, session, take };
 }
@@ -140,6 +140,7 @@ test("no secret is stored in a checkpoint or put back", async () => {
   );
   const restored = await session.compact("manual");
   expect(restored).toContain("Use [masked] and [masked] here.");
-  const stored = ["checkpoint.json"].map((name) => readFileSync(join(session.dir, name), "utf8"));
+  const names = readdirSync(session.dir).filter((name) => /^(checkpoint|journal)/.test(name));
+  const stored = names.map((name) => readFileSync(join(session.dir, name), "utf8"));
   expect([restored, ...stored].join()).not.toMatch(/ghp_|SG\./);
 });

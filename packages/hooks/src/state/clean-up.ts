@@ -1,19 +1,31 @@
-import { lstatSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
 import {
   type Entry,
   hasBeenPrompted,
   holdsWords,
-  openCheckpoint,
+  openHead,
   openSnapshot,
 } from "@context-guardian/core/internal";
 import { projectHandoffs, removeProjectHandoffs } from "../handoff/project-files.ts";
 import { basename, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { stateStore } from "../stores/file.ts";
-import { contextKey, safeName, sessionsDir, stateDir } from "../stores/paths.ts";
+import { stateStore } from "./files.ts";
+import {
+  contextKey,
+  eachFolder,
+  FILES,
+  FOLDERS,
+  rootOf,
+  safeName,
+  sessionDir,
+  statePath,
+  systemOf,
+} from "./folder.ts";
+import { sessionsOf } from "./list.ts";
 import { isLive, readListedSession } from "./liveness.ts";
+import { errorLogs } from "./node-system.ts";
 import { sessionFile } from "./session.ts";
-import { type IndexEntry, indexEntryOf, writeIndex } from "./session-index.ts";
+import { type IndexEntry, indexEntryOf, readIndex, writeIndex } from "./session-index.ts";
 
 const DAY = 24 * 60 * 60_000;
 /** How long a session is kept after its last write: if it has nothing to restore, and otherwise. */
@@ -27,9 +39,9 @@ const MAX_MILLISECONDS = 2000;
  * Removes old sessions, other than the current one, and keeps the index up to date. It runs as a session starts.
  * Each session is inspected only when it may have expired, so the work does not grow with the number stored.
  */
-export async function cleanUp(system: System, current: string, index: IndexEntry[]): Promise<void> {
+export async function cleanUp(system: System, current: string): Promise<void> {
   const own = safeName(current);
-  const entries = await refreshSome(system, index, own);
+  const entries = await refreshSome(system, await readIndex(system), own);
   const now = Date.now();
   const expired = entries.filter(
     ({ name, writtenAt, keepUntil = writtenAt + KEEP.empty }) => name !== own && keepUntil <= now,
@@ -57,8 +69,20 @@ async function refreshSome(system: System, entries: IndexEntry[], own: string): 
 
 /** Returns when to look at the session again, or undefined if it was removed. */
 async function removeIfExpired(system: System, name: string): Promise<number | undefined> {
-  const dir = join(sessionsDir(system), name);
-  if (!(await system.stat(dir))) return undefined;
+  const until = await neededUntil(system, name, new Set());
+  if (until > Date.now()) return until;
+  const session = await readListedSession(system, name);
+  if (session) await removeProjectHandoffs(system, session).catch(system.log);
+  rmSync(sessionDir(system, name), { recursive: true, force: true });
+  return undefined;
+}
+
+/** Until when a session is kept, for its own sake or for that of a later one whose journal refers to its lines. */
+async function neededUntil(home: System, name: string, seen: Set<string>): Promise<number> {
+  const system = await systemOf(home, name);
+  const dir = sessionDir(system, name);
+  if (seen.has(dir) || !(await system.stat(dir))) return 0;
+  seen.add(dir);
   const files = readdirSync(dir, { recursive: true, encoding: "utf8" })
     .map((name) => join(dir, name))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());
@@ -69,10 +93,12 @@ async function removeIfExpired(system: System, name: string): Promise<number | u
   if (idle < KEEP.any && (await hasWork(system, name, files))) return writtenAt + KEEP.any;
 
   const session = await readListedSession(system, name);
-  if (idle < KEEP.any && session && isLive(system, session)) return Date.now() + DAY;
-  if (session) await removeProjectHandoffs(system, session).catch(system.log);
-  rmSync(dir, { recursive: true, force: true });
-  return undefined;
+  if (session && isLive(system, session)) return Date.now() + DAY;
+  for (const later of session?.continuedBy ?? []) {
+    const until = await neededUntil(system, later, seen);
+    if (until > Date.now()) return until;
+  }
+  return 0;
 }
 
 async function hasWork(system: System, name: string, files: string[]): Promise<boolean> {
@@ -83,7 +109,7 @@ async function hasWork(system: System, name: string, files: string[]): Promise<b
     const read = (entry: Entry) => stateStore(system).read(contextKey(name), entry);
     // A session that died early has no checkpoint yet, but its transcript can still give one.
     if (session && !session.ended && hasBeenPrompted(openSnapshot(await read("snapshot")))) return true;
-    return holdsWords(openCheckpoint(await read("checkpoint")));
+    return holdsWords(openHead(await read("checkpoint")));
   } catch {
     // A session that cannot be read may hold work.
     return true;
@@ -91,10 +117,34 @@ async function hasWork(system: System, name: string, files: string[]): Promise<b
 }
 
 async function removeOldFiles(system: System): Promise<void> {
-  for (const folder of ["limits", "claims", "cache"]) {
-    for (const name of await system.list(join(stateDir(system), folder))) {
-      const path = join(stateDir(system), folder, name);
-      if (Date.now() - ((await system.stat(path))?.modifiedAt ?? 0) > KEEP.any) await system.remove(path);
+  for (const folder of ["limits", "claims", "cache", "reports"] as const) {
+    for (const name of await system.list(statePath(system, folder))) {
+      const path = statePath(system, folder, name);
+      const file = await system.stat(path);
+      if (file?.kind === "file" && Date.now() - file.modifiedAt > KEEP.any) await system.remove(path);
     }
+  }
+}
+
+/** All that is stored: the state's files and folders that are there, and the error log of the temporary folder. */
+export async function storedPaths(system: System): Promise<string[]> {
+  const paths = eachFolder(system).flatMap((each) =>
+    [...FOLDERS, ...FILES].map((name) => statePath(each, name)),
+  );
+  return [...new Set([...paths, ...errorLogs(system)])].filter((path) => existsSync(path));
+}
+
+/** Deletes all that is stored, the handoffs in projects included. */
+export async function purge(system: System): Promise<void> {
+  for (const session of await sessionsOf(system)) await removeProjectHandoffs(system, session);
+  for (const path of await storedPaths(system)) rmSync(path, { recursive: true, force: true });
+  for (const root of eachFolder(system).map(rootOf)) {
+    // A crash leaves drafts and locks.
+    const leftovers = (await system.list(root)).filter((name) =>
+      /^(?:\d+-\w+\.tmp$|(?:session-index|forgotten)\.json\.)/.test(name),
+    );
+    for (const name of leftovers) rmSync(join(root, name), { recursive: true, force: true });
+    if (lstatSync(root, { throwIfNoEntry: false })?.isDirectory() && !(await system.list(root)).length)
+      rmdirSync(root);
   }
 }

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { DEAD, machine } from "../hosts/claude-code/fixtures/session.ts";
-import { nodeSystem } from "../runtime/node/system.ts";
 import { join } from "../runtime/path.ts";
 import { sessionsOf, sessionsOfRepository } from "./list.ts";
+import { nodeSystem } from "./node-system.ts";
 
 const DAY = 86_400_000;
 

@@ -1,6 +1,6 @@
-import { digestOf } from "@context-guardian/core/internal";
-import { dirname, isAbsolute, join, normalize, relative } from "../runtime/path.ts";
-import type { System } from "../runtime/system.ts";
+// Where a project, its repository and the user's own files are.
+import { dirname, isAbsolute, join, normalize, relative, resolve } from "./path.ts";
+import type { System } from "./system.ts";
 
 type Place = Pick<System, "env" | "home">;
 
@@ -11,52 +11,16 @@ export function expandHome(path: string, home: string): string {
   return path.replace(/^~(?=$|[\\/])/, () => home);
 }
 
-export function stateDir({ env, home }: Place): string {
-  const own = expandHome(env.CONTEXT_GUARDIAN_HOME ?? "", home);
-  // A relative path would scatter state over every folder that an agent works in.
-  if (own) return isAbsolute(own) ? normalize(own) : join(home, own);
-  return join(ifAbsolute(env.XDG_STATE_HOME) ?? join(home, ".local/state"), "context-guardian");
-}
-
 export function temporaryDir({ env }: Place): string {
   return env.TMPDIR || env.TEMP || "/tmp";
-}
-
-/** The same machine, with its state in the folder that stands in for a full or read-only state folder. */
-export function withSpareFolder<Where extends Place>(place: Where): Where {
-  const spare = join(temporaryDir(place), `context-guardian-${digestOf(stateDir(place))}`);
-  return { ...place, env: { ...place.env, CONTEXT_GUARDIAN_HOME: spare } };
 }
 
 export function userConfigFile({ env, home }: Place): string {
   return join(ifAbsolute(env.XDG_CONFIG_HOME) ?? join(home, ".config"), "context-guardian/config.json");
 }
 
-function ifAbsolute(value: string | undefined): string | undefined {
+export function ifAbsolute(value: string | undefined): string | undefined {
   return value && isAbsolute(value) ? value : undefined;
-}
-
-/** An id from a payload as a file name that cannot leave its folder. */
-export function safeName(id: string): string {
-  return /^\w[\w-]{0,79}$/.test(id) ? id : `id-${digestOf(id)}`;
-}
-
-export function sessionsDir(place: Place): string {
-  return join(stateDir(place), "sessions");
-}
-
-export function sessionDir(place: Place, session: string): string {
-  return join(sessionsDir(place), safeName(session));
-}
-
-/** The store's key for one agent of a session, which is also its folder under `sessions/`. */
-export function contextKey(session: string, agent?: string): string {
-  return `${safeName(session)}/${agent ? `agent-${safeName(agent)}` : "main"}`;
-}
-
-/** Where what is learned about a project is kept. */
-export function projectDir(place: Place, project: string): string {
-  return join(stateDir(place), "projects", digestOf(project));
 }
 
 export function isInside(folder: string, path: string): boolean {
@@ -85,4 +49,30 @@ export async function findProject(system: System, cwd: string): Promise<string> 
       return folder;
   }
   return start;
+}
+
+/**
+ * What the worktrees of one repository have in common: the path of its main `.git` folder. Outside a repository
+ * it is `project` itself. It reads git's files, since starting git would double the cost of a hook.
+ */
+export async function findRepository(system: System, project: string): Promise<string> {
+  const home = normalize(system.home);
+  for (let folder = project; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
+    const dotGit = join(folder, ".git");
+    const found = await system.stat(dotGit);
+    if (!found) continue;
+    const shared = found.kind === "file" ? await followGitFile(system, dotGit) : dotGit;
+    return (await system.realPath(shared)) ?? shared;
+  }
+  return project;
+}
+
+/** In a linked worktree or a submodule, `.git` is a file that names the real folder. */
+async function followGitFile(system: System, dotGit: string): Promise<string> {
+  const named = /^gitdir: (.+)/.exec((await system.read(dotGit)) ?? "")?.[1];
+  if (!named) return dotGit;
+  const own = resolve(dirname(dotGit), named.trim());
+  const pointer = join(own, "commondir");
+  const shared = (await system.stat(pointer))?.kind === "file" ? await system.read(pointer) : undefined;
+  return shared ? resolve(own, shared.trim()) : own;
 }

@@ -1,20 +1,25 @@
+import type { JournalHead } from "@context-guardian/core/internal";
 import {
   CorruptError,
+  digestOf,
   INITIAL_SNAPSHOT,
   memoryStore,
+  openHead,
   type Policy,
   parseSnapshot,
+  resetsIn,
   type Snapshot,
   snapshotAfterContexts,
 } from "@context-guardian/core/internal";
 import { loadPolicy } from "../config/load.ts";
-import { join } from "../runtime/path.ts";
+import { basename, dirname, join } from "../runtime/path.ts";
+import { findProject, findRepository } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import { stateStore } from "../stores/file.ts";
-import { contextKey, findProject, sessionsDir } from "../stores/paths.ts";
 import type { AgentContext, Host } from "./context.ts";
-import { findRepository } from "./repository.ts";
-import { type Session, sessionFile, updateSession } from "./session.ts";
+import type { Mark } from "./files.ts";
+import { markAt, stateStore } from "./files.ts";
+import { contextKey, statePath, systemOf } from "./folder.ts";
+import { readSession, type Session, sessionFile, updateSession } from "./session.ts";
 
 /** The session and agent that a host's event is about. */
 export interface Address {
@@ -29,7 +34,8 @@ export interface Address {
 }
 
 /** Opens the context that an event is about, and stores its session if that is new. */
-export async function openContext(system: System, host: Host, address: Address): Promise<AgentContext> {
+export async function openContext(home: System, host: Host, address: Address): Promise<AgentContext> {
+  const system = await systemOf(home, address.session);
   const { session: id, agent, transcript, agentTranscript, pid } = address;
   // Process ids are reused, most of all in containers, so the start time is stored too.
   const hostProcess = () => ({ pid, processStart: pid ? system.processes?.startOf(pid) : undefined });
@@ -55,7 +61,7 @@ export async function openContext(system: System, host: Host, address: Address):
 
 /** Like `openContext`, but it writes nothing. */
 export async function readContext(system: System, host: Host, address: Address): Promise<AgentContext> {
-  const stored = await sessionFile(system, address.session).read();
+  const stored = await readSession(system, address.session);
   return loadContext(system, host, stored ?? (await newSession(system, host, address)), address.agent);
 }
 
@@ -68,14 +74,16 @@ async function newSession(
   return { version: 1, id, host: host.name, project, cwd, transcript, limits: {} };
 }
 
+/** `host` may be another than the session's, which a hook has no code for. Its conversation is then not read. */
 export async function loadContext(
-  system: System,
+  home: System,
   host: Host,
   session: Session,
   agent?: string,
 ): Promise<AgentContext> {
+  const system = await systemOf(home, session.id);
   const key = contextKey(session.id, agent);
-  const dir = join(sessionsDir(system), key);
+  const dir = statePath(system, "sessions", key);
   const store = stateStore(system);
   const [{ policy, mistakes }, stored] = await Promise.all([
     loadPolicy(system, session.project),
@@ -97,22 +105,7 @@ export async function loadContext(
       session,
       agent,
     ),
-    snapshot: await recoverSnapshot(system, dir, stored),
-  };
-}
-
-/** The context of another session, such as the one whose work `context` goes on with. */
-export function loadRelatedContext({ system, host }: AgentContext, session: Session): Promise<AgentContext> {
-  return loadContext(system, session.host === host.name ? host : unreadableHost(session.host, host), session);
-}
-
-/** A hook has no code for other hosts. It uses what is stored of their sessions, which `resume` has brought up to date. */
-function unreadableHost(name: string, { abilities }: Host): Host {
-  return {
-    name,
-    abilities,
-    measure: () => Promise.reject(new Error(`A session of ${name} cannot be measured from here`)),
-    activitiesSince: async (_, cursor) => cursor,
+    snapshot: await recoverSnapshot({ system, session, agent, dir }, stored),
   };
 }
 
@@ -157,19 +150,50 @@ function policyFor(policy: Policy, system: System, session: Session, agent: stri
 
 /** Parses a stored snapshot. A corrupt one is replaced by a new one that will not reuse a handoff's file name. */
 export async function recoverSnapshot(
-  system: System,
-  dir: string,
+  context: Pick<AgentContext, "system" | "session" | "agent" | "dir">,
   stored: string | undefined,
 ): Promise<Snapshot> {
+  const { system, dir } = context;
   try {
     return stored === undefined ? INITIAL_SNAPSHOT : parseSnapshot(stored);
   } catch (error) {
     if (!(error instanceof CorruptError)) throw error;
     await system.log(new CorruptError(`${dir}: ${error.message}; starting it afresh`));
-    // Handoffs may be kept in the project instead, so the restored records are counted too.
-    const numbers = (await system.list(dir)).map((name) =>
-      Number(/^(?:handoff|restored)-(\d+)\.md$/.exec(name)?.[1] ?? 0),
+    const stem = handoffStemOf(context);
+    const names = (await system.list(dirname(stem))).filter((name) => name.startsWith(basename(stem)));
+    const numbers = names.map((name) =>
+      Number(/^-(\d+)\.md$/.exec(name.slice(basename(stem).length))?.[1] ?? 0),
     );
     return snapshotAfterContexts(Math.max(0, ...numbers));
+  }
+}
+
+/** How the path of each of an agent's handoff files begins. */
+export function handoffStemOf({
+  session,
+  agent,
+  dir,
+}: Pick<AgentContext, "session" | "agent" | "dir">): string {
+  const { handoffStem } = session;
+  return handoffStem ? handoffStem + (agent ? `-${digestOf(agent)}` : "") : join(dir, "handoff");
+}
+
+/** A mark that lasts until the context is reset. */
+export function markInContext({ system, dir, snapshot }: AgentContext, subject: string): Mark {
+  return markAt(system, join(dir, "noted", `${resetsIn(snapshot)}-${digestOf(subject)}`));
+}
+
+/** A journal's head as it was last stored, whose summary may be out of date. Undefined if it cannot be read. */
+export async function storedHead(
+  system: System,
+  session: string,
+  agent?: string,
+): Promise<JournalHead | undefined> {
+  try {
+    return openHead(
+      await stateStore(await systemOf(system, session)).read(contextKey(session, agent), "checkpoint"),
+    );
+  } catch {
+    return undefined;
   }
 }

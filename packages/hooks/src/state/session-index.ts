@@ -1,11 +1,10 @@
 import { digestOf, hasUnusedHandoff, openSnapshot } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { join } from "../runtime/path.ts";
+import { findRepository } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import { jsonFile, stateStore, writeAtomically } from "../stores/file.ts";
-import { contextKey, sessionsDir, stateDir } from "../stores/paths.ts";
+import { jsonFile, stateStore, writeAtomically } from "./files.ts";
+import { contextKey, statePath } from "./folder.ts";
 import { isLive, type ListedSession, lastWrittenAt, readListedSession } from "./liveness.ts";
-import { findRepository } from "./repository.ts";
 
 // The index says which sessions are worth opening, so that nothing has to open them all. It is only a cache:
 // each read compares it with the names in `sessions/`. So it needs no lock, may be deleted, and also covers
@@ -31,8 +30,9 @@ export interface IndexEntry {
 /** With more sessions than this missing from the index, a reader stores what it has learned. */
 const MAX_UNINDEXED = 20;
 
-function indexPath(system: System): string {
-  return join(stateDir(system), "session-index.json");
+/** The names of the sessions' folders. */
+export function storedNames(system: System): Promise<string[]> {
+  return system.list(statePath(system, "sessions"));
 }
 
 /** Checking each field of thousands of entries would cost more than all the rest of the index does. */
@@ -43,10 +43,10 @@ function schema(): z.ZodMiniType<{ version: 1; sessions: IndexEntry[] }> {
 
 /** An entry for every stored session, in the order in which they were last brought up to date. */
 export async function readIndex(system: System): Promise<IndexEntry[]> {
-  const stored = await jsonFile(system, indexPath(system), schema)
+  const stored = await jsonFile(system, statePath(system, "session-index.json"), schema)
     .read()
     .catch(() => undefined);
-  const unindexed = new Set(await system.list(sessionsDir(system)));
+  const unindexed = new Set(await storedNames(system));
   // A session that could not be read is tried again: its first file may not have been written yet.
   const entries = stored?.sessions.filter(({ name, project }) => project && unindexed.delete(name)) ?? [];
   for (const name of unindexed) entries.push(await indexEntryOf(system, name));
@@ -55,7 +55,11 @@ export async function readIndex(system: System): Promise<IndexEntry[]> {
 }
 
 export function writeIndex(system: System, sessions: IndexEntry[]): Promise<void> {
-  return writeAtomically(system, indexPath(system), JSON.stringify({ version: 1, sessions }));
+  return writeAtomically(
+    system,
+    statePath(system, "session-index.json"),
+    JSON.stringify({ version: 1, sessions }),
+  );
 }
 
 /** A session's entry as it should be now. `known` is returned if nothing can have changed. */

@@ -1,7 +1,6 @@
-import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { ENTRY_FILES } from "../stores/file.ts";
-import { sessionDir } from "../stores/paths.ts";
+import { ENTRY_FILES } from "./files.ts";
+import { sessionPath } from "./folder.ts";
 import { type Session, sessionFile } from "./session.ts";
 
 export interface ListedSession extends Session {
@@ -22,7 +21,7 @@ export async function readListedSession(system: System, id: string): Promise<Lis
 
 export async function lastWrittenAt(system: System, id: string): Promise<number> {
   const files = ["session.json", `main/${ENTRY_FILES.snapshot}`];
-  const stats = await Promise.all(files.map((name) => system.stat(join(sessionDir(system, id), name))));
+  const stats = await Promise.all(files.map((name) => system.stat(sessionPath(system, id, name))));
   return Math.max(0, ...stats.map((stat) => stat?.modifiedAt ?? 0));
 }
 

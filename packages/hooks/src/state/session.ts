@@ -1,10 +1,9 @@
 import type { Limit, ResetCause } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { type JsonFile, jsonFile } from "../stores/file.ts";
-import { sessionDir } from "../stores/paths.ts";
-import { type RunTask, runTaskSchema } from "./task.ts";
+import { type JsonFile, jsonFile } from "./files.ts";
+import { sessionPath, systemOf } from "./folder.ts";
+import { type RunTask, runTaskSchema } from "./run-task.ts";
 
 /** The limit last used with one model. */
 export interface KnownLimit extends Limit {
@@ -38,6 +37,10 @@ export interface Session {
   ended?: { at: number; reason: string };
   /** Another session has taken its work over, so it is no longer offered. */
   resumed?: boolean;
+  /** The sessions whose journals refer to this one's lines. It is kept for as long as they are. */
+  continuedBy?: string[];
+  /** `resume` has printed its prompt, so a session of another project may take it over. */
+  isPrinted?: boolean;
   /** The reset by which it followed an earlier session. */
   continuedAfter?: ResetCause;
   muted?: boolean;
@@ -86,6 +89,8 @@ const schema: z.ZodMiniType<Session> = z.object({
   pid: maybeNumber,
   ended: z.optional(z.object({ at: number, reason: string })),
   resumed: maybeFlag,
+  continuedBy: z.optional(z.array(string)),
+  isPrinted: maybeFlag,
   continuedAfter: z.optional(z.enum(["compaction", "clear", "rotation"])),
   muted: maybeFlag,
   forkedAt: maybeNumber,
@@ -123,7 +128,11 @@ export function worksIn(session: Session, project: string): boolean {
 }
 
 export function sessionFile(system: System, id: string): JsonFile<Session> {
-  return jsonFile(system, join(sessionDir(system, id), "session.json"), () => schema);
+  return jsonFile(system, sessionPath(system, id, "session.json"), () => schema);
+}
+
+export async function readSession(system: System, id: string): Promise<Session | undefined> {
+  return sessionFile(await systemOf(system, id), id).read();
 }
 
 /** Changes some fields of a stored session, and of the object that is passed in. */
@@ -132,9 +141,11 @@ export async function updateSession(
   session: Session,
   fields: Partial<Session> | ((current: Session) => Partial<Session>),
 ): Promise<void> {
-  const updated = await sessionFile(system, session.id).change((current = session) => ({
-    ...current,
-    ...(typeof fields === "function" ? fields(current) : fields),
-  }));
+  const updated = await sessionFile(await systemOf(system, session.id), session.id).change(
+    (current = session) => ({
+      ...current,
+      ...(typeof fields === "function" ? fields(current) : fields),
+    }),
+  );
   Object.assign(session, updated);
 }
