@@ -191,6 +191,9 @@ importers:
       stemmer:
         specifier: ^2.0.1
         version: 2.0.1
+      strip-ansi:
+        specifier: ^7.2.0
+        version: 7.2.0
       xstate:
         specifier: ^5.33.4
         version: 5.33.4
@@ -207,9 +210,6 @@ importers:
         specifier: 11.7.1
         version: 11.7.1
       '@secretlint/profiler':
-        specifier: 11.7.1
-        version: 11.7.1
-      '@secretlint/secretlint-rule-preset-recommend':
         specifier: 11.7.1
         version: 11.7.1
       cross-spawn:
@@ -234,6 +234,9 @@ importers:
       '@langchain/langgraph':
         specifier: ^1.7.5
         version: 1.7.5(@langchain/core@1.5.1(@opentelemetry/api@1.10.0))(zod@4.6.7)
+      '@secretlint/secretlint-rule-preset-recommend':
+        specifier: 13.1.0
+        version: 13.1.0
       '@types/cross-spawn':
         specifier: ^6.0.6
         version: 6.0.6
@@ -1353,9 +1356,9 @@ packages:
   '@secretlint/profiler@11.7.1':
     resolution: {integrity: sha512-Fa1fCVT4izv8PRXL8t4KB6FwBEL2OYqOYtNsyssWd7giNoNcohCoLGnDhJNLcTxTyTqkDzLlGV0M4CYsCkcfZQ==}
 
-  '@secretlint/secretlint-rule-preset-recommend@11.7.1':
-    resolution: {integrity: sha512-LsiEhDWoXi9GNx1Zp5eYRNajeUvBrZ82h3k/vzFqo0WoSdmpyDnkkzBTLXqWqj1VNyPCcTwlxOqnEmlz6lXc7A==}
-    engines: {node: '>=20.0.0'}
+  '@secretlint/secretlint-rule-preset-recommend@13.1.0':
+    resolution: {integrity: sha512-dPnplMyjJYpVCJDNTjpUA8c/AfoHbWANJJJWKroK50DGGhAB4Oumzk+XinBMyMMAwgOsjU9CB9lUHXDvObMVCg==}
+    engines: {node: '>=22.0.0'}
 
   '@secretlint/types@11.7.1':
     resolution: {integrity: sha512-bIkBwIdQScZX5xm3DsLp3oL5U/KKUYWgmst39dZsDi55X9tKuPd7/uVpO1PqNrDW1I0QD5t6es/2LonG5RjxXg==}
@@ -3913,7 +3916,7 @@ snapshots:
 
   '@secretlint/profiler@11.7.1': {}
 
-  '@secretlint/secretlint-rule-preset-recommend@11.7.1': {}
+  '@secretlint/secretlint-rule-preset-recommend@13.1.0': {}
 
   '@secretlint/types@11.7.1': {}
 

@@ -1,3 +1,5 @@
+import stripAnsi from "strip-ansi";
+
 /** Every message of ours starts with this. */
 export const TAG = "[context-guardian]";
 
@@ -25,11 +27,11 @@ export function formatDate(at: number): string {
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
-const CONTROLS = /\x1b\[[0-9;?]{0,32}[a-zA-Z]|[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]/g;
+const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
 /** Drops what a terminal would act on: escape sequences, control characters and direction overrides. */
 export function printable(text: string): string {
-  return text.replace(CONTROLS, "");
+  return stripAnsi(text).replace(CONTROLS, "");
 }
 
 /** Somebody's text as one printable line of at most `most` characters. */

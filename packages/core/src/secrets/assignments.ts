@@ -1,28 +1,19 @@
 import { isVariableName, kindOfName, type SecretKind, startOfName } from "./names.ts";
 import { endOfPassphrase } from "./passphrases.ts";
+import { readValue } from "./read-value.ts";
 import type { Span } from "./span.ts";
 import {
   CODE,
-  isLocation,
   isLongAndRandom,
-  isStandIn,
-  lengthWithoutPunctuation,
+  isOrdinaryWord,
   looksGenerated,
   looksLikePassword,
-  ORDINARY_WORD,
   partsOf,
 } from "./values.ts";
 
 /** A name that may promise a secret, from its telling word up to its value: `PASSWORD=`, `key": `, `token: str = `. */
 const ASSIGNMENT =
   /((?:pass|pw|secret|token|key|credential|salt|auth|mnemonic|_pat)[\w-]{0,24})((?:\\?["'`]|\*\*)?\]?(?::? &?(?:str|string)\??(?= = ["']))?[ \t]{0,20}(?::[=-]|=>|=(?![=~])|:(?![:?])(?:\*\*)?|：)[ \t]{0,20})/gi;
-const QUOTED =
-  /(\\"|""")[^"\n]{0,4000}?\1|"(?:[^"\\\n]|\\.){0,4000}"|'[^'\n]{0,4000}'|`[^`\s]{1,4000}`|“[^”\n]{1,200}”/y;
-/** As in Python's `b"…"` and C#'s `@"…"`. */
-const STRING_PREFIX = /^[bfru@]["']/;
-/** Ends at white space, at Chinese, Japanese or Korean text, and where a query or a list goes on to its next field. */
-const UNQUOTED =
-  /(?:(?![&,][\w.-]{1,40}=|;[\w ]{1,40}=|&&|\\[nr"]|<\/|["'`](?!\w))[^\s\u2e80-\ud7ff\uff00-\uffef]){1,4000}/y;
 
 /** A form's rules for the field, as in `required|min:8`, or its label in another language. */
 const FORM_TEXT = /^(?:required|nullable|sometimes)\||^(?:Passwort|Contraseña|Senha|Wachtwoord|Пароль)$/;
@@ -44,21 +35,18 @@ export function findAssignedSecrets(text: string): Span[] {
     const nameStart = match.index + ending.length - name.length;
     // In `https://x-access-token:…@host` the name is a URL's user, and the value ends at the host.
     const isUser = text.endsWith("://", nameStart);
-    const kind = isUser ? undefined : kindOfName(name);
-    const found = kind && readValue(text, ASSIGNMENT.lastIndex);
-    if (!found) continue;
-    const [start, end] = found.span;
-    const assignment = { name, kind, operator, value: text.slice(start, end) };
-    // Otherwise every name inside one very long word would read the rest of it again.
-    if (!found.isQuoted && end - start > 200) ASSIGNMENT.lastIndex = end;
-    if (isStandIn(assignment.value) || isLocation(assignment.value)) continue;
+    const kind = isUser ? undefined : (kindOfName(name) ?? kindOfKeyFile(text, nameStart, name));
+    const found = kind && readValue(text, ASSIGNMENT.lastIndex, ASSIGNMENT);
+    if (!found || isNameOfStoredSecret(name, found.value)) continue;
+    const { start, end, value } = found;
+    const assignment = { name, kind, operator, value };
     const phraseEnd =
-      kind === "password" && !found.isQuoted && !ORDINARY_WORD.test(assignment.value)
+      kind === "password" && !found.quote && !isOrdinaryWord(assignment.value)
         ? endOfPassphrase(text, nameStart, name, start)
         : undefined;
     if (
       phraseEnd ||
-      (found.isQuoted ? isSecretString(assignment) : isSecretWord(assignment, text.slice(end, end + 40)))
+      (found.quote ? isSecretString(assignment) : isSecretWord(assignment, text.slice(end, end + 40)))
     ) {
       ASSIGNMENT.lastIndex = phraseEnd ?? end;
       spans.push([start, ASSIGNMENT.lastIndex]);
@@ -67,18 +55,17 @@ export function findAssignedSecrets(text: string): Span[] {
   return spans;
 }
 
-function readValue(text: string, position: number): { span: Span; isQuoted: boolean } | undefined {
-  QUOTED.lastIndex = STRING_PREFIX.test(text.slice(position, position + 2)) ? position + 1 : position;
-  const quoted = QUOTED.exec(text);
-  if (quoted) {
-    const quote = quoted[1]?.length ?? 1;
-    return { span: [quoted.index + quote, QUOTED.lastIndex - quote], isQuoted: true };
-  }
-  // A line that was cut off has lost its closing quote.
-  const start = /["']/.test(text.charAt(position)) ? position + 1 : position;
-  UNQUOTED.lastIndex = start;
-  const length = lengthWithoutPunctuation(UNQUOTED.exec(text)?.[0] ?? "");
-  return length > 0 ? { span: [start, start + length], isQuoted: false } : undefined;
+/** A Kubernetes secret names each value after its file, as in `tls.key`. */
+function kindOfKeyFile(text: string, nameStart: number, name: string): SecretKind | undefined {
+  if (name !== "key" || text[nameStart - 1] !== ".") return undefined;
+  const stem = startOfName(text, nameStart - 1);
+  return /(?:tls|ssl|server|client|ca|private|secret|api|master|signing)$/.test(stem) ? "token" : undefined;
+}
+
+/** A secret manager's names are paths, as in `DB_SECRET=prod/shop/db`. */
+function isNameOfStoredSecret(name: string, value: string): boolean {
+  const isPath = /^[a-z][\w-]{0,30}(?:\/[\w-]{1,40}){1,8}$/.test(value);
+  return isPath && /secret$/i.test(name) && !value.split("/").some(looksGenerated) && !isLongAndRandom(value);
 }
 
 /** `password: userPassword` and `PASSWORD_KEY = "db_password"` name a secret, and hold none. */
@@ -88,7 +75,7 @@ function isAnotherName(value: string): boolean {
 }
 
 function isSecretString({ name, kind, value }: Assignment): boolean {
-  if (isAnotherName(value) || ORDINARY_WORD.test(value) || FORM_TEXT.test(value)) return false;
+  if (isAnotherName(value) || isOrdinaryWord(value) || FORM_TEXT.test(value)) return false;
   if (kind === "doubtful")
     return looksLikePassword(value, true) || (name === "pwd" && /^[a-z]{6,}$/.test(value));
   if (kind !== "password")
@@ -101,7 +88,7 @@ function isSecretString({ name, kind, value }: Assignment): boolean {
 
 function isSecretWord({ name, kind, operator, value }: Assignment, after: string): boolean {
   const isSetting = operator === "=" && isVariableName(name);
-  if (isAnotherName(value) || ORDINARY_WORD.test(value) || isCode(value, isSetting && kind === "password"))
+  if (isAnotherName(value) || isOrdinaryWord(value) || isCode(value, isSetting && kind === "password"))
     return false;
   // Go prints "--- PASS: TestName".
   if (/^pass$/i.test(name) && operator !== "=") return false;

@@ -101,6 +101,29 @@ const SECRETS = [
   ["machine example.com login me password ", "letters", ""],
   ["openssl pkcs12 -passin pass:", "letters", " -in a.p12"],
   ["alter role app password '", "letters", "';"],
+  ["echo ", "letters", " | docker login -u bob --password-stdin"],
+  ["printf '%s' \"", "two words", '" | helm registry login ghcr.io --password-stdin'],
+  ["echo '", "hunter2", "' | sudo -S apt update"],
+  ["sudo -S apt update <<< '", "hunter2", "'"],
+  ["sqlcmd -S db -U sa -P '", "Hunter2!", "' -Q 'select 1'"],
+  ["mongosh mongodb://db -u root -p ", "letters", " --quiet"],
+  ["az login --service-principal -u app \\\n  -p ", "a1B~2c3.D4", " --tenant shop"],
+  ["curl -b session=", "a1B2c3D4e5f6", " localhost"],
+  ["curl --cookie 'theme=dark; connect.sid=", random, "' localhost"],
+  ['requests.get(url, auth=("bob","', "letters", '"))'],
+  ["HTTPBasicAuth(user, '", "hunter2", "')"],
+  ["the creds are admin:", "hunter2", ", try them"],
+  ["Staging login: shop / ", "Summer2024!", ""],
+  ["the key is ", random.slice(8), "."],
+  ["is the token ", random, "?"],
+  ["data:\n  tls.key: ", `LS0t${random.repeat(120)}==`, "\nkind: Secret"],
+  ["db.example.com:5432:shop:app:", "letters", "\n"],
+  ['echo "*:*:*:app:', "hunter2", '" >> ~/.pgpass'],
+  ["use ", `ATATT3xFfGF0${random}_-${random}=0A1B2C3D`, " for Jira"],
+  ["use ", `ntn_${random}`, ""],
+  ["use ", `dapi${"0f9e8d7c".repeat(4)}-2`, ""],
+  ["", pem(` ${random} ${random} ab== -----END RSA PRIVATE KEY-----`), " was echoed"],
+  ["tail gives:\n", `${random}\nab==\n-----END PRIVATE KEY-----`, ""],
   ["", pem(`\n${random}\nab==\n-----END RSA PRIVATE KEY-----`), "\nthen deploy"],
   ['"', pem(`\\n${random}\\n${random}`), '" was cut off'],
 ];
@@ -185,6 +208,26 @@ const HARMLESS = [
   "the token is Uint8Array",
   "密码是MD5加密的",
   "密码为6-20位",
+  "DB_SECRET=prod/shop/db",
+  "password: argon2id",
+  "password = pbkdf2_sha256",
+  "**Auth:** subscription/ChatGPT",
+  "sed -n 's/^password=//p'",
+  "grep -o 'password=[^&]*' access.log",
+  "Password for 'https://bob2@github.com':",
+  "(pwd: osc7|osc99)",
+  "echo $TOKEN | docker login --password-stdin",
+  "echo y | sudo -s",
+  "az login -p $SECRET",
+  "docker run -p 27017:27017 mongo",
+  "sqlcmd -U sa -P -Q 'select 1'",
+  "auth=(user, password)",
+  "the login is broken:again",
+  "login: http://localhost:3000/login2",
+  "the cache key is 9fceb02d0ae598e95dc970b74767f193",
+  "the key is consistency",
+  "tls.key: /etc/ssl/tls.key",
+  "app.log:5432:INFO:root:started",
   "revert 9fceb02d0ae598e95dc970b74767f19372d61af8",
 ];
 
@@ -193,6 +236,36 @@ test.each(SECRETS)("%j, %j, %j: only the middle is masked", (before, secret, aft
 });
 
 test.each(HARMLESS)("%j is left word for word", (text) => expect(maskCommonSecrets(text)).toBe(text));
+
+test("colour codes hide no secret, and are dropped", () => {
+  const line = `\x1b[01;31m\x1b[KAPI_KEY\x1b[m\x1b[K=${random}\r\n\x1b[1mDB_PASSWORD\x1b(B\x1b[m=letters`;
+  expect(maskCommonSecrets(line)).toBe("API_KEY=[masked]\r\nDB_PASSWORD=[masked]");
+});
+
+test.each([
+  "+",
+  "-",
+  "    12\t",
+  "deploy/keys/production/id_rsa:7:",
+  "> ",
+  "web-1  | ",
+  "# ",
+  "2026-01-01 12:00:00 INFO ",
+])("a private key whose lines start with %j is masked, also if it is cut", (prefix) => {
+  const body = Array(24).fill(`${random}+/${random.slice(18)}`);
+  const [first, last] = [
+    [pem(""), "Proc-Type: 4,ENCRYPTED", ""],
+    ["ab==", "-----END RSA PRIVATE KEY-----"],
+  ];
+  for (const lines of [
+    [...first, ...body, ...last],
+    [...first, ...body],
+    [...body, ...last],
+  ]) {
+    const masked = maskCommonSecrets(`before\n${lines.map((line) => prefix + line).join("\n")}\nafter`);
+    expect(masked.replace(prefix, "")).toBe("before\n[masked]\nafter");
+  }
+});
 
 test("masking a text again changes nothing", () => {
   const piece = fc.constantFrom(...SECRETS.map((parts) => parts.join("")), ...SECRETS.flat(), ...HARMLESS);

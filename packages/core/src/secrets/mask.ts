@@ -1,5 +1,7 @@
+import { printable } from "../text.ts";
 import { findAssignedSecrets } from "./assignments.ts";
 import { findMentionedSecrets } from "./mentions.ts";
+import { findPrivateKeys } from "./private-keys.ts";
 import { findSecretsByShape } from "./shapes.ts";
 import { MASK, type Span } from "./span.ts";
 
@@ -9,12 +11,20 @@ export { MASK, type Span };
 export type Mask = (text: string) => string | Promise<string>;
 
 /** Masks the common shapes of keys, tokens and passwords. It needs nothing of its runtime. */
-export function maskCommonSecrets(text: string): string {
+export function maskCommonSecrets(given: string): string {
+  const text = asShown(given);
   return maskSpans(text, findCommonSecrets(text));
 }
 
+/** A colour code can stand between a secret and its name, and is dropped when the text is shown. */
+export function asShown(text: string): string {
+  return text.split("\r\n").map(printable).join("\r\n");
+}
+
 export function findCommonSecrets(text: string): Span[] {
-  return [...findSecretsByShape(text), ...findAssignedSecrets(text), ...findMentionedSecrets(text)];
+  return [findSecretsByShape, findPrivateKeys, findAssignedSecrets, findMentionedSecrets].flatMap((find) =>
+    find(text),
+  );
 }
 
 /**

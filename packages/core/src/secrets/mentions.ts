@@ -1,13 +1,7 @@
 import { isVariableName, kindOfName, startOfName } from "./names.ts";
+import { readValue, type Value } from "./read-value.ts";
 import type { Span } from "./span.ts";
-import {
-  isDescription,
-  isLocation,
-  isStandIn,
-  lengthWithoutPunctuation,
-  looksLikePassword,
-  looksLikeToken,
-} from "./values.ts";
+import { isDescription, looksLikePassword, looksLikeToken } from "./values.ts";
 
 const PASSWORD_ABROAD =
   "passwort|kennwort|wachtwoord|contraseña|senha|mot de passe|[Пп]ароль|密[码碼]|口令|パスワード|비밀번호";
@@ -20,12 +14,12 @@ const NAME = new RegExp(
 
 /** These say that the value comes next: "is", "for staging was", `是`, or a `value` field after a `name` field. */
 const STATES_VALUE =
-  /(?: (?:for|of|on)(?: [\w.@'-]{1,40}){1,3}?)?(?: (?:is|was)(?: now| still| just)?:?|'s| ?[:：=]) {0,3}(?:\*\*)?| ?(?:[是为為は]|[改设]置?[成为]|[는은])[:：]? ?|["']?,?\s{1,40}"?value"?(?:: ?|=)/y;
+  /(?: (?:for|of|on)(?: [\w.@'-]{1,40}){1,3}?)?(?: (?:is|was)(?: now| still| just)?:?|'s| ?[:：=](?!\/\/)) {0,3}(?:\*\*)?| ?(?:[是为為は]|[改设]置?[成为]|[는은])[:：]? ?|["']?,?\s{1,40}"?value"?(?:: ?|=)/y;
 /** These often come before a value, and often do not: a space, "to", a table's bar, a call's next argument. */
 const MAY_PRECEDE_VALUE = /["'], ?(?=["'][^\n"']{1,200}["']\))|\((?=["'])| (?:\|\|?|\?\?|to|--body) | /y;
-const QUOTED = /"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”/y;
-/** Anything but an ordinary word of a sentence. */
-const WORD = /(?![A-Za-z][a-z]{0,30}[.,]?\s)[!-~]{6,400}/y;
+/** These keys look generated, and are no secret. */
+const HARMLESS_KEY =
+  /\b(?:public|host|cache|sort|primary|foreign|partition|idempotency|object|row|map|s3) $/i;
 const CHANGES = /\b(?:(?:re)?set|changed?|updated?) [\w' -]{0,40}$/i;
 
 /**
@@ -40,41 +34,29 @@ export function findMentionedSecrets(text: string): Span[] {
     // An assignment to an English name has been judged as one.
     if (stated && !foreignPassword && !token && /^ ?[:：=]/.test(stated)) continue;
     const link = stated ?? read(MAY_PRECEDE_VALUE, text, NAME.lastIndex)?.[0];
-    const found = link ? readValue(text, NAME.lastIndex + link.length) : undefined;
-    if (!link || !found) continue;
+    if (!link) continue;
 
     const name = startOfName(text, match.index) + ending;
-    const kind = foreignPassword || name === "pw" ? "password" : token ? "token" : kindOfName(name);
-    if (kind !== "password" && kind !== "token") continue;
     const before = text.slice(Math.max(0, match.index - 50), match.index);
+    const isPlainKey = /^key$/i.test(name) && /\b(?:is|was)\b/.test(link) && !HARMLESS_KEY.test(before);
+    const kind =
+      foreignPassword || name === "pw" ? "password" : token || isPlainKey ? "token" : kindOfName(name);
+    if (kind !== "password" && kind !== "token") continue;
+    const found = readValue(text, NAME.lastIndex + link.length, NAME);
+    if (!found) continue;
     // "The secret is …" is a figure of speech, and the name of a stored secret often follows the word.
     const isPassword = kind === "password" && !/^(?:\w*[a-z_])?[Ss]ecret$/.test(name);
     const isExpected =
       !!stated ||
       (link === " to " && CHANGES.test(before)) ||
       (!!found.quote && (isVariableName(name) || /(?:#|\bset_?)$/.test(before)));
-    const { start, value } = found;
+    const { start, end, value } = found;
     const isSecret =
       looksLikeToken(value) ||
       (isPassword && (looksLikePassword(value, isExpected) || (!!stated && isQuotedPhrase(found))));
-    if (isSecret) spans.push([start, start + value.length]);
+    if (isSecret) spans.push([start, end]);
   }
   return spans;
-}
-
-interface Value {
-  start: number;
-  value: string;
-  /** The mark that opens it, if it has one. */
-  quote?: string;
-}
-
-function readValue(text: string, position: number): Value | undefined {
-  const quoted = read(QUOTED, text, position)?.[0];
-  const word = quoted ? undefined : read(WORD, text, position)?.[0].replace(/(?:[?"'`]|\*\*)\W{0,5}$/, "");
-  const value = quoted?.slice(1, -1) ?? word?.slice(0, lengthWithoutPunctuation(word));
-  if (!value || isStandIn(value) || isLocation(value)) return undefined;
-  return { start: quoted ? position + 1 : position, value, quote: quoted?.[0] };
 }
 
 /** `my password is "open sesame"`, but not `the password is "too short"`. Backticks hold code. */

@@ -1,5 +1,12 @@
 import type { Span } from "./span.ts";
-import { isLocation, isStandIn, looksGenerated, looksLikeToken } from "./values.ts";
+import {
+  isLocation,
+  isLongAndRandom,
+  isStandIn,
+  looksGenerated,
+  looksLikePassword,
+  looksLikeToken,
+} from "./values.ts";
 
 interface Shape {
   /** The secret is the end of the match. A first group is what leads up to it, and is kept. */
@@ -13,7 +20,22 @@ const hasGeneratedTail = (token: string) => looksGenerated(token.slice(4)) && !/
 
 /** The words in quotes, or else one word. */
 const ARGUMENT = String.raw`((?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|(?<!["'])[^\s"'\x60]{1,200})`;
-const LINE_BREAK = String.raw`(?:\s|\\[nr]){1,40}`;
+/** The rest of one command, up to an option. */
+const OPTIONS = String.raw`(?:(?:[^\n|;&]|\\\n){0,300}? )?`;
+/** What stands just before the password in the commands that take one. */
+const PASSWORD_OPTIONS = [
+  `(?:mysql|mysqldump|mysqladmin|mariadb) ${OPTIONS}-p`,
+  `(?:mongo(?:sh|dump|restore|import|export)?|(?:docker|podman|az|acr|oc|cf|registry) login) ${OPTIONS}-p (?!-)`,
+  `(?:sqlcmd|bcp|osql|(?:un)?zip) ${OPTIONS}-P ?(?![ -])`,
+  `redis-cli ${OPTIONS}-a `,
+  `ldap[a-z]{3,6} ${OPTIONS}-w `,
+  "sshpass -p ?",
+  "pass(?:in|out) pass:",
+  "(?:store|key)pass ",
+  `ConvertTo-SecureString (?=["'])`,
+];
+/** A command that reads a password from its input. */
+const READS_PASSWORD = String.raw`(?:sudo (?:-\w+ ){0,3}(?:-[a-z]?S|--stdin)|${OPTIONS}(?:--password-stdin|--with-token|passwd --stdin|chpasswd))\b`;
 
 // A repeat is either bounded or takes all that it reads into the match, so the time is linear in the text.
 const SHAPES: Shape[] = [
@@ -32,18 +54,14 @@ const SHAPES: Shape[] = [
     isSecret: isLiteral,
   },
   {
-    // A key that was cut off has no last line.
-    pattern: new RegExp(
-      String.raw`-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:${LINE_BREAK}(?:[\w+/=]{20,10000}|[\w+/=]{1,19}(?=${LINE_BREAK}(?:=\S{4}${LINE_BREAK})?-----END)|[\w-]{1,20}: [\w,. -]{1,80})){1,400}(?:${LINE_BREAK}-----END [A-Z\d ]{0,50}-----)?`,
-      "g",
-    ),
-  },
-  {
     pattern:
-      /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|GOCSPX-|ya29\.|sk-(?:ant|proj|svcacct|admin|or)-|pypi-AgE|do[opr]_v1_|dckr_pat_|hvs\.|sbp_|AGE-SECRET-KEY-|sntry[su]_)[\w-]{16,}/g,
+      /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|AIza|GOCSPX-|ya29\.|sk-(?:ant|proj|svcacct|admin|or)-|pypi-AgE|do[opr]_v1_|dckr_pat_|hvs\.|sbp_|AGE-SECRET-KEY-|sntry[su]_)[\w-]{16,}|\bAT[AC]TT[\w=-]{20,}/g,
     isSecret: hasGeneratedTail,
   },
-  { pattern: /\b(?:sk-|npm_|hf_|gsk_|xai-|pplx-|r8_)[A-Za-z\d]{20}[\w-]*/g, isSecret: hasGeneratedTail },
+  {
+    pattern: /\b(?:sk-|npm_|hf_|gsk_|xai-|pplx-|r8_|ntn_|dapi)[A-Za-z\d]{20}[\w-]*/g,
+    isSecret: hasGeneratedTail,
+  },
   { pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g },
   // A JSON Web Token.
   { pattern: /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}(?:\.[\w-]+)?/g },
@@ -68,7 +86,8 @@ const SHAPES: Shape[] = [
   },
   {
     pattern:
-      /(\b[Cc]ookie: (?:[\w.-]{1,60}=[^\s;]{0,200}; ){0,10}?[\w.-]{0,30}(?:[Ss]ess|SESS|sid)[\w.-]{0,20}=)[^\s;"']{16,}/g,
+      /((?:\b[Cc]ookie: |\s(?:-b|--cookie)[ =]["']?)(?:[\w.-]{1,60}=[^\s;]{0,200}; ?){0,10}?[\w.-]{0,30}(?:[Ss]ess|SESS|sid|SID)[\w.-]{0,20}=)[^\s;"']{8,}/g,
+    isSecret: isLiteral,
   },
   // A token in the place of a URL's user.
   { pattern: /(:\/\/)[\w-]{24,200}(?=@)/g, isSecret: looksGenerated },
@@ -84,10 +103,36 @@ const SHAPES: Shape[] = [
     isSecret: isLiteral,
   },
   {
+    pattern: new RegExp(String.raw`(\b(?:${PASSWORD_OPTIONS.join("|")})["']?)${ARGUMENT}`, "g"),
+    isSecret: isLiteral,
+  },
+  {
     pattern: new RegExp(
-      String.raw`(\b(?:(?:mysql|mysqldump|mysqladmin|mariadb) (?:[^\n|;&]{0,200}? )?-p|sshpass -p ?|pass(?:in|out) pass:|(?:store|key)pass |ConvertTo-SecureString (?=["'])|redis-cli (?:[^\n|;&]{0,200}? )?-a |docker login (?:[^\n|;&]{0,200}? )?-p )["']?)${ARGUMENT}`,
+      String.raw`(\b(?:echo (?:-[ne] )?|printf (?:["']?%s(?:\\n)?["']? )?)["']?)${ARGUMENT}(?=["']? ?\|\s{0,20}${READS_PASSWORD})`,
       "g",
     ),
+    isSecret: isLiteral,
+  },
+  {
+    pattern: new RegExp(
+      String.raw`((?:\bsudo -S|--password-stdin|--with-token)\b[^\n|;&<]{0,200}<<< ?["']?)${ARGUMENT}`,
+      "g",
+    ),
+    isSecret: isLiteral,
+  },
+  // A user and a password as a pair: in Python's requests, in a sentence, and in a line of .pgpass.
+  {
+    pattern: /((?:\bauth ?= ?|(?:Basic|Digest)Auth)\([^\n,()]{1,100}, ?["'])[^\n"']{1,200}(?=["'],?\))/g,
+    isSecret: isLiteral,
+  },
+  {
+    pattern:
+      /(\b(?:[Cc]reds|[Cc]redentials|[Ll]ogin|[Ll]og in (?:with|as))(?: for [\w.-]{1,40})?(?: are| is|:|(?<=with|as)) [`"']?[\w.@+-]{1,64}(?::| ?\/ ?))[^\s"'`/]{3,100}[^\s"'`/.,;)](?![\w/])/g,
+    isSecret: (value) => isLiteral(value) && (looksLikePassword(value, true) || isLongAndRandom(value)),
+  },
+  {
+    pattern:
+      /(:(?<=[\w*]:)(?<!\.(?:log|txt|md|json|ya?ml|[cjt]sx?|py|go|rs|rb):)(?:[1-6]?[56][45]\d\d|25060|26257|\*):(?:[A-Za-z_][\w-]{0,62}|\*):(?:[A-Za-z_][\w.@-]{0,62}|\*):)[^\s"'`]{3,200}(?=["'`]|\s*$| >)/gm,
     isSecret: isLiteral,
   },
   {

@@ -3,6 +3,9 @@ import { MASK } from "./span.ts";
 /** `$TOKEN`, `${{ secrets.X }}`, `%TOKEN%`, `%s`, `{token}`, `<token>`: the secret is somewhere else. */
 const REFERENCE =
   /^\\?\$(?:[({]|[A-Za-z_]+$|[A-Z_][A-Z\d_]*\b|env:|\d$)|^%(?:\w+%|[a-z]$|\()|^#?\{(?:\{|[\w.]*(?:![rs])?\}?$|[\w.]+[([]|[a-z_.]+\})|^<.*>$|^<[\w%=-]+$|\$\{/;
+/** What follows a name in a search for it, as in `sed 's/^password=//p'` and `grep 'token=[^&]*'`. */
+const PATTERN =
+  /^(?:([/|#])\1[a-zA-Z]{0,3}(?:;|$)|(?:\\?\()?(?:\.[*+]|\[\^|\[\[:|\[[a-zA0]-[fzFZ9]|\\[KSsw][*+.\\[])|\\\d\b)/;
 /** What people write in a secret's place. */
 const PLACEHOLDER =
   /^(?:[\W_]*|x+|your[\w -]*|my[_-]?(?:api[_-]?key|token)|pass(?:word|wd)?|pwd?|secret|token|\W*(?:redacted|hidden)\W*)$|\.\.\.$|…|\*{3}|x{8}/i;
@@ -16,12 +19,22 @@ const URL = /^[a-z][a-z\d+]*:\/\/|^arn:/;
 export const CODE: RegExp =
   /^[!&*]?[A-Za-z_][\w.:?>-]*!?[(<[{]|^[!&*]?[A-Za-z_]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+!?$|^[([]|^[&*!][A-Za-z_]+$/;
 /** Words that follow such a name in code, in settings and in sentences about them. */
-export const ORDINARY_WORD: RegExp =
+const ORDINARY_WORD =
   /^(?:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|(?:en|dis)abled|required|optional|missing|invalid|incorrect|expired|default|inherit|str|string|secret(?:str|string)|text|varchar|bytes|buffer|bool|boolean|number|u?int\d*(?:array)?|any|unknown|object|await|new|function|lambda|value|input|should|cannot|please|change|stored|contains|hash(?:ed)?|encrypted|plain(?:text)?|typed|entered)$/i;
 
-/** True for a variable, a placeholder or a mask. */
+/** How a password is hashed or checked. */
+const METHOD =
+  /^(?:argon2(?:id?|d)?|(?:[bs]|yes)crypt|(?:(?:pbkdf2|hmac|scram)[-_]?){0,2}(?:sha-?(?:1|256|384|512))?|md5|base64|aes-?(?:128|256)(?:-(?:gcm|cbc))?|[ehr]s(?:256|512)|oauth2?)$/i;
+/** The choices for a setting, as in `osc7|osc99`. */
+const CHOICES = /^[a-z]+\d{0,3}(?:\|[a-z]+\d{0,3})+$/;
+
+export function isOrdinaryWord(value: string): boolean {
+  return ORDINARY_WORD.test(value) || METHOD.test(value) || CHOICES.test(value);
+}
+
+/** True for a variable, a pattern, a placeholder or a mask. */
 export function isStandIn(value: string): boolean {
-  return value.includes(MASK) || REFERENCE.test(value) || PLACEHOLDER.test(value);
+  return value.includes(MASK) || REFERENCE.test(value) || PATTERN.test(value) || PLACEHOLDER.test(value);
 }
 
 /** True for a path or a URL, which says where a secret is kept. */
@@ -66,18 +79,9 @@ export function isLongAndRandom(value: string): boolean {
 }
 
 function isPronounceable(part: string): boolean {
-  return /^[A-Za-z][a-z]+$/.test(part) && /[aeiouy]/i.test(part) && !/[^aeiouy]{4}/i.test(part);
-}
-
-const OPENING: Record<string, string> = { ")": "(", "]": "[", "}": "{", ">": "<" };
-
-/** A last comma or full stop belongs to the sentence, and so does a bracket that the word did not open. */
-export function lengthWithoutPunctuation(word: string): number {
-  const unopened = Object.keys(OPENING).filter((bracket) => !word.includes(OPENING[bracket] as string));
-  const marks = [".", ",", ";", ":", ...unopened];
-  let { length } = word;
-  while (marks.includes(word.charAt(length - 1))) length--;
-  return length;
+  // A long word, such as `subscription`, may have four consonants in a row.
+  const tooMany = part.length > 7 ? /[^aeiouy]{5}/i : /[^aeiouy]{4}/i;
+  return /^[A-Za-z][a-z]+$/.test(part) && /[aeiouy]/i.test(part) && !tooMany.test(part);
 }
 
 /** Names of algorithms, encodings and types, and words such as `12-character` and `2FA-protected`. */
@@ -89,7 +93,7 @@ const TECHNICAL_TERM =
  * or a symbol is enough. Elsewhere it takes more, since `step2` and `field#2` can follow the word too.
  */
 export function looksLikePassword(value: string, isExpected: boolean): boolean {
-  if (!/^[!-~]{6,100}$/.test(value) || TECHNICAL_TERM.test(value)) return false;
+  if (!/^[!-~]{6,100}$/.test(value) || TECHNICAL_TERM.test(value) || isOrdinaryWord(value)) return false;
   if (CODE.test(value) && !/^[A-Za-z]+\d+\.[a-z]+$|\d!$/.test(value)) return false;
   // An option, an issue's number, markup, an e-mail address, a path, an assignment or the field's own name.
   if (/^[-*_<{\\]|^#\d|@[\w-]+\.\w|^[\w.-]+(?:[/=]|:\d)|^(?:new|old)?_?password\d$/i.test(value))
@@ -111,5 +115,5 @@ const DESCRIBING_WORD =
 
 /** True for words that speak of a password, such as "must contain a digit", and so are not one. */
 export function isDescription(words: string): boolean {
-  return DESCRIBING_WORD.test(words) || ORDINARY_WORD.test(words) || words === "correct";
+  return DESCRIBING_WORD.test(words) || isOrdinaryWord(words) || words === "correct";
 }

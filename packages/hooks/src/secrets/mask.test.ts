@@ -15,6 +15,7 @@ test.each([
   ["//registry.npmjs.org/:_authToken=", `npm_${random(36)}`, " goes in .npmrc"],
   ["mail with ", `SG.${random(22)}.${random(20)}-${random(22)}`, " today"],
   [`${`/build/${random(40)}\n`.repeat(400)}then `, `shpat_${random(32)}`, "."],
+  ["deploy with ", `vcp_${random(56)}`, "."],
   ["post to ", `https://hooks.slack.com/services/T0123ABCD/B0123ABCD/${random(24)}`, " when done"],
 ])("case %#: only the secret is masked, whole and once", async (before, secret, after) => {
   const masked = await maskSecrets(before + secret + after);

@@ -1,4 +1,4 @@
-import { findCommonSecrets, type Mask, maskSpans, type Span } from "@context-guardian/core/internal";
+import { asShown, findCommonSecrets, type Mask, maskSpans, type Span } from "@context-guardian/core/internal";
 
 /** A word that is long enough to be a vendor's token, or a webhook's URL. */
 const LONG_WORD = /(?<![\w+/=.:-])[\w+/=.:-]{36,}/g;
@@ -6,7 +6,8 @@ const LONG_WORD = /(?<![\w+/=.:-])[\w+/=.:-]{36,}/g;
 const PREFIX_AND_RUN = /[_./-](?=[A-Za-z]{0,40}\d)[A-Za-z\d]{16}/;
 
 /** Masks the common shapes of secret, and the vendors' tokens that secretlint knows. */
-export const maskSecrets: Mask = async (text) => {
+export const maskSecrets: Mask = async (given) => {
+  const text = asShown(given);
   const spans = findCommonSecrets(text);
   const candidates: Span[] = [];
   for (let word = LONG_WORD.exec(text); word; word = LONG_WORD.exec(text)) {

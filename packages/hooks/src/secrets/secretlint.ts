@@ -3,6 +3,8 @@ import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 
+// The rules' package asks for Node 22 and runs on 20, so it is bundled, and users do not install it.
+
 // The profiler is always on and keeps every mark, so a long-lived process would grow and slow without bound.
 // Its version is pinned to that of @secretlint/core, so that this is the instance that the rules use.
 secretLintProfiler.mark = () => {};
