@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
 import { chatApi } from "./chat-api.ts";
 import { fetchPackages } from "./fetch.ts";
-import { type Running, type StartOptions, start } from "./process.ts";
+import { type Running, type StartOptions, start, until } from "./process.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { type Script, type ScriptedModel, serve } from "./scripted-model.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
@@ -60,4 +60,22 @@ export async function openOpencode(box: Sandbox): Promise<Terminal> {
   const terminal = openTerminal(box, ["opencode"]);
   await terminal.waitFor(/Ask anything[\s\S]*scripted/);
   return terminal;
+}
+
+/** Starts `opencode serve`, as the web and desktop apps do. Returns a function that calls its API. */
+export async function serveOpencode(
+  box: Sandbox,
+): Promise<(path: string, body?: object, method?: string) => Promise<{ id: string }>> {
+  const { child } = start(box, "opencode", ["serve", "--hostname=127.0.0.1", "--port=0"]);
+  let printed = "";
+  child.stdout?.on("data", (chunk) => {
+    printed += chunk;
+  });
+  const url = await until("the server", () => /http:\S+(?=\s)/.exec(printed)?.[0]);
+  return async (path, body = {}, method = "POST") => {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(url + path, { method, headers, body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+    return (await response.json()) as { id: string };
+  };
 }

@@ -8,6 +8,9 @@ export interface ListedSession extends Session {
   activeAt: number;
 }
 
+/** The reason with which a server ends a session between two turns. */
+export const IDLE = "idle";
+
 /** Where the host's process is not known, a session that has been idle for this long counts as over. */
 const MAX_IDLE = 30 * 60_000;
 

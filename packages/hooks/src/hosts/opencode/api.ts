@@ -103,6 +103,10 @@ export interface Client {
       unknown
     >;
   };
+  postSessionIdPermissionsPermissionId: Call<
+    { path: { id: string; permissionID: string }; body: { response: "once" } },
+    unknown
+  >;
   tui: { showToast: Call<{ body: { message: string; variant: string; duration: number } }, unknown> };
 }
 

@@ -1,24 +1,28 @@
+import { once } from "node:events";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { oneLine } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { startProgramSync } from "../../runtime/node/programs.ts";
+import { startProgram } from "../../runtime/node/programs.ts";
 import type { Message } from "./api.ts";
 import type { History } from "./history.ts";
 
 const DEADLINE = 60_000;
+/** The opencode that has loaded us need not be on PATH. */
+const OPENCODE = basename(process.execPath).startsWith("opencode") ? process.execPath : "opencode";
 
 const rowsSchema = z.array(z.object({ kind: z.string(), id: z.string(), data: z.string() }));
 
 /**
- * Reads a session from outside opencode. Node 20 has no SQLite, so opencode runs the query. Its `export` command
+ * Reads a session without opencode's API. Node 20 has no SQLite, so opencode runs the query. Its `export` command
  * will not do: that starts a whole instance, and leaves a lock on which the next start waits for a minute.
  * Undefined if opencode is not on PATH, or no longer has the session.
  */
-export function historyInDatabase(id: string, env: NodeJS.ProcessEnv): History | undefined {
+export async function historyInDatabase(id: string, env: NodeJS.ProcessEnv): Promise<History | undefined> {
   if (!/^\w+$/.test(id)) return undefined;
-  const output = query(
+  const output = await query(
     `select 'session' as kind, id, json_object('time', json_object('created', time_created), 'revert', json(revert)) as data, 0 as rank, 0 as at, '' as part from session where id = '${id}'
      union all select 'message', id, data, 1, time_created, '' from message where session_id = '${id}'
      union all select 'part', message_id, data, 2, 0, id from part where session_id = '${id}'
@@ -38,20 +42,23 @@ export function historyInDatabase(id: string, env: NodeJS.ProcessEnv): History |
 }
 
 /** The output goes to a file, since opencode exits before a pipe has taken all of it. */
-function query(sql: string, env: NodeJS.ProcessEnv): string | undefined {
+async function query(sql: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const folder = mkdtempSync(join(tmpdir(), "context-guardian-"));
   const file = openSync(join(folder, "rows.json"), "w");
   try {
-    const { error, status, stderr } = startProgramSync("opencode", ["db", sql, "--format", "json"], {
+    const child = startProgram(OPENCODE, ["db", sql, "--format", "json"], {
       // Not the project, since Windows would look there first for a program of that name.
       cwd: folder,
       env,
       stdio: ["ignore", file, "pipe"],
       timeout: DEADLINE,
     });
-    if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") return undefined;
-    if (status !== 0) throw new Error(`\`opencode db\` failed: ${oneLine(`${error ?? stderr}`, 300)}`);
+    const [[status], stderr] = await Promise.all([once(child, "close"), child.stderr && text(child.stderr)]);
+    if (status !== 0) throw new Error(`\`opencode db\` failed: ${oneLine(stderr ?? "", 300)}`);
     return readFileSync(join(folder, "rows.json"), "utf8");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
   } finally {
     closeSync(file);
     rmSync(folder, { recursive: true, force: true });

@@ -2,15 +2,14 @@ import { oneLine } from "@context-guardian/core/internal";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { askingPermission } from "../../sessions/dialog.ts";
 import { updateSession } from "../../state/session.ts";
+import type { Asked } from "./permissions.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** The fields of the events by which opencode opens a dialog, closes one, or ends a turn. */
-export interface DialogEvent {
+export interface DialogEvent extends Asked {
   sessionID: string;
   id?: string;
   requestID?: string;
-  permission?: string;
-  patterns?: string[];
   questions?: Array<{ question: string }>;
 }
 

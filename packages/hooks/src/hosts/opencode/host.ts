@@ -1,5 +1,5 @@
 import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
-import { type Client, dataOf } from "./api.ts";
+import type { Client, Message } from "./api.ts";
 import { historyInDatabase } from "./database.ts";
 import { type History, type HistorySource, readHistory } from "./history.ts";
 
@@ -29,9 +29,17 @@ async function historyFrom(client: Client, id: string, since: number): Promise<H
   const { data: session } = await client.session.get({ path: { id } });
   // The user has deleted it.
   if (!session) return undefined;
-  const fetch = (limit?: number) => dataOf(client.session.messages({ path: { id }, query: { limit } }));
-  const recent = since && !session.revert ? await fetch(RECENT_MESSAGES) : [];
+  const recent = since && !session.revert ? await messagesOf(client, id, RECENT_MESSAGES) : [];
   // The second is looked at, since the first may be a response that is still under way.
   const isEnough = (recent[1]?.info.time.created ?? Infinity) <= since;
-  return { session, messages: isEnough ? recent : await fetch() };
+  return { session, messages: isEnough ? recent : await messagesOf(client, id) };
+}
+
+/** A session's messages, or at least the latest `limit` of them. */
+export async function messagesOf(client: Client, id: string, limit?: number): Promise<Message[]> {
+  const { data, error } = await client.session.messages({ path: { id }, query: { limit } });
+  // The API fails on any list that holds a prompt with a `json_schema` format.
+  const messages = data ?? (await historyInDatabase(id, process.env))?.messages;
+  if (!messages) throw new Error(`opencode answered: ${JSON.stringify(error)}`);
+  return messages;
 }

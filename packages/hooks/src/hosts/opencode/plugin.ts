@@ -4,10 +4,11 @@ import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
 import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
 import { nodeSystem } from "../../state/node-system.ts";
 import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
-import { dialogTracker } from "./dialogs.ts";
-import { opencodeHost } from "./host.ts";
+import { type DialogEvent, dialogTracker } from "./dialogs.ts";
+import { messagesOf, opencodeHost } from "./host.ts";
 import { limitOf } from "./limit.ts";
 import { isSummary, markAsCommand, opencodeFormat } from "./messages.ts";
+import type { Tools } from "./permissions.ts";
 import { IN_TERMINAL, type Instance, sessionsIn } from "./sessions.ts";
 import { storedMessages } from "./stored.ts";
 
@@ -38,7 +39,7 @@ async function server(instance: Instance): Promise<object> {
   const report = failureReporter(plugin);
   const sessions = sessionsIn(instance, plugin);
   const trackDialog = dialogTracker(sessions);
-  const stored = storedMessages((id) => dataOf(client.session.messages({ path: { id }, query: {} })), report);
+  const stored = storedMessages((id) => messagesOf(client, id), report);
   const sizes = new Map<string, ModelSizes | undefined>();
   const modelOfSession = new Map<string, Message["info"]["model"]>();
   /** Sessions whose next transform is on the summariser's input, or whose compaction we were told of. */
@@ -77,15 +78,24 @@ async function server(instance: Instance): Promise<object> {
     };
   }
 
-  const lastMessages = (id: string) =>
-    dataOf(client.session.messages({ path: { id }, query: { limit: LAST_MESSAGES } }));
   const missing = (hook: string) => report(`this opencode no longer calls the hook ${hook}`);
 
   async function afterCompaction(id: string): Promise<void> {
     if (!advised.delete(id)) await missing(COMPACTING);
-    const conversation = await conversationOf(id, await lastMessages(id));
+    const guard = await sessions.known(id);
+    const conversation = await conversationOf(id, await messagesOf(client, id, LAST_MESSAGES));
     const summary = conversation.messages.findLast(isSummary);
-    if (summary) await (await sessions.guardOf(id)).afterCompaction(summary.info.time.created, conversation);
+    if (summary) await guard?.afterCompaction(summary.info.time.created, conversation);
+  }
+
+  async function onDialog(event: DialogEvent): Promise<unknown> {
+    const { sessionID: id, id: permissionID } = event;
+    return permissionID && sessions.allows(id, event)
+      ? client.postSessionIdPermissionsPermissionId({
+          path: { id, permissionID },
+          body: { response: "once" },
+        })
+      : trackDialog(event);
   }
 
   async function afterTurn(id: string): Promise<void> {
@@ -93,7 +103,7 @@ async function server(instance: Instance): Promise<object> {
     await trackDialog({ sessionID: id });
     const guard = await sessions.known(id);
     if (!guard) return;
-    const messages = await lastMessages(id);
+    const messages = await messagesOf(client, id, LAST_MESSAGES);
     // After /compact, the counts before the summary are no longer true.
     if (messages.slice(-1).some(isSummary)) return;
     const text = await guard.endTurn(await conversationOf(id, messages));
@@ -105,6 +115,13 @@ async function server(instance: Instance): Promise<object> {
       parts: [ourPart(text)],
     };
     await client.session.promptAsync({ path: { id }, body });
+  }
+
+  const onIdle = (id: string) => afterTurn(id).finally(() => sessions.endIfIdle(id));
+
+  function onDeleted(id: string): Promise<void> {
+    stored.removeSession(id);
+    return sessions.end(id, "deleted");
   }
 
   return {
@@ -122,7 +139,9 @@ async function server(instance: Instance): Promise<object> {
       }
     }),
 
-    "chat.message": safely(({ sessionID }: OfSession) => sessions.beforePrompt(sessionID)),
+    "chat.message": safely(({ sessionID }: OfSession, { message }: { message: { tools?: Tools } }) =>
+      sessions.beforePrompt(sessionID, message.tools),
+    ),
 
     [TRANSFORM]: safely(async (_: unknown, { messages }: { messages: Message[] }) => {
       const id = messages.find(({ info }) => info?.sessionID)?.info.sessionID;
@@ -155,8 +174,9 @@ async function server(instance: Instance): Promise<object> {
       else if (type === "message.updated") stored.set(properties.info);
       else if (type === "message.removed") stored.remove(properties.sessionID, properties.messageID);
       else if (type === "session.compacted") return safely(afterCompaction)(properties.sessionID);
-      else if (type === "session.idle") return safely(afterTurn)(properties.sessionID);
-      else if (DIALOG_EVENT.test(type)) return safely(trackDialog)(properties);
+      else if (type === "session.idle") return safely(onIdle)(properties.sessionID);
+      else if (type === "session.deleted") return safely(onDeleted)(properties.info.id);
+      else if (DIALOG_EVENT.test(type)) return safely(onDialog)(properties);
     },
 
     // A command always sends a prompt, so what is meant for the user goes by way of the agent.
@@ -172,6 +192,7 @@ async function server(instance: Instance): Promise<object> {
         parts.splice(0, parts.length, ourPart(say("It failed.")));
         const guard = await sessions.guardOf(call.sessionID);
         const result = await guard.runCommand(command, call.arguments);
+        if (command === COMMANDS.handoff && result?.prompt) sessions.promiseRestore(call.sessionID);
         if (result) parts[0] = ourPart(result.prompt ?? say(result.toUser ?? ""));
       },
     ),

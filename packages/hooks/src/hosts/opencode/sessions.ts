@@ -1,7 +1,8 @@
-import { relative } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { createGuard, type Guard, type Plugin } from "../../in-process/guard.ts";
+import { IDLE } from "../../state/liveness.ts";
 import { type Client, dataOf, type Message, type Rule, type SessionInfo } from "./api.ts";
+import { type Asked, isCovered, isReadOnly, rulesFor, type Tools } from "./permissions.ts";
 
 /** The terminal interface runs the server, and so this plugin, in a worker. It shows one session at a time. */
 export const IN_TERMINAL: boolean = !isMainThread;
@@ -15,118 +16,126 @@ export interface Instance {
   worktree: string;
 }
 
-/** The guards of the sessions that have been prompted in this process, subagents included. */
+/** The guards of the sessions that are open in this process, subagents included. */
 export interface Sessions {
   /** Starts guarding a session, if that has not been done. */
   guardOf(id: string): Promise<Guard<Message>>;
-  /** Starts guarding too, and renews the session's permission for its folder of ours, which may have moved. */
-  beforePrompt(id: string): Promise<void>;
+  /** Starts guarding too, and renews the session's rules for its folder of ours, which may have moved. */
+  beforePrompt(id: string, tools: Tools | undefined): Promise<void>;
+  /** Whether those rules allow this. A prompt's `tools` option removes them after we have been told of it. */
+  allows(id: string, asked: Asked): boolean;
   known(id: string): Promise<Guard<Message>> | undefined;
   setBusy(id: string, isBusy: boolean): void;
+  /** The user has been told that the next new session will restore this one's handoff. */
+  promiseRestore(id: string): void;
   /** The session that the user started, for it and for its subagents. */
   rootOf(id: string): string;
+  /** A server outlives its sessions and cannot see a client leave. So there a session is open only while it works. */
+  endIfIdle(id: string): Promise<void>;
+  end(id: string, reason: string): Promise<void>;
   endAll(): Promise<void>;
 }
 
 export function sessionsIn(instance: Instance, plugin: Plugin<Message>): Sessions {
   const { client, directory, worktree } = instance;
   const guards = new Map<string, Promise<Guard<Message>>>();
-  const rootOf = new Map<string, string>();
-  const allowFolder = new Map<string, () => Promise<void>>();
+  const access = new Map<string, { readOnly: boolean; rules: Rule[] }>();
+  const roots = new Map<string, string>();
   const busy = new Set<string>();
-  let latestRoot: string | undefined;
+  /** A session that is prompted again, or that follows another, starts only once that has ended. */
+  let ending: Promise<unknown> = Promise.resolve();
+  /** The session that a new one would follow. No event tells of /new, and a server's sessions may be anyone's. */
+  let left: string | undefined;
 
-  async function end(id: string, reason: string): Promise<void> {
-    const guard = await guards.get(id);
-    guards.delete(id);
-    allowFolder.delete(id);
-    await guard?.end(reason);
-  }
+  const infoOf = (id: string) => dataOf(client.session.get({ path: { id } }));
+  const rootOf = (id: string) => roots.get(id) ?? id;
 
   async function open(id: string): Promise<Guard<Message>> {
-    const info = await dataOf(client.session.get({ path: { id } }));
-    if (info.parentID) await sessions.guardOf(info.parentID);
-    const root = (info.parentID && rootOf.get(info.parentID)) || id;
-    rootOf.set(id, root);
-    const address = {
-      session: root,
-      agent: root === id ? undefined : id,
-      cwd: directory,
-      transcript: "",
-      pid: process.pid,
-    };
-    const readOnly = await isReadOnlySubagent(client, info);
-    const guard = createGuard({ ...plugin, host: { ...plugin.host, cannotWrite: () => readOnly } }, address);
-    const markedAs = info.metadata?.[OWN_ID];
-    if (!address.agent) await start(guard, id, markedAs === undefined ? undefined : String(markedAs));
-
-    const allowed = new Set(info.permission?.map(({ pattern }) => pattern));
-    const addRules = async (metadata?: SessionInfo["metadata"]) => {
-      const rules = (await guard.withContext(async ({ dir }) => rulesFor(dir, worktree, readOnly))) ?? [];
-      const permission = rules.filter(({ pattern }) => !allowed.has(pattern));
-      if (!metadata && !permission.length) return;
-      await dataOf(
-        client.session.update({ path: { id }, body: { permission, ...(metadata && { metadata }) } }),
-      );
-      for (const { pattern } of permission) allowed.add(pattern);
-    };
-    await addRules(markedAs === id ? undefined : { ...info.metadata, [OWN_ID]: id });
-    allowFolder.set(id, addRules);
+    await ending;
+    const info = await infoOf(id);
+    if (info.parentID) await guardOf(info.parentID);
+    roots.set(id, info.parentID ? rootOf(info.parentID) : id);
+    const guard = newGuard(id);
+    if (!info.parentID) await start(guard, info);
     return guard;
   }
 
-  async function start(guard: Guard<Message>, id: string, markedAs: string | undefined): Promise<void> {
-    const previous = latestRoot;
-    latestRoot = id;
-    if (markedAs) return markedAs === id ? guard.start("resume") : guard.start("fork", markedAs);
-    const earlier = await dataOf(client.session.messages({ path: { id }, query: { limit: 1 } }));
-    if (earlier.length) return guard.start("resume");
-    // No event tells of /new. It shows as a first prompt in a new session while the last one is idle.
-    if (!IN_TERMINAL || !previous || busy.has(previous)) return guard.start("startup");
-    await end(previous, "clear");
-    await guard.start("clear");
+  function newGuard(id: string): Guard<Message> {
+    const session = rootOf(id);
+    return createGuard(
+      { ...plugin, host: { ...plugin.host, cannotWrite: () => !!access.get(id)?.readOnly } },
+      { session, agent: session === id ? undefined : id, cwd: directory, transcript: "", pid: process.pid },
+    );
   }
 
-  const sessions: Sessions = {
-    guardOf(id) {
-      const guard = guards.get(id) ?? open(id);
-      guards.set(id, guard);
-      guard.catch(() => guards.delete(id));
-      return guard;
+  async function start(guard: Guard<Message>, { id, metadata }: SessionInfo): Promise<void> {
+    const [previous, markedAs] = [left, metadata?.[OWN_ID]];
+    if (IN_TERMINAL) left = id;
+    if (markedAs === id) return guard.start("resume");
+    await dataOf(client.session.update({ path: { id }, body: { metadata: { ...metadata, [OWN_ID]: id } } }));
+    if (markedAs) return guard.start("fork", String(markedAs));
+    const { data: earlier } = await client.session.messages({ path: { id }, query: { limit: 1 } });
+    if (earlier?.length !== 0) return guard.start("resume");
+    if (!previous || busy.has(previous)) return guard.start("startup");
+    if (!IN_TERMINAL) left = undefined;
+    await end(previous, "clear");
+    await guard.start("clear", previous);
+  }
+
+  function guardOf(id: string): Promise<Guard<Message>> {
+    const guard = guards.get(id) ?? open(id);
+    guards.set(id, guard);
+    guard.catch(() => guards.delete(id));
+    return guard;
+  }
+
+  /** Ends a session with its subagents. */
+  async function end(id: string, reason: string): Promise<void> {
+    if (roots.get(id) !== id) return;
+    // One that was idle now ends for good.
+    const guard = guards.get(id) ?? newGuard(id);
+    for (const each of guards.keys()) {
+      if (rootOf(each) !== id) continue;
+      guards.delete(each);
+      access.delete(each);
+    }
+    if (reason === "deleted" && left === id) left = undefined;
+    ending = ending.then(async () => (await guard).end(reason)).catch(plugin.system.log);
+    await ending;
+  }
+
+  return {
+    guardOf,
+    async beforePrompt(id, tools) {
+      const [guard, info] = [await guardOf(id), await infoOf(id)];
+      const readOnly = await isReadOnly(client, info, tools);
+      const rules = (await guard.withContext(async ({ dir }) => rulesFor(dir, worktree, readOnly))) ?? [];
+      access.set(id, { readOnly, rules });
+      const permission = rules.filter(
+        ({ pattern }) => !info.permission?.some((rule) => rule.pattern === pattern),
+      );
+      if (permission.length) await dataOf(client.session.update({ path: { id }, body: { permission } }));
     },
-    async beforePrompt(id) {
-      await sessions.guardOf(id);
-      await allowFolder.get(id)?.();
-    },
+    allows: (id, asked) => isCovered(access.get(id)?.rules ?? [], asked),
     known: (id) => guards.get(id),
     setBusy(id, isBusy) {
       if (!isBusy) return void busy.delete(id);
       busy.add(id);
-      if (rootOf.get(id) === id) latestRoot = id;
+      if (IN_TERMINAL && roots.get(id) === id) left = id;
     },
-    rootOf: (id) => rootOf.get(id) ?? id,
+    promiseRestore(id) {
+      left = rootOf(id);
+    },
+    rootOf,
+    async endIfIdle(id) {
+      const root = rootOf(id);
+      const isBusy = [...busy].some((each) => rootOf(each) === root);
+      if (!IN_TERMINAL && guards.has(root) && !isBusy) await end(root, IDLE);
+    },
+    end,
     async endAll() {
-      for (const id of [...guards.keys()]) if (rootOf.get(id) === id) await end(id, "exit");
+      for (const id of guards.keys()) await end(id, "exit");
+      await ending;
     },
   };
-  return sessions;
-}
-
-/** Lets this one session read its own folder of ours and write its handoffs there, in plan mode too. */
-function rulesFor(dir: string, worktree: string, readOnly: boolean): Rule[] {
-  const read: Rule = { permission: "external_directory", pattern: `${dir}/*`, action: "allow" };
-  const write: Rule = {
-    permission: "edit",
-    pattern: relative(worktree, `${dir}/handoff-*.md`),
-    action: "allow",
-  };
-  // One allowed file would bring back the edit tools that opencode hides from a read-only agent.
-  return readOnly ? [read] : [read, write];
-}
-
-async function isReadOnlySubagent(client: Client, info: SessionInfo): Promise<boolean> {
-  if (!info.parentID) return false;
-  const agent = (await dataOf(client.app.agents())).find(({ name }) => name === info.agent);
-  const last = agent?.permission.findLast(({ permission }) => permission === "edit" || permission === "*");
-  return last?.pattern === "*" && last.action === "deny";
 }

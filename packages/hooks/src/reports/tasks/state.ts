@@ -7,7 +7,7 @@ import {
   tail,
 } from "@context-guardian/core/internal";
 import type { System } from "../../runtime/system.ts";
-import { isLive, isRunning, type ListedSession } from "../../state/liveness.ts";
+import { IDLE, isLive, isRunning, type ListedSession } from "../../state/liveness.ts";
 import type { RunTask, TaskOutcome } from "../../state/run-task.ts";
 
 /**
@@ -47,10 +47,11 @@ export function standingOf(
   const report = reportOf(reply ?? "");
   if (report?.report === "blocked") return { state: "blocked", reason: report.why };
   if (report?.report === "done") return { state: "done" };
-  if (isLive(system, session)) {
-    const question = asked ?? questionIn(reply ?? "");
-    return question ? { state: "blocked", reason: question } : { state: "running" };
-  }
+  const question = asked ?? questionIn(reply ?? "");
+  // A session that a server has ended between two turns can still be answered there.
+  const isOpen = isLive(system, session.ended?.reason === IDLE ? { ...session, ended: undefined } : session);
+  if (question && isOpen) return { state: "blocked", reason: question };
+  if (isOpen && !session.ended) return { state: "running" };
   // Without the host's process, a session that is idle between two turns cannot be said to have died.
   if (!session.ended) return { state: session.pid || reply === undefined ? "died" : "ended" };
   const hasFinishedTodos = checkpoint.todos.length > 0 && !openTodos(checkpoint).length;
