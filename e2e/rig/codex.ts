@@ -58,6 +58,8 @@ export interface AppServer {
   /** Calls a method that starts a turn, and waits for that turn's end. */
   turn(method: string, params: object): Promise<void>;
   quit(): Promise<void>;
+  /** The text of what hooks have shown to the user. */
+  shown: string[];
 }
 
 export async function openAppServer(box: Sandbox): Promise<AppServer> {
@@ -70,10 +72,11 @@ export async function openAppServer(box: Sandbox): Promise<AppServer> {
   const messages = new EventEmitter();
   createInterface({ input: server.stdout }).on("line", (line) => {
     const message = JSON.parse(line);
-    messages.emit(message.method === "error" ? "failed" : (message.method ?? `${message.id}`), message);
+    messages.emit(`${message.method ?? message.id}`.replace(/^error$/, "failed"), message);
   });
   let lastId = 0;
   const app: AppServer = {
+    shown: [],
     async call(method, params) {
       server.stdin.write(`${JSON.stringify({ id: ++lastId, method, params })}\n`);
       const [{ result, error }] = await once(messages, `${lastId}`);
@@ -88,6 +91,9 @@ export async function openAppServer(box: Sandbox): Promise<AppServer> {
       await exited;
     },
   };
+  messages.on("hook/completed", ({ params }) => {
+    for (const { kind, text } of params.run.entries) if (kind === "warning") app.shown.push(text);
+  });
   box.defer(app.quit);
   const clientInfo = { name: "test", version: "1" };
   await app.call("initialize", { clientInfo, capabilities: { experimentalApi: true } });

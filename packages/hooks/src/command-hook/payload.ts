@@ -18,6 +18,7 @@ export interface Payload {
   /** Codex only, from here. */
   agent_id?: string;
   model?: string;
+  trigger?: string;
   last_assistant_message?: string;
   /** Gemini CLI only: all that the model said in the turn. */
   prompt_response?: string;
@@ -36,6 +37,7 @@ const schema: z.ZodMiniType<Payload> = z.object({
   tool_response: anything,
   agent_id: maybeText,
   model: maybeText,
+  trigger: maybeText,
   last_assistant_message: maybeText,
   prompt_response: maybeText,
 });

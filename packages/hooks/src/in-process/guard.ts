@@ -44,7 +44,7 @@ export interface Guard<Message> {
   /** Returns a prompt with which the turn should go on, if any. */
   endTurn(conversation: Conversation<Message>): Promise<string | undefined>;
   /** Returns the advice for the summariser. */
-  beforeCompaction(automatic: boolean): Promise<string | undefined>;
+  beforeCompaction(automatic: boolean, conversation: Conversation<Message>): Promise<string | undefined>;
   /** What a summariser may read: nothing that a rotation has left behind, and no prompt of ours. */
   forSummariser(messages: Message[]): Promise<Message[] | undefined>;
   afterCompaction(at: number, model: ModelLimit): Promise<void>;
@@ -200,9 +200,11 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       return outcome.holdsTurn ? outcome.toAgent : undefined;
     }),
 
-    beforeCompaction: queued(
-      async (automatic) => (await send({ type: "compacting", automatic })).toSummariser,
-    ),
+    beforeCompaction: queued(async (automatic, { messages, ...model }) => {
+      // No request has followed the step that filled the context, so it has not been measured yet.
+      const step = latestStep(format, contextOf(messages, await file.read()).messages);
+      return (await send({ type: "compacting", automatic }, { ...model, ...step })).toSummariser;
+    }),
 
     forSummariser: queued(async (messages) =>
       contextOf(messages, await file.read()).messages.filter((message) => !isOurs(format, message)),

@@ -1,6 +1,7 @@
 import { type Activity, type Limit, lastCountIn, tokensIn } from "@context-guardian/core/internal";
 import { withConfiguredLimit, withConfiguredWindow } from "../limits/configured.ts";
-import type { Measurement } from "../limits/measurement.ts";
+import { chooseLimit } from "../limits/learned.ts";
+import { type Measurement, windowAround } from "../limits/measurement.ts";
 import type { EventHost } from "../pipeline/host.ts";
 import type { AgentContext, Host } from "../state/context.ts";
 import { isUnstored } from "../state/open-context.ts";
@@ -74,12 +75,23 @@ async function measure(context: AgentContext, measured?: Payload): Promise<Measu
     { tokens: known.window, source: known.source === "host" ? "host" : "assumed" },
     policy,
   );
-  const limit = withConfiguredLimit(limitInWindow(known, window), policy);
   const count = measured ? countOf(measured) : lastCount(context);
+  const {
+    limit: standing,
+    unlearned,
+    learning,
+  } = await chooseLimit(context, {
+    model,
+    limits: [limitInWindow(known, window)],
+    highestCount: count.used ?? 0,
+  });
+  const limit = withConfiguredLimit(standing, policy);
   return {
     reading: { ...count, overhead: OVERHEAD, limit: limit.tokens, atLimit: limit.atLimit },
     limit,
-    window,
+    unlearned,
+    learning,
+    window: windowAround(standing, window),
     model,
     knownLimit: measured?.limit,
     stepId: measured?.response?.id,

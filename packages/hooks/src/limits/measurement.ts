@@ -5,6 +5,8 @@ import type { KnownLimit } from "../state/session.ts";
 export interface Measurement {
   reading: Reading;
   limit: Limit;
+  /** The limit as it would be with nothing learned, and before the user's config is applied. */
+  unlearned: Limit;
   window: { tokens: number; source: "host" | "config" | "model" | "assumed" | "revised" };
   model: string | undefined;
   /** The limit before the user's config is applied. It is stored, so that commands show the same figure. */
@@ -23,6 +25,18 @@ export interface Measurement {
   isHostInstructing?: boolean;
   /** When the conversation was last compacted, if that was recent. The host may not have reported it. */
   compactedAt?: number;
-  /** Takes an automatic compaction at this many tokens as the limit for later sessions. */
-  learnLimit?(tokens: number): Promise<void>;
+  /** The count before that compaction, on a host that gives no warning of one. */
+  compactedFrom?: number;
+  /** Absent where a compaction would say nothing of the limit. */
+  learning?: {
+    /** Takes note of an automatic compaction at this many tokens. */
+    learn(tokens: number): Promise<void>;
+    /** What the user has not yet been told of a learned limit. It is given once. */
+    takeNews(): Promise<string | undefined>;
+  };
+}
+
+/** A limit that use has pushed past the window takes the window with it. */
+export function windowAround({ tokens }: Limit, window: Measurement["window"]): Measurement["window"] {
+  return tokens > window.tokens ? { tokens, source: "revised" } : window;
 }

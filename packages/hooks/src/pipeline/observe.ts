@@ -13,9 +13,11 @@ export async function observe(
   measurement: Measurement,
   options: Omit<EventOptions, "writes" | "replies" | "inPlanMode">,
 ): Promise<EventResult> {
-  const { knownLimit, model = "", failedWrites } = measurement;
+  const { knownLimit, model = "", failedWrites, limit, learning } = measurement;
   if (knownLimit) await rememberLimit(context, model, knownLimit);
   context.warnings.push(...assumedWindowWarnings(context, measurement));
+  const news = limit.source === "learned" && (await learning?.takeNews().catch(context.system.log));
+  if (news) context.warnings.push({ topic: news, text: news });
   const calls = event.type === "step" ? event.calls : [];
   const writes = {
     attempted: calls.flatMap(({ edits }) => edits ?? []),

@@ -107,11 +107,12 @@ export async function rotateInPlace(context: AgentContext): Promise<Messages> {
 
 export async function beforeCompaction(
   context: AgentContext,
-  { reading, learnLimit }: Measurement,
+  { reading, learning }: Measurement,
   automatic: boolean,
 ): Promise<Outcome> {
   await sendEvent(context, { type: "look", at: Date.now(), reading: { ...reading, added: 0 } });
-  if (automatic && reading.used !== null) await learnLimit?.(tokensIn(context.snapshot));
+  if (automatic && reading.used !== null)
+    await learning?.learn(tokensIn(context.snapshot)).catch(context.system.log);
   await updateJournal(context);
   return { toSummariser: SUMMARY_ADVICE };
 }

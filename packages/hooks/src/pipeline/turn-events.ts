@@ -53,7 +53,7 @@ export async function onPrompt(turn: Turn, event: Of<"prompt">): Promise<Outcome
 
 export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Outcome> {
   const { context } = turn;
-  const measurement = await turn.measure();
+  const measurement = await measureAndLearn(turn, event);
   // Nothing can be restored here without continuing the turn, so a compaction is left for the next prompt to find.
   const observed = hasUnreportedCompaction(context, measurement)
     ? undefined
@@ -70,12 +70,22 @@ export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Out
 }
 
 async function restoreAndObserve(turn: Turn, event: TurnEvent): Promise<Messages & { effects: Effect[] }> {
-  const measurement = await turn.measure();
+  const measurement = await measureAndLearn(turn, event);
   const restored = await restoreIfNeeded(turn, measurement);
   if (restored?.toAgent && event.type === "step")
     await turn.host.recordWatch?.start(turn.context).catch(turn.context.system.log);
   const observed = await observeOnNode(turn, event, measurement);
   return { ...mergeMessages(restored, observed), effects: observed.effects };
+}
+
+/** A compaction that the user asks for comes between turns, so one that is found within a turn was automatic. */
+async function measureAndLearn({ context, measure }: Turn, event: TurnEvent): Promise<Measurement> {
+  const measurement = await measure();
+  const { compactedFrom, learning } = measurement;
+  if (!compactedFrom || event.type === "prompt" || !hasUnreportedCompaction(context, measurement))
+    return measurement;
+  await learning?.learn(compactedFrom).catch(context.system.log);
+  return measure();
 }
 
 async function restoreIfNeeded(

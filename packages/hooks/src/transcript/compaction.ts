@@ -26,3 +26,16 @@ export function unreportedCompaction(
   }
   return undefined;
 }
+
+/** The count of the last response before the latest compaction. */
+export function countBeforeCompaction(path: string, format: TranscriptFormat): number | undefined {
+  const read = format.backwards();
+  let isBefore = false;
+  for (const row of rowsBackwards(path, REACH)) {
+    for (const activity of read(row)) {
+      if (isBefore && activity.type === "response" && activity.used) return activity.used;
+      isBefore ||= activity.type === "compaction";
+    }
+  }
+  return undefined;
+}

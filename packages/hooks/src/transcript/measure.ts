@@ -1,12 +1,13 @@
-import { bestLimit, type Limit } from "@context-guardian/core/internal";
+import type { Limit } from "@context-guardian/core/internal";
 import { withConfiguredLimit } from "../limits/configured.ts";
-import type { Measurement } from "../limits/measurement.ts";
+import { chooseLimit } from "../limits/learned.ts";
+import { type Measurement, windowAround } from "../limits/measurement.ts";
 import type { AgentContext } from "../state/context.ts";
 import type { Tail } from "./tail.ts";
 
 /** What an adapter has found out, beside the transcript's tail. */
 export interface Findings
-  extends Pick<Measurement, "window" | "model" | "stepId" | "compactedAt" | "surcharge"> {
+  extends Pick<Measurement, "window" | "model" | "stepId" | "compactedAt" | "compactedFrom" | "surcharge"> {
   /** Best first, as for `bestLimit`. */
   limits: [Limit, ...Limit[]];
   /** Tokens of the payload's prompt or result, which these hosts put in the transcript only after the hook. */
@@ -17,19 +18,29 @@ export interface Findings
 /** Either host's system prompt and tools, roughly. */
 const OVERHEAD = 10_000;
 
-export function measureOf({ policy }: AgentContext, tail: Tail, findings: Findings): Measurement {
+export async function measureOf(context: AgentContext, tail: Tail, findings: Findings): Promise<Measurement> {
   const { limits, added, canRotate, ...rest } = findings;
   const { surcharge = 0 } = rest;
   const used = tail.response?.used ?? null;
-  const standing = bestLimit(limits, (used ?? 0) + surcharge);
-  const limit = withConfiguredLimit(standing, policy);
+  const {
+    limit: standing,
+    unlearned,
+    learning,
+  } = await chooseLimit(context, {
+    model: rest.model,
+    limits,
+    highestCount: (used ?? 0) + surcharge,
+    mayBeOverrun: true,
+  });
+  const limit = withConfiguredLimit(standing, context.policy);
   const pending = (tail.response?.output ?? 0) + tail.tokensSince + added + surcharge;
-  const window: Measurement["window"] =
-    standing.tokens > rest.window.tokens ? { tokens: standing.tokens, source: "revised" } : rest.window;
+  const window = windowAround(standing, rest.window);
   return {
     ...rest,
     window,
     limit,
+    unlearned,
+    learning,
     knownLimit: rest.model ? { ...standing, window: window.tokens } : undefined,
     failedWrites: tail.failedWrites,
     replies: tail.replies,

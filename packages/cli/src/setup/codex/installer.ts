@@ -11,6 +11,7 @@ import { CODEX } from "./program.ts";
 
 export const codex: Installer = {
   name: "codex",
+  marksManualCompactions: true,
   title: "Codex",
   pluginDir,
   leftToUser: `Codex skips hooks until you trust them, now and after each update. ${TRUST_STEP}`,

@@ -16,6 +16,7 @@ const PROGRAM: HostProgram = {
 
 export const opencode: Installer = {
   name: "opencode",
+  marksManualCompactions: true,
   title: "opencode",
   pluginDir,
   planInstall: async () => [

@@ -1,10 +1,10 @@
-import { bestLimit, firstCountIn, type Limit } from "@context-guardian/core/internal";
+import { firstCountIn, type Limit } from "@context-guardian/core/internal";
 import { withConfiguredLimit } from "../../limits/configured.ts";
+import { type ChosenLimit, chooseLimit, type Expectation } from "../../limits/learned.ts";
 import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { type Session, updateSession } from "../../state/session.ts";
+import { type KnownLimit, type Session, updateSession } from "../../state/session.ts";
 import { inputRoom, predictLimit, type Setup, thresholdFor, WINDOWS } from "./compaction-rules.ts";
-import { openLearnedLimit } from "./learned-limit.ts";
 import { compactionSettings, settingsFiles } from "./settings.ts";
 import { findWindow } from "./window.ts";
 
@@ -19,21 +19,34 @@ export interface Observed {
   atLeast?: number;
 }
 
-export type FoundLimit = Pick<Measurement, "limit" | "window" | "model" | "knownLimit" | "learnLimit">;
+export type FoundLimit = Pick<
+  Measurement,
+  "limit" | "window" | "model" | "knownLimit" | "unlearned" | "learning"
+>;
 
-/** The limit from its best source: the user's config, the mod, the statusline, a compaction seen, the rules. */
+/** The limit from its best source: the user's config, a compaction seen, the mod, the statusline, the rules. */
 export async function findLimit(context: AgentContext, observed: Observed): Promise<FoundLimit> {
   const { system, session, policy, snapshot } = context;
   const { model = "", version, used, atLeast } = observed;
   const known = Object.hasOwn(session.limits, model) ? session.limits[model] : undefined;
   const window = findWindow(context, model, observed.window, known);
-  const found = (limit: Limit, within = window, passed?: number): FoundLimit => ({
+  const highestCount = Math.max(known?.passed ?? 0, used ?? atLeast ?? 0);
+  const found = (
+    { limit, unlearned, learning }: ChosenLimit,
+    knownLimit: KnownLimit,
+    within = window,
+  ): FoundLimit => ({
     limit: withConfiguredLimit(limit, policy),
+    unlearned,
+    learning,
     window: within,
     model: observed.model,
-    knownLimit: { ...limit, window: within.tokens, passed },
+    knownLimit,
   });
-  if (known?.source === "host" && !policy.window) return found(known);
+  if (known?.source === "host" && !policy.window) {
+    const chosen = await chooseLimit(context, { model, limits: [known], highestCount });
+    return found(chosen, { ...known, window: window.tokens });
+  }
 
   const settings = await compactionSettings(system, await settingsFiles(system, session.cwd), model);
   const setup: Setup = {
@@ -46,26 +59,21 @@ export async function findLimit(context: AgentContext, observed: Observed): Prom
   };
   const source = window.source === "assumed" ? "assumed" : "predicted";
   const predicted: Limit = { ...predictLimit(setup), source };
-  const learned =
-    predicted.atLimit === "refuses" ? undefined : await openLearnedLimit(system, setup, predicted);
-
-  const [best = predicted, ...rest] = [
-    ...limitAt(thresholdShown(context, setup, predicted), "statusline"),
-    ...limitAt(learned?.tokens, "learned"),
-    predicted,
-    ...largerLimits(setup, window).map((tokens): Limit => ({ ...predicted, tokens, source: "revised" })),
-  ];
-  const highest = Math.max(known?.passed ?? 0, used ?? atLeast ?? 0);
-  const limit = bestLimit([best, ...rest], highest);
-  const passed = limit === best ? undefined : limit.tokens === known?.tokens ? known.passed : highest;
+  const shown = thresholdShown(context, setup, predicted);
+  const larger = largerLimits(setup, window).map(
+    (tokens): Limit => ({ ...predicted, tokens, source: "revised" }),
+  );
+  const expected: Pick<Expectation, "limits" | "keys"> = shown
+    ? { limits: [{ tokens: shown, atLimit: "compacts", source: "statusline" }, predicted, ...larger] }
+    : { limits: [predicted, ...larger], keys: lessonKeys(setup, predicted) };
+  const chosen = await chooseLimit(context, { ...expected, model, highestCount });
+  const { limit, isFallback } = chosen;
+  const passed = isFallback ? (limit.tokens === known?.tokens ? known.passed : highestCount) : undefined;
   const within: Measurement["window"] =
     limit.tokens > window.tokens
       ? { tokens: Math.max(WINDOWS.large, limit.tokens), source: "revised" }
       : window;
-  return {
-    ...found(limit, within, passed),
-    learnLimit: learned && ((tokens) => learned.learn(tokens, limit)),
-  };
+  return found(chosen, { ...limit, window: within.tokens, passed }, within);
 }
 
 export async function forgetHostLimits({ system, session }: AgentContext): Promise<void> {
@@ -75,8 +83,17 @@ export async function forgetHostLimits({ system, session }: AgentContext): Promi
   await updateSession(system, session, (current) => ({ limits: Object.fromEntries(others(current)) }));
 }
 
-function limitAt(tokens: number | undefined, source: Limit["source"]): Limit[] {
-  return tokens ? [{ tokens, atLimit: "compacts", source }] : [];
+/** The host's rules change between its versions. An unknown model's window does not, though 0.1 kept it so too. */
+function lessonKeys(setup: Setup, { tokens, source }: Limit): Expectation["keys"] {
+  const ofVersion = (window: number) => [
+    setup.model,
+    setup.version,
+    window,
+    predictLimit({ ...setup, window }).tokens,
+  ];
+  return source === "assumed"
+    ? [[setup.model, tokens], ofVersion(WINDOWS.large), ofVersion(WINDOWS.standard)]
+    : [ofVersion(setup.window)];
 }
 
 /** The threshold that the statusline's percent implies. */

@@ -45,6 +45,8 @@ function eventOf(payload: Payload): HostEvent | undefined {
       return { type: "step", calls: [callOf(payload)] };
     case "Stop":
       return { type: "stopping", message: payload.last_assistant_message ?? "" };
+    case "PreCompact":
+      return { type: "compacting", automatic: payload.trigger === "auto" };
     case "SessionEnd":
       return { type: "sessionEnded", reason: payload.reason };
     default:

@@ -7,7 +7,7 @@ import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { linesBackwards } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
-import { earlierReasoning, tokenBudget } from "./context-rows.ts";
+import { earlierReasoning, isMidTurn, tokenBudget } from "./context-rows.ts";
 import { findLimits } from "./limit.ts";
 import { isStepTotal } from "./rows/counts.ts";
 import { codexFormat } from "./rows/index.ts";
@@ -32,7 +32,7 @@ export function measure(context: AgentContext, payload?: Payload): Promise<Measu
     const tail = readTail(path, codexFormat);
     const result = Math.min(estimateTokens(payload?.tool_response), MAX_RESULT_TOKENS);
     const { midTurn, ...limits } = await findLimits(context, window);
-    const measured = measureOf(context, tail, {
+    const measured = await measureOf(context, tail, {
       ...limits,
       surcharge: earlierReasoning(path),
       model: payload?.model || tail.response?.model,
@@ -46,6 +46,9 @@ export function measure(context: AgentContext, payload?: Payload): Promise<Measu
     const budget = couldMatter(context.snapshot, reading, 0, context.policy) ? tokenBudget(path) : "off";
     const isNearLimit = (reading.used ?? 0) + reading.pending >= midTurn - BUDGET_MARGIN;
     const isHostInstructing = budget === "asking" || (budget === "on" && isNearLimit);
+    // At any count, a change of model compacts as a turn starts, and with a token budget so may the agent.
+    if (payload?.hook_event_name === "PreCompact" && (!isMidTurn(path) || tokenBudget(path) !== "off"))
+      measured.learning = undefined;
     // A tool starts as soon as its call has streamed in, and may end before the response's count has come.
     // Older versions write the count only after the hook, so waiting for it would be in vain.
     const isBehind = !!payload?.tool_name && !!id && !isCounted && !isStepTotal(tail.response?.id);

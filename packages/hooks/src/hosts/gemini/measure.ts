@@ -2,7 +2,7 @@ import { estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import type { Payload } from "../../command-hook/payload.ts";
 import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { unreportedCompaction } from "../../transcript/compaction.ts";
+import { countBeforeCompaction, unreportedCompaction } from "../../transcript/compaction.ts";
 import { rowsBackwards } from "../../transcript/lines.ts";
 import { measureOf } from "../../transcript/measure.ts";
 import { readTail } from "../../transcript/tail.ts";
@@ -20,6 +20,7 @@ export async function measure(context: AgentContext, payload?: Payload): Promise
   const model = tail.response?.model ?? session.model;
   const result = estimateTokens(resultOf(payload).llmContent);
   const most = payload?.tool_name === "run_shell_command" ? tokensInText(MAX_OUTPUT) : Infinity;
+  const compactedAt = unreportedCompaction(context, session.transcript, geminiFormat);
   return measureOf(context, tail, {
     ...(await findLimits(context, model)),
     model,
@@ -28,7 +29,8 @@ export async function measure(context: AgentContext, payload?: Payload): Promise
     added:
       payload?.hook_event_name === "BeforeAgent" ? estimateTokens(payload.prompt) : Math.min(result, most),
     canRotate: true,
-    compactedAt: unreportedCompaction(context, session.transcript, geminiFormat),
+    compactedAt,
+    compactedFrom: compactedAt && countBeforeCompaction(session.transcript, geminiFormat),
   });
 }
 

@@ -163,7 +163,12 @@ async function server(instance: Instance): Promise<object> {
     [COMPACTING]: safely(async ({ sessionID }: OfSession, { context }: { context: string[] }) => {
       summarising.add(sessionID);
       advised.add(sessionID);
-      const advice = await (await sessions.guardOf(sessionID)).beforeCompaction(true);
+      const conversation = await conversationOf(
+        sessionID,
+        await messagesOf(client, sessionID, LAST_MESSAGES),
+      );
+      const isAutomatic = !!conversation.messages.at(-1)?.parts.some(({ auto }) => auto);
+      const advice = await (await sessions.guardOf(sessionID)).beforeCompaction(isAutomatic, conversation);
       if (advice) context.push(advice);
     }),
 

@@ -83,8 +83,9 @@ export default function contextGuardian(pi: Pi): void {
     return content ? { entries: [...entries, request], continue: true } : undefined;
   });
 
-  pi.on("session_before_compact", async ({ reason, preparation }) => {
-    const advice = await guard?.beforeCompaction(reason !== "manual");
+  pi.on("session_before_compact", async ({ reason, preparation }, context) => {
+    const stored = context.sessionManager.buildSessionProjection().messages;
+    const advice = await guard?.beforeCompaction(reason !== "manual", conversationOf(context, stored));
     // An extension cannot add to the summariser's instructions, so the advice ends each part that it reads.
     for (const part of ["messagesToSummarize", "turnPrefixMessages"] as const) {
       const messages = await guard?.forSummariser(preparation[part]);

@@ -9,6 +9,7 @@ import type { Row } from "./shapes.ts";
 const usage = z.object({ input_tokens: z.number(), output_tokens: z.number() });
 const usageRecord = z.object({ response_id: maybeText, model: maybeText, usage });
 const STEP_TOTAL = "total-";
+const NEARLY_FULL = 0.8;
 
 type Response = Extract<Activity, { type: "response" }>;
 
@@ -38,19 +39,39 @@ function fromTokenCount({ payload }: Row, at: number): Response | undefined {
 }
 
 /** The row tells neither what started a compaction nor at what count. */
-function compactionOf({ payload }: Row, at: number, lastResponse?: string): Activity {
+function compactionOf({ payload }: Row, at: number, lastResponse?: string, automatic = true): Activity {
   const summariser = maybeText.parse(payload?.compaction_response_id) ?? lastResponse;
-  return { type: "compaction", at, automatic: true, tokens: null, summariser };
+  return { type: "compaction", at, automatic, tokens: null, summariser };
+}
+
+/**
+ * Newer versions mark a turn that has a prompt. In older ones, a compaction before the prompt looks just like
+ * /compact, and is taken to be automatic if the context is nearly full.
+ */
+function isBareTurn({ payload }: Row, last: Response | undefined): boolean {
+  const isNearlyFull = (last?.used ?? 0) >= Number(payload?.model_context_window) * NEARLY_FULL;
+  return !payload?.turn_attribution && !isNearlyFull;
 }
 
 export function countsForwards(): (row: Row, at: number) => Activity[] {
   let last: Response | undefined;
   let model = "";
+  /** /compact is a turn of its own, in which nothing else has happened. */
+  let mayBeManual = false;
   return (row, at) => {
     if (row.type === "turn_context") model = maybeText.parse(row.payload?.model) ?? model;
+    if (row.payload?.type === "task_started") mayBeManual = isBareTurn(row, last);
+    else mayBeManual &&= row.type !== "turn_context";
     // A summary that OpenAI's servers wrote has no text here, and no count of its own.
     if (row.type === "compacted")
-      return [compactionOf(row, at, row.payload?.message && isStepTotal(last?.id) ? last?.id : undefined)];
+      return [
+        compactionOf(
+          row,
+          at,
+          row.payload?.message && isStepTotal(last?.id) ? last?.id : undefined,
+          !mayBeManual,
+        ),
+      ];
     const hasRecords = last && !isStepTotal(last.id);
     const response = fromUsageRecord(row, at) ?? (hasRecords ? undefined : fromTokenCount(row, at));
     if (!response) return [];
