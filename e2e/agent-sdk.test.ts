@@ -3,6 +3,7 @@ import { memoryStore } from "@context-guardian/core";
 import { createGuardian } from "@context-guardian/hooks/agent-sdk";
 import { expect, onTestFinished, test } from "vitest";
 import { connectModel } from "./rig/claude.ts";
+import { cacheBreaks } from "./rig/prefix.ts";
 import { createSandbox } from "./rig/sandbox.ts";
 
 const TASK = "Rename the cart module. Keep the old export.";
@@ -57,6 +58,21 @@ test("a rotation shows the caller one result, keeps its hooks, and tells of tool
   for (const part of [TASK, HANDOFF, "42 rows"]) expect(text).toContain(part);
   expect(text).not.toContain("Please save it");
   expect(text).not.toContain("# shop");
+});
+
+test("only a reset breaks the cache", async () => {
+  const { options, asked } = await setUp([
+    work(130_000),
+    work(150_000),
+    saving(),
+    work(20_000),
+    work(150_000),
+    work(170_000),
+    work(20_000),
+  ]);
+  await resultsOf(createGuardian().query({ prompt: TASK, options }));
+  expect(asked()).toHaveLength(8);
+  expect(cacheBreaks(asked().map(({ items }) => items))).toEqual([3, 6]);
 });
 
 test("with no handoff the host compacts, and the prompt is put back", async () => {

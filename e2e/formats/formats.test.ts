@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { digestOf } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
 import { hashOf, openLedger } from "../../packages/cli/src/run/ledger.ts";
-import { parseView } from "../../packages/hooks/src/frameworks/ai-sdk/view.ts";
 import { lines, response, use } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { nodeSystem } from "../../packages/hooks/src/state/node-system.ts";
 import { handoff } from "../rig/agent.ts";
@@ -117,10 +116,6 @@ test("an install's receipt", async () => {
   box.write(join(box.home, ".claude/context-guardian/receipt.json"), sample("receipt.json"));
   box.write(join(box.home, ".claude/settings.json"), "{}\n");
   expect(await run(["uninstall", "--dry-run"])).toContain("statusLine: echo mine");
-});
-
-test("an AI SDK conversation's view", () => {
-  expect(parseView(sample("view.json"))).toEqual(JSON.parse(sample("view.json")));
 });
 
 test("a session's cost", async () => {

@@ -27,6 +27,27 @@ test("a framework's stored checkpoint still knows its place in the caller's hist
   expect(await texts()).toEqual(["Add a discount.", "12 passed", "It is added.", "Use tabs."]);
 });
 
+test.each(["1/rotated-view.json", "2/view.json"])(
+  "the AI SDK's view %s is laid over its history",
+  async (view) => {
+    const { prepareStep } = await opened({ view });
+    const messages = ["Add a discount.", "It is added.", "Use tabs.", "Done.", "Go on."].map(
+      (content, i) => ({
+        role: i % 2 ? "assistant" : "user",
+        content,
+      }),
+    );
+    const sent = (await prepareStep({ messages, steps: [] })).messages.map(({ content }) => content);
+    expect(sent).toEqual(["The record.", "Use tabs.", "A note.", "Done.", "Go on."]);
+  },
+);
+
+test("a view whose messages are gone leaves the history as it is", async () => {
+  const { prepareStep } = await opened({ view: "1/view.json" });
+  const messages = [{ role: "user", content: "Add a discount." }];
+  expect(await prepareStep({ messages, steps: [] })).toEqual({ messages });
+});
+
 test("a handoff from before there was a journal outlives the next save", async () => {
   const { tools, texts } = await opened({ snapshot: "1/snapshot.json", handoff: "1/saved.md" });
   const handoff = "The discount is added and tested. Next action: write the changelog.";

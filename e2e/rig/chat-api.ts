@@ -48,8 +48,10 @@ export function chatApi(pathKey: string): Protocol<Body> {
     const delta = { role: "assistant", content: text, tool_calls: calls.length ? calls : undefined };
     const chunks = [
       { choices: [{ index: 0, delta }] },
-      { choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }] },
-      { choices: [], usage: { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 } },
+      {
+        choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }],
+        usage: { prompt_tokens: tokens, completion_tokens: 10, total_tokens: tokens + 10 },
+      },
     ];
     response.writeHead(200, { "content-type": "text/event-stream" });
     const events = [...chunks.map((chunk) => JSON.stringify(chunk)), "[DONE]"];

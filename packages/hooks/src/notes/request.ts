@@ -3,7 +3,6 @@ import { belongsTo, isRecord, type Notes } from "./notes.ts";
 
 /** How a note is put among a host's messages. */
 export interface NoteFormat<Message> {
-  roleOf(message: Message): string;
   endsInResult(message: Message): boolean;
   /** A copy of such a message, with the text at the end of its last tool result. */
   addToResult(message: Message, text: string): Message;
@@ -13,6 +12,7 @@ export interface NoteFormat<Message> {
 
 /** How the message that a note follows is found again. */
 export interface PlaceFormat<Message> extends NoteFormat<Message> {
+  roleOf(message: Message): string;
   /** The index of the stored message with this key, or -1. */
   indexOf(stored: Message[], key: string): number;
   /** Whether a request's message is that stored message, whatever other plugins have added to it. */

@@ -2,6 +2,7 @@ import { memoryStore } from "@context-guardian/core";
 import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { cacheBreaks } from "../../../../../e2e/rig/prefix.ts";
 import { call, scripted } from "./fixtures/model.ts";
 import { createGuardian } from "./index.ts";
 
@@ -29,11 +30,21 @@ function settings(guardian, model, id = "a") {
 const addedBy = (result) => result.responseMessages ?? result.response.messages;
 
 test("each reminder stands once, also for a caller who copies the messages that we return", async () => {
-  const { model, roles } = scripted([76_000, read()], [86_000, read()], [87_000, save()], [9000, read()]);
+  const { model, roles, text } = scripted(
+    [76_000, read()],
+    [86_000, read()],
+    [87_000, save()],
+    [9000, read()],
+  );
   const given = settings(createGuardian(options), model);
   const prepareStep = async (step) => structuredClone(await given.prepareStep(step));
   await generateText({ ...given, prepareStep, messages: [TASK] });
-  expect(roles(2).join(" ")).toBe("user assistant tool user assistant tool user");
+  expect(roles(2).join(" ")).toBe("user assistant tool assistant tool");
+  expect(text(2).match(/\[context-guardian:\w+\](?="}})/g)).toEqual([
+    "[context-guardian:headsUp]",
+    "[context-guardian:due]",
+  ]);
+  expect(text(2).match(/line \\n\\n\[context-guardian\]/g)).toHaveLength(2);
   expect(roles(4)).toEqual(["user", "assistant", "tool"]);
 });
 
@@ -71,6 +82,46 @@ test("a later call with the whole history, in another guardian on the store, sta
   expect(roles(3)).toEqual(["user", "assistant", "user"]);
   expect(roles(-1)).toEqual(["user"]);
   expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs.*Then the docs/);
+});
+
+test("only a rotation breaks the cache, and the view holds one record", async () => {
+  const store = memoryStore();
+  const climb = (mark) => [[76_000, read()], [86_000, read()], [87_000, save(`${HANDOFF} ${mark}`)], [9000]];
+  const { model, prompts } = scripted(...climb("One."), ...climb("Two."));
+  const given = settings(createGuardian({ ...options, store }), model);
+  const first = addedBy(await generateText({ ...given, messages: [TASK] }));
+  await generateText({ ...given, messages: [TASK, ...first, { role: "user", content: "Use tabs." }] });
+  expect(cacheBreaks(prompts)).toEqual([3, 7]);
+  expect((await store.read("a", "view")).split(TASK.content)).toHaveLength(2);
+});
+
+test.each([
+  [
+    { type: "json", value: { rows: 2 } },
+    { type: "text", value: expect.stringMatching(/^{"rows":2}\n\n\[context/) },
+  ],
+  [
+    { type: "error-json", value: 7 },
+    { type: "error-text", value: expect.stringMatching(/^7\n\n\[context/) },
+  ],
+  [
+    { type: "execution-denied", reason: "No." },
+    { type: "execution-denied", reason: expect.stringMatching(/^No.\n\n\[context/) },
+  ],
+  [
+    { type: "content", value: [] },
+    { type: "content", value: [{ type: "text", text: expect.stringMatching(/^\[context/) }] },
+  ],
+])("a note goes at the end of the last result, which is %j", async (output, expected) => {
+  const parts = ["a", "b"].map((toolCallId) => ({ toolCallId, toolName: "read" }));
+  const messages = [
+    TASK,
+    { role: "assistant", content: parts.map((part) => ({ ...part, type: "tool-call", input: {} })) },
+    { role: "tool", content: parts.map((part) => ({ ...part, type: "tool-result", output })) },
+  ];
+  const { prepareStep } = createGuardian(options).conversation("a");
+  const sent = await prepareStep({ messages, steps: [{ usage: { inputTokens: 86_000 } }] });
+  expect(sent.messages.at(-1).content.map((part) => part.output)).toEqual([output, expected]);
 });
 
 test("a history that the caller has rewound is sent as it is", async () => {

@@ -1,5 +1,6 @@
 import { cellOf, update } from "@context-guardian/core/internal";
 import { jsonSchema, type LanguageModelUsage, type ModelMessage, type Tool, tool } from "ai";
+import { currentContext, withNotes } from "../../notes/request.ts";
 import { keepMessages } from "../journal.ts";
 import { endOfLastStep } from "../message.ts";
 import { beforeModelCall, recount } from "../model-call.ts";
@@ -12,13 +13,13 @@ import {
 } from "../options.ts";
 import { withUnseenResults } from "../rotation.ts";
 import { messageOf } from "./messages.ts";
-import { applyView, fitView, insertAt, parseView, removeView, type View } from "./view.ts";
+import { aiSdkFormat, keyAfter, parseView, removeView, storedView, viewOf } from "./view.ts";
 
 export type { WindowOptions };
 
 interface Step {
   messages: ModelMessage[];
-  steps: Array<{ usage: LanguageModelUsage }>;
+  steps: Array<{ usage: LanguageModelUsage; response?: { messages: ModelMessage[] } }>;
 }
 
 /** The save tool takes `handoff`, and the recall tool the others. */
@@ -71,14 +72,16 @@ async function messagesToSend(
   { messages, steps }: Step,
 ): Promise<ModelMessage[]> {
   const cell = cellOf(guardian.store, id, "view");
-  const stored = parseView(await cell.read());
-  const history = removeView(stored, messages, replacedInCall.get(steps) ?? []);
+  const stored = await cell.read();
+  const known = parseView(stored);
+  const history = removeView(known, messages, replacedInCall.get(steps) ?? []);
+  let view = known;
   const whole = history.map(messageOf);
   const firstUnanswered = endOfLastStep(whole);
   const isRewound = await keepMessages(guardian, id, whole, firstUnanswered);
 
-  let view: View = fitView(stored, history);
-  const shown = applyView(view, history).map(messageOf);
+  const context = () => currentContext(aiSdkFormat, history, view);
+  const shown = withNotes(aiSdkFormat, context(), view).map(messageOf);
   const usage = steps.at(-1)?.usage;
   const count = usage && { input: usage.inputTokens, output: usage.outputTokens };
   const { note, rotation } = await beforeModelCall(
@@ -91,13 +94,21 @@ async function messagesToSend(
   if (firstUnanswered < whole.length) await keepMessages(guardian, id, whole);
 
   if (rotation) {
-    const opening = insertAt(history, firstUnanswered, await withUnseenResults(guardian, rotation));
-    view = { ...view, opening, notes: [] };
+    const text = await withUnseenResults(guardian, rotation);
+    view = viewOf({ after: keyAfter(history, firstUnanswered), text }, []);
   } else if (note) {
-    const earlier = view.notes.filter(({ at }) => at < history.length);
-    view = { ...view, notes: [...earlier, insertAt(history, history.length, note)] };
+    const [after, { start, dropped }] = [keyAfter(history, history.length), context()];
+    // Notes that have lost their place go, and so does one for a request that is being made again.
+    const earlier = view.notes.filter(
+      ({ place }) =>
+        place?.start === start && place.after !== after && aiSdkFormat.indexOf(history, place.after) >= 0,
+    );
+    view = {
+      notes: [...earlier, { text: note, at: start, place: { after, start } }],
+      rotations: dropped ? view.rotations : [],
+    };
   }
-  if (rotation || note) await update(cell, () => JSON.stringify(view));
-  replacedInCall.set(steps, history.slice(0, view.opening?.at ?? 0));
-  return applyView(view, history);
+  if (view !== known) await update(cell, () => storedView(view));
+  replacedInCall.set(steps, history.slice(0, context().dropped));
+  return withNotes(aiSdkFormat, context(), view);
 }

@@ -3,6 +3,7 @@ import { HumanMessage, SystemMessage } from "@langchain/core/messages";
 import { MemorySaver } from "@langchain/langgraph";
 import { modelRetryMiddleware, piiMiddleware } from "langchain";
 import { describe, expect, test, vi } from "vitest";
+import { cacheBreaks } from "../../../../../e2e/rig/prefix.ts";
 import { agentOn } from "./fixtures/agent.ts";
 import { createGuardian } from "./index.ts";
 
@@ -41,6 +42,23 @@ test.each([
   const first = await agent.invoke({ messages: TASK }, config(thread));
   await agent.invoke({ messages: [...earlier(first), new HumanMessage("Use tabs.")] }, config(thread));
   expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs.*Then docs/s);
+});
+
+test("a step's note is sent in its last result, and only a rotation breaks the cache", async () => {
+  const { agent, requests } = agentOn(
+    createGuardian(options),
+    [[76_000, read, read], [86_000], [87_000, read], [88_000, save()], [9000, read]],
+    { checkpointer: new MemorySaver() },
+  );
+  const { messages } = await agent.invoke({ messages: TASK }, config("t"));
+  await agent.invoke({ messages: "Use tabs." }, config("t"));
+  const results = (list) => list.filter(({ type }) => type === "tool").map(({ text }) => text);
+  expect(results(requests[1])).toEqual(["a line", expect.stringMatching(/^a line\n\n.*Nothing is due yet/)]);
+  expect(results(messages)).toEqual(["a line", "a line"]);
+  const sent = requests.map((each) =>
+    each.map(({ type, content, tool_calls }) => [type, content, tool_calls]),
+  );
+  expect(cacheBreaks(sent)).toEqual([4]);
 });
 
 test("calls with no thread share nothing, and leave nothing stored unless they rotated", async () => {

@@ -5,7 +5,7 @@ import { keepMessages } from "../journal.ts";
 import { endOfLastStep } from "../message.ts";
 import { beforeModelCall } from "../model-call.ts";
 import { type Conversations, conversationsOf, guardianForWindow, type WindowOptions } from "../options.ts";
-import { lastCount, messageOf, ourMessage } from "./messages.ts";
+import { lastCount, messageOf, ourMessage, withNotesInResults } from "./messages.ts";
 import { conversationIdIn, finishRotation, startRotation } from "./rotation.ts";
 
 export type { WindowOptions };
@@ -74,7 +74,8 @@ export function createGuardian(options: WindowOptions): LangChainGuardian {
     async wrapModelCall(request, handler) {
       const { messages, _guardianId: id, _guardianRotation: started } = request.state;
       await keepMessages(guardian, id, messages.map(messageOf));
-      return handler({ ...request, messages: await finishRotation(guardian, request.messages, started) });
+      const sent = withNotesInResults(await finishRotation(guardian, request.messages, started));
+      return handler({ ...request, messages: sent });
     },
 
     async afterAgent({ messages, _guardianId: id, _guardianRotation: started }, { configurable }) {

@@ -1,7 +1,9 @@
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
+import { addNote, type NoteFormat } from "../../notes/request.ts";
 import { fileAsImage, type Message } from "../message.ts";
 import type { Count } from "../model-call.ts";
 
+const SOURCE = "context-guardian";
 const ROLES: Record<string, Message["role"]> = { system: "system", ai: "assistant", tool: "tool" };
 
 export function messageOf(message: BaseMessage): Message {
@@ -23,7 +25,30 @@ export function messageOf(message: BaseMessage): Message {
 }
 
 export function ourMessage(content: string, id?: string): HumanMessage {
-  return new HumanMessage({ id, content, additional_kwargs: { lc_source: "context-guardian" } });
+  return new HumanMessage({ id, content, additional_kwargs: { lc_source: SOURCE } });
+}
+
+const format: NoteFormat<BaseMessage> = {
+  endsInResult: ({ type }) => type === "tool",
+  addToResult: (message, text) => {
+    const { content, tool_call_id, id, name, status, artifact, additional_kwargs, response_metadata } =
+      message as ToolMessage;
+    return new ToolMessage({
+      ...{ tool_call_id, id, name, status, artifact, additional_kwargs, response_metadata },
+      content: typeof content === "string" ? `${content}\n\n${text}` : [...content, { type: "text", text }],
+    });
+  },
+  noteBeside: (note) => note,
+};
+
+/** In the state a note is a message of its own, so that a tool's result stays as the tool gave it. */
+export function withNotesInResults(messages: BaseMessage[]): BaseMessage[] {
+  const sent: BaseMessage[] = [];
+  for (const message of messages) {
+    if (message.additional_kwargs.lc_source === SOURCE) addNote(format, sent, message.text, message);
+    else sent.push(message);
+  }
+  return sent;
 }
 
 export function lastCount(messages: BaseMessage[]): Count | undefined {
