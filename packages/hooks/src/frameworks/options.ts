@@ -16,14 +16,19 @@ export type Conversations = Pick<
   "status" | "recall" | "pin" | "forgetEntry" | "forgetText" | "forget"
 >;
 
-/** A guardian, with the store and the mask that it uses. */
-export type AdapterGuardian = HostGuardian & Required<Pick<GuardianOptions, "store" | "mask">>;
+/** A guardian, with the store, the mask and the limit that it uses. */
+export type AdapterGuardian = HostGuardian & Required<Pick<GuardianOptions, "store" | "mask" | "limit">>;
 
 export function createAdapterGuardian(
   { store = memoryStore(), mask = maskSecrets, recallTool = "recall", ...options }: GuardianOptions,
   maxRotations = Infinity,
 ): AdapterGuardian {
-  return { ...createHostGuardian({ ...options, store, mask, recallTool }, maxRotations), store, mask };
+  return {
+    ...createHostGuardian({ ...options, store, mask, recallTool }, maxRotations),
+    store,
+    mask,
+    limit: options.limit,
+  };
 }
 
 export function guardianForWindow(options: WindowOptions): AdapterGuardian {

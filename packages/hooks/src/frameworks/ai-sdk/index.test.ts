@@ -1,6 +1,6 @@
 import { memoryStore } from "@context-guardian/core";
 import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { cacheBreaks } from "../../../../../e2e/rig/prefix.ts";
 import { call, scripted } from "./fixtures/model.ts";
@@ -82,6 +82,55 @@ test("a later call with the whole history, in another guardian on the store, sta
   expect(roles(3)).toEqual(["user", "assistant", "user"]);
   expect(roles(-1)).toEqual(["user"]);
   expect(text(-1)).toMatch(/user \(.*Write a formatter.*user \(.*Use tabs.*Then the docs/);
+});
+
+describe.each([
+  ["generateText", generateText],
+  ["streamText", streamText],
+])("%s, in a new process with the memory store", (_, run) => {
+  /** Each turn has a guardian of its own, and the history goes through JSON. */
+  async function turns(model, prompts, own = {}) {
+    let history = [];
+    for (const content of prompts) {
+      const messages = [...history, { role: "user", content }];
+      const result = await run({ ...settings(createGuardian({ ...options, ...own }), model), messages });
+      const added = (await result.responseMessages) ?? (await result.response).messages;
+      history = JSON.parse(JSON.stringify([...messages, ...added]));
+    }
+    return history;
+  }
+
+  test("the reminders stay where they were, and the caller's tool results as they were", async () => {
+    const { model, prompts, text } = scripted(
+      [76_000, read(1)],
+      [86_000, read(1)],
+      [87_000],
+      [88_000, read(1)],
+    );
+    const history = await turns(model, [TASK.content, "Use tabs.", "Go on."]);
+    expect(text(3)).toMatch(/Nothing is due yet.*A handoff is due.*Use tabs/);
+    expect(prompts).toHaveLength(6);
+    expect(cacheBreaks(prompts)).toEqual([]);
+    const results = history
+      .filter(({ role }) => role === "tool")
+      .map(({ content }) => content[0].output.value);
+    expect(results).toEqual(["line ", "line ", "line "]);
+  });
+
+  test("a rotation lasts, with its handoff", async () => {
+    const { model, roles, text } = scripted(
+      [86_000, read()],
+      [87_000, save()],
+      [9000, read()],
+      [76_000, read()],
+      [77_000],
+    );
+    const history = await turns(model, [TASK.content, "Use tabs."]);
+    expect(roles(-1).join(" ")).toBe("user assistant tool assistant tool assistant user");
+    expect(text(-1)).toMatch(/Write a formatter.*write the printer.*Nothing is due yet.*Use tabs/);
+    expect(text(-1)).not.toContain("A handoff is due");
+    expect(JSON.stringify(history)).not.toContain("context-guardian:restore");
+  });
 });
 
 test("only a rotation breaks the cache, and the view holds one record", async () => {

@@ -12,6 +12,7 @@ import {
   type WindowOptions,
 } from "../options.ts";
 import { withUnseenResults } from "../rotation.ts";
+import { carry, recoverView } from "./carried.ts";
 import { messageOf } from "./messages.ts";
 import { aiSdkFormat, keyAfter, parseView, removeView, storedView, viewOf } from "./view.ts";
 
@@ -75,7 +76,7 @@ async function messagesToSend(
   const stored = await cell.read();
   const known = parseView(stored);
   const history = removeView(known, messages, replacedInCall.get(steps) ?? []);
-  let view = known;
+  let view = (!stored && (await recoverView(guardian, id, history))) || known;
   const whole = history.map(messageOf);
   const firstUnanswered = endOfLastStep(whole);
   const isRewound = await keepMessages(guardian, id, whole, firstUnanswered);
@@ -109,6 +110,8 @@ async function messagesToSend(
     };
   }
   if (view !== known) await update(cell, () => storedView(view));
+  const added = steps.at(-1)?.response?.messages;
+  if (added) carry(view, history, [added.at(-1), messages.at(-1), history.at(-1)]);
   replacedInCall.set(steps, history.slice(0, context().dropped));
   return withNotes(aiSdkFormat, context(), view);
 }
