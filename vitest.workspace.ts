@@ -23,8 +23,6 @@ const projects: TestProjectInlineConfiguration[] = [
       exclude: ["**/node_modules/**", "e2e/package/**", "e2e/versions/**"],
       testTimeout: 240_000,
       hookTimeout: 60_000,
-      // The real hosts have timing of their own, such as when an MCP server is ready or a file is flushed.
-      retry: process.env.CI ? 2 : 0,
       server,
     },
   },

@@ -1,10 +1,12 @@
+import type { Consequences } from "./machine/consequences.ts";
+import { consequencesOf } from "./machine/consequences.ts";
 import type { GuardianEvent } from "./machine/events.ts";
 import { INITIAL_SNAPSHOT, parseSnapshot, type Snapshot } from "./machine/snapshot.ts";
 import { type Stepped, step } from "./machine/step.ts";
 import type { Policy } from "./policy/policy.ts";
 import { cellOf, type Store, update } from "./store.ts";
 
-export interface Dispatched extends Stepped {
+export interface Dispatched extends Stepped, Consequences {
   before: Snapshot;
 }
 
@@ -33,11 +35,10 @@ export async function dispatch(
   let result!: Dispatched;
   await update(cellOf(store, context, "snapshot"), async (stored) => {
     const before = await open(stored);
-    result = { before, ...step(before, event, policy) };
-    for (const effect of result.effects) {
-      // The handoff is stored before the snapshot, so that after a crash no snapshot refers to a missing handoff.
-      if (effect.type === "keep") await update(cellOf(store, context, "handoff"), () => effect.text);
-    }
+    const stepped = step(before, event, policy);
+    result = { before, ...stepped, ...consequencesOf(stepped.effects) };
+    // The handoff is stored before the snapshot, so that after a crash no snapshot refers to a missing handoff.
+    if (result.handoff) await update(cellOf(store, context, "handoff"), () => result.handoff);
     return skipsSmallWrites && isSmallChange(result) ? stored : JSON.stringify(result.snapshot);
   });
   return result;

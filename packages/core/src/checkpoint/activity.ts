@@ -1,10 +1,14 @@
-import type { Sender } from "../journal/entry.ts";
-
 export interface Todo {
   id: string;
   text: string;
   status: "pending" | "in_progress" | "completed";
 }
+
+/**
+ * Who wrote a `message`: another agent, such as a teammate; the host or a program around it; another plugin; or
+ * the template that a command expands to.
+ */
+export type Sender = "peer" | "host" | "plugin" | "template";
 
 /** What a tool call does, whatever its host calls the tool. */
 export interface Call {

@@ -1,7 +1,6 @@
 import { summarise } from "../checkpoint/summary.ts";
-import type { JournalEntry } from "./entry.ts";
 import type { JournalHead } from "./head.ts";
-import type { Line } from "./line.ts";
+import type { JournalEntry, Line } from "./line.ts";
 import { entriesIn, type Replayed, replay } from "./replay.ts";
 
 /** What a journal says of an agent's work. Its texts are masked. */

@@ -1,6 +1,8 @@
 // The two ways to forget. Withdrawing takes one entry out and changes no other. Erasing removes a value wherever it
 // stands. Each is described here as a `Removal`, which a journal and the files beside it are then put through.
+
 import { hashOf } from "../hash.ts";
+import { withoutEntry } from "../record/frame.ts";
 import { SHORTEST_VALUE, withFingerprints } from "./fingerprints.ts";
 import type { Lasting } from "./head.ts";
 import { type EntryLine, isEntry, type Line, mapTexts } from "./line.ts";
@@ -13,8 +15,6 @@ export const FORGOTTEN = "[forgotten]";
 const LEAST_QUOTE = 12;
 const MAX_QUOTED_LINES = 500;
 const MAX_VALUE = 64 * 1024;
-
-export type StoredEntry = Line & EntryLine;
 
 /** What must not be read in again. */
 export type Forgotten = Pick<Lasting, "withdrawn" | "erased">;
@@ -33,7 +33,7 @@ export interface Removal {
 
 export interface Withdrawal extends Removal {
   /** Undefined if its text has gone already, and only the rest is left to do. */
-  entry: StoredEntry | undefined;
+  entry: EntryLine | undefined;
   /** The ids of the other entries that repeat its words. They stay as they are. */
   quotedBy: string[];
 }
@@ -62,14 +62,15 @@ export function withdrawalOf(id: string, lines: Line[], wasWithdrawn = false): W
       const digest = line.kind === "prompt" ? hashOf(line.text) : undefined;
       return { id: line.id, at: line.at, from: line.from, kind: "forgotten", digest };
     },
-    fromCopy: (text) => (text && text === entry?.text.trim() ? FORGOTTEN : withoutQuotes(text)),
+    fromCopy: (text) =>
+      text && text === entry?.text.trim() ? FORGOTTEN : withoutQuotes(withoutEntry(text, id, FORGOTTEN)),
     fromOriginal: (text, masked = text) => (entry?.kind === "handoff" && masked === entry.text ? "" : text),
     addTo: ({ withdrawn, erased }) => ({ withdrawn: [...new Set([...withdrawn, ...ids])], erased }),
   };
 }
 
 /** A record may show a text whole, or some of its lines. */
-function partsOf({ text, command = "" }: StoredEntry): string[] {
+function partsOf({ text, command = "" }: EntryLine): string[] {
   return [text, command, ...text.split("\n", MAX_QUOTED_LINES)];
 }
 

@@ -1,30 +1,20 @@
 import * as z from "zod/mini";
 import type { Todo } from "../checkpoint/activity.ts";
 import { hashOf } from "../hash.ts";
-import type { JournalEntry } from "./entry.ts";
 
 /** A line of the stored journal: an entry, or an event that decides which entries still stand. */
-export type Line = {
-  id: string;
-  at: number;
-  /** The earlier session that it belongs to, if it is not the journal's own. */
-  from?: string;
-} & (EntryLine | EventLine);
+export type Line = z.infer<ReturnType<typeof buildSchema>>;
+export type EntryLine = Extract<Line, { author: string }>;
 
-export type EntryLine = Omit<JournalEntry, "id" | "at" | "context">;
+/** One thing that was said or done, and has not been taken back or forgotten. Its texts are masked. */
+export type JournalEntry = Omit<EntryLine, "from"> & {
+  /** Which context it belongs to, from 1, counted across the sessions that this one continues. */
+  context: number;
+};
+export type EntryKind = EntryLine["kind"];
+export type Author = EntryLine["author"];
 
-type EventLine =
-  | { kind: "todos"; todos: Todo[] }
-  | { kind: "todo"; todo: string; text?: string; status?: Todo["status"] | "deleted" }
-  | { kind: "turn"; parent?: string }
-  | { kind: "rewind"; to?: string; after?: string; turns?: number }
-  | { kind: "reset" | "interrupt" | "goalCleared" }
-  /** Stands for `count` lines that were dropped to keep the journal within its limits, or were lost. */
-  | { kind: "gap"; cause: "limit" | "damage"; count: number }
-  /** Stands where a forgotten entry stood, under its id. `digest` lets the library recognise the prompt. */
-  | { kind: "forgotten"; digest?: string };
-
-export function isEntry(line: Line): line is Line & EntryLine {
+export function isEntry(line: Line): line is EntryLine {
   return "author" in line;
 }
 
@@ -65,44 +55,64 @@ export function todoSchema(): z.ZodMiniType<Todo> {
   return z.object({ id: z.string(), text: z.string(), status: z.enum(STATUSES) });
 }
 
-function buildSchema(): z.ZodMiniType<Line> {
+function buildSchema() {
   const [string, number] = [z.string(), z.number()];
   const [maybeString, maybeNumber, maybeFlag] = [
     z.optional(string),
     z.optional(number),
     z.optional(z.boolean()),
   ];
-  const line = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-    z.object({ id: string, at: number, from: maybeString, ...shape });
+  const base = {
+    /** The kind's letter and seven more characters. It never changes, also in a session that continues this one. */
+    id: string,
+    /** Milliseconds since 1970, or 0 if the host gave no time. */
+    at: number,
+    /** The earlier session that it belongs to, if it is not the journal's own. */
+    from: maybeString,
+  };
   return z.discriminatedUnion("kind", [
-    line({
+    z.object({
+      ...base,
+      /** A `message` reached the agent in the user's role, but the user did not type it. */
       kind: z.enum(["prompt", "message", "pin", "reply", "command", "plan", "report", "handoff", "edit"]),
+      /** `launcher` is the agent that gave a subagent its task. A command's `text` is always a tool's. */
       author: z.enum(["user", "launcher", "agent", "subagent", "tool", "peer", "host", "plugin", "template"]),
+      /** For a command, its output. For an edit, the file's path. */
       text: string,
+      /** The shell command or other tool call that gave a command's output. For a report, the subagent's task. */
       command: maybeString,
+      /** Set if the command was no shell command. */
       tool: maybeString,
       failed: maybeFlag,
+      /** The user or the host did not let the call run. */
       refused: maybeFlag,
       exitCode: maybeNumber,
+      /** How a prompt was given if it was not simply typed, or `shell` for a command that the user ran. */
       via: z.optional(z.enum(["goal", "dialog", "shell"])),
+      /** Where a prompt's images and mentioned files can be found. */
       attachments: z.optional(z.array(string)),
+      /** A prompt from before a /clear that changed the subject. */
       cleared: maybeFlag,
     }),
-    line({
+    z.object({
+      ...base,
       kind: z.literal("todos"),
       todos: z.array(todoSchema()),
     }),
-    line({
+    z.object({
+      ...base,
       kind: z.literal("todo"),
       todo: string,
       text: maybeString,
       status: z.optional(z.enum([...STATUSES, "deleted"])),
     }),
-    line({ kind: z.literal("turn"), parent: maybeString }),
-    line({ kind: z.literal("rewind"), to: maybeString, after: maybeString, turns: maybeNumber }),
-    line({ kind: z.enum(["reset", "interrupt", "goalCleared"]) }),
-    line({ kind: z.literal("gap"), cause: z.enum(["limit", "damage"]), count: number }),
-    line({ kind: z.literal("forgotten"), digest: maybeString }),
+    z.object({ ...base, kind: z.literal("turn"), parent: maybeString }),
+    z.object({ ...base, kind: z.literal("rewind"), to: maybeString, after: maybeString, turns: maybeNumber }),
+    z.object({ ...base, kind: z.enum(["reset", "interrupt", "goalCleared"]) }),
+    // Stands for `count` lines that were dropped to keep the journal within its limits, or were lost.
+    z.object({ ...base, kind: z.literal("gap"), cause: z.enum(["limit", "damage"]), count: number }),
+    // Stands where a withdrawn entry stood, under its id. `digest` lets the library recognise the prompt.
+    z.object({ ...base, kind: z.literal("forgotten"), digest: maybeString }),
   ]);
 }
 

@@ -1,4 +1,4 @@
-import type { JournalEntry } from "./entry.ts";
+import type { JournalEntry } from "./line.ts";
 import { isEntry, type Line } from "./line.ts";
 
 /** An edit that was made in a part of the conversation that was taken back. */

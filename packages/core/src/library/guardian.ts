@@ -4,6 +4,7 @@ import { findFlaw, MAX_HANDOFF } from "../handoff/text.ts";
 import { erasureOf, withdrawalOf } from "../journal/forget.ts";
 import { Journal } from "../journal/journal.ts";
 import { idOf } from "../journal/line.ts";
+import { consequencesOf } from "../machine/consequences.ts";
 import type { GuardianEvent } from "../machine/events.ts";
 import { percentOf } from "../machine/rules.ts";
 import type { Stepped } from "../machine/step.ts";
@@ -65,7 +66,7 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     percent: percentOf(snapshot.memory),
     estimated: snapshot.memory.used === null,
     resets: snapshot.memory.resets,
-    resetDue: effects.some(({ type }) => type === "rotate"),
+    resetDue: consequencesOf(effects).leaves === "rotation",
   });
 
   async function send(id: string, event: GuardianEvent) {
@@ -74,7 +75,7 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     const status = statusOf(result);
     if (before.state !== snapshot.state) onChange?.({ ...status, id, from: before.state });
     const message = effects.length ? messagesFor(result, { policy, target: { tool } }).toAgent : undefined;
-    return { before, effects, advice: { ...status, message } };
+    return { ...result, advice: { ...status, message } };
   }
 
   const journalOf = (key: string) => new Journal({ store, key, mask });
@@ -138,8 +139,11 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       // A handoff that an earlier release saved is not in the journal yet, and is about to be replaced.
       await journal.update();
       const at = Date.now();
-      const { advice, effects } = await send(id, { type: "look", at, handoff: { text, modifiedAt: at } });
-      const kept = effects.some(({ type }) => type === "keep");
+      const { advice, handoff: kept } = await send(id, {
+        type: "look",
+        at,
+        handoff: { text, modifiedAt: at },
+      });
       if (kept) await journal.update();
       const verdict = kept ? "Handoff saved." : refusalOf(findFlaw(text) ?? "unchanged");
       return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };

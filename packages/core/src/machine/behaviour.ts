@@ -1,4 +1,4 @@
-import { assertEvent, assign, enqueueActions, setup } from "xstate";
+import { assertEvent, assign, emit, enqueueActions, setup } from "xstate";
 import type { Config } from "../policy/config.ts";
 import type { Effect, GuardianEvent, ReminderKind } from "./events.ts";
 import { type Finding, observe } from "./observe.ts";
@@ -16,6 +16,9 @@ import { NEW_CLIMB } from "./snapshot.ts";
 const DUPLICATE_RESET_MS = 3000;
 /** How many step ids are kept, so that a step with parallel tools gets only one reminder. */
 const REMEMBERED_STEPS = 32;
+
+/** Names the action below. xstate cannot infer the type of one action of a `setup` inside another. */
+const report = (effect: Effect) => ({ type: "report", params: effect }) as never;
 
 /** The guards and actions that `machine.ts` names. Actions only change the context and emit effects. */
 export const behaviour = setup({
@@ -42,11 +45,14 @@ export const behaviour = setup({
   },
 
   actions: {
+    /** Every effect leaves the machine through this action. */
+    report: emit((_, effect: Effect) => effect),
+
     observe: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, ["step", "prompt", "stopping", "look"]);
       const outcome = observe(context, event);
       enqueue.assign(outcome.context);
-      for (const effect of outcome.effects) enqueue.emit(effect);
+      for (const effect of outcome.effects) enqueue(report(effect));
       if (outcome.finding) enqueue.raise(outcome.finding);
       if (context.policy.rotatesAt !== "step" || event.type === "stopping") return;
       enqueue.raise({
@@ -56,13 +62,13 @@ export const behaviour = setup({
       });
     }),
 
-    checkpoint: enqueueActions(({ enqueue }) => enqueue.emit({ type: "checkpoint" })),
+    checkpoint: enqueueActions(({ enqueue }) => enqueue(report({ type: "checkpoint" }))),
 
     /** A handoff becomes due. The user is also told, once, if this host cannot rotate as they asked. */
     cross: enqueueActions(({ context, event, enqueue }) => {
       assertEvent(event, ["measured", "fell"]);
       enqueue.assign({ crossing: { at: event.at, heldTurn: false }, toldToEnd: false });
-      enqueue.emit({ type: "checkpoint" });
+      enqueue(report({ type: "checkpoint" }));
       const { afterHandoff, rotatesAt } = context.policy;
       if (
         afterHandoff === "rotate" &&
@@ -71,7 +77,7 @@ export const behaviour = setup({
         !context.saidCannotRotate
       ) {
         enqueue.assign({ saidCannotRotate: true });
-        enqueue.emit({ type: "cannotRotate" });
+        enqueue(report({ type: "cannotRotate" }));
       }
     }),
 
@@ -82,24 +88,24 @@ export const behaviour = setup({
       if (event.ending) {
         if (!crossing || crossing.heldTurn) return;
         enqueue.assign({ crossing: { ...crossing, heldTurn: true } });
-        enqueue.emit({ type: "remind", kind: "lastCall", flaw: event.flaw });
+        enqueue(report({ type: "remind", kind: "lastCall", flaw: event.flaw }));
       } else if (kind !== "again" || policy.reminders === "persistent") {
         if (event.step) enqueue.assign({ reminded: [...reminded, event.step].slice(-REMEMBERED_STEPS) });
-        enqueue.emit({ type: "remind", kind, flaw: event.flaw });
+        enqueue(report({ type: "remind", kind, flaw: event.flaw }));
       }
     }),
 
     /** Tells the agent that its handoff is saved, and what to do next. */
     acknowledge: enqueueActions(({ context, enqueue }) => {
       enqueue.assign({ toldToEnd: afterHandoffOf(context, context.policy) === "rotate" });
-      enqueue.emit({ type: "remind", kind: "saved" });
+      enqueue(report({ type: "remind", kind: "saved" }));
     }),
 
     /** The agent ends its turn for a rotation that can no longer happen: the work must go on. */
     rescueTurn: enqueueActions(({ context, enqueue }) => {
       if (!context.toldToEnd || afterHandoffOf(context, context.policy) !== "continue") return;
       enqueue.assign({ toldToEnd: false });
-      enqueue.emit({ type: "remind", kind: "carryOn" });
+      enqueue(report({ type: "remind", kind: "carryOn" }));
     }),
 
     rotateAtTurnEnd: enqueueActions(({ context, event, enqueue }) => {
@@ -109,20 +115,20 @@ export const behaviour = setup({
       if (effect || event.report || event.interrupted) enqueue.assign({ toldToEnd: false });
       if (!effect) return;
       enqueue.assign({ overflows: effect.type === "rotate" ? overflowsAfter(context, event) : 0 });
-      enqueue.emit(effect);
+      enqueue(report(effect));
     }),
 
     rotateAtStep: enqueueActions(({ context, event, enqueue }, { isHandedOff }: { isHandedOff: boolean }) => {
       assertEvent(event, "betweenSteps");
       const effect = context.policy.rotatesAt === "step" ? rotationAtStep(context, isHandedOff) : undefined;
-      if (effect?.type === "rotate") return enqueue.emit(effect);
+      if (effect?.type === "rotate") return enqueue(report(effect));
       // A halt is reported once, not at every step that follows.
-      if (effect && event.justSaved) enqueue.emit(effect);
+      if (effect && event.justSaved) enqueue(report(effect));
       if (event.alwaysSummarises && isAboutToCompact(context) && canSkipSummary(context))
-        enqueue.emit({ type: "skipSummary" });
+        enqueue(report({ type: "skipSummary" }));
     }),
 
-    skipSummary: enqueueActions(({ enqueue }) => enqueue.emit({ type: "skipSummary" })),
+    skipSummary: enqueueActions(({ enqueue }) => enqueue(report({ type: "skipSummary" }))),
 
     /** The count has dropped without a reset, so each reminder may be given again. */
     rearm: assign(({ context }) => ({
@@ -154,7 +160,7 @@ export const behaviour = setup({
         justResetAt: event.at,
         lastSave: shouldRestore ? context.lastSave : null,
       });
-      enqueue.emit(shouldRestore ? { type: "restore", cause: event.cause } : { type: "offer" });
+      enqueue(report(shouldRestore ? { type: "restore", cause: event.cause } : { type: "offer" }));
     }),
 
     noteRequest: assign({ requested: true }),
@@ -162,7 +168,7 @@ export const behaviour = setup({
     /** A skill's cost is the growth from its start to the next skill or the end of the turn. */
     meterSkill: enqueueActions(({ context: { skill, tokens }, event, enqueue }) => {
       if (skill && tokens > skill.from) {
-        enqueue.emit({ type: "skillEnded", skill: skill.name, tokens: tokens - skill.from });
+        enqueue(report({ type: "skillEnded", skill: skill.name, tokens: tokens - skill.from }));
       }
       enqueue.assign({
         skill: event.type === "skill" ? { name: event.name, from: tokens, noted: false } : null,

@@ -4,91 +4,91 @@ import { parseStored } from "../stored.ts";
 export const STATES = ["normal", "headsUp", "windDown", "emergency", "handedOff"] as const;
 export type State = (typeof STATES)[number];
 
-/** A handoff that is due and not yet saved: the context has crossed a threshold. */
-export interface Crossing {
-  at: number;
-  /** Whether a turn has been continued once to ask for this handoff. */
-  heldTurn: boolean;
-}
+// Each zod schema costs start-up time, so the leaves are shared.
+const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
+const [strings, maybeNumber, maybeString] = [z.array(string), z.nullable(number), z.nullable(string)];
 
 /** A handoff that was saved. */
-export interface Save {
-  at: number;
-  path: string | null;
-  digest: string;
+const saveSchema = z.object({
+  at: number,
+  path: maybeString,
+  digest: string,
   /** How full the context was. */
-  tokens: number;
+  tokens: number,
   /** The value of `resets` at the time, which tells the context that wrote it. */
-  resets: number;
+  resets: number,
   /** The count has dropped since, so `tokens` no longer tells how much work came after it. */
-  beforeFall: boolean;
+  beforeFall: boolean,
   /** The same text as the previous context's handoff. */
-  repeats: boolean;
-}
+  repeats: boolean,
+});
 
 /** The part of the memory that covers one context, from its start to its reset. */
-export interface Climb {
-  startedAt: number | null;
+const climbShape = {
+  startedAt: maybeNumber,
   /** Counted and pending tokens together. */
-  tokens: number;
+  tokens: number,
   /** The provider's last count, if it gave one. */
-  used: number | null;
+  used: maybeNumber,
   /** The highest percent since the last fall, which is a large drop of the count without a reset. */
-  peak: number;
+  peak: number,
   /** The count of the context's first response: null until there is one, zero if it was missed. */
-  firstCount: number | null;
+  firstCount: maybeNumber,
   /** Set from a reset until a fall. */
-  afterReset: boolean;
-  crossing: Crossing | null;
+  afterReset: boolean,
+  /** When a handoff that is not yet saved became due, and whether a turn has been continued once to ask for it. */
+  crossing: z.nullable(z.object({ at: number, heldTurn: boolean })),
   /** The digest of each handoff file when it was last saved. */
-  seen: Record<string, string>;
+  seen: z.record(string, string),
   /** A handoff file has been seen, whatever it held. */
-  sighted: boolean;
+  sighted: boolean,
   /** The id of the latest step. */
-  lastStep: string | null;
+  lastStep: maybeString,
   /** The latest steps that have had their one reminder. */
-  reminded: string[];
+  reminded: strings,
   /** How many prompts the user has typed. */
-  prompts: number;
+  prompts: number,
   /** The nudges that were given, such as "35 prompts". */
-  nudged: string[];
+  nudged: strings,
   /** The running skill, the tokens at its start, and whether it was reported as over its budget. */
-  skill: { name: string; from: number; noted: boolean } | null;
+  skill: z.nullable(z.object({ name: string, from: number, noted: boolean })),
   /** A tool has run that did not save a handoff. */
-  worked: boolean;
+  worked: boolean,
   /** The user asked for a handoff. */
-  requested: boolean;
+  requested: boolean,
   /** The agent was asked to end this turn so that the context can rotate. */
-  toldToEnd: boolean;
-}
+  toldToEnd: boolean,
+};
 
-export interface Memory extends Climb {
-  resets: number;
+const memorySchema = z.object({
+  ...climbShape,
+  resets: number,
   /** How many earlier contexts left a handoff file. */
-  files: number;
+  files: number,
   /** Set from a reset until the next event. */
-  justResetAt: number | null;
+  justResetAt: maybeNumber,
   /** Rotations since the user last typed. */
-  rotations: number;
+  rotations: number,
   /** Contexts in a row that filled up with no handoff. */
-  overflows?: number;
-  lastSave: Save | null;
+  overflows: z.optional(number),
+  lastSave: z.nullable(saveSchema),
   /** Zero until the first reading. */
-  limit: number;
-  limitAssumed?: boolean;
+  limit: number,
+  limitAssumed: z.optional(boolean),
   /** At the limit the host refuses requests, and does not compact. */
-  refuses: boolean;
-  canRotate: boolean;
-  hostCompacts?: boolean;
-  saidCannotRotate: boolean;
-}
+  refuses: boolean,
+  canRotate: boolean,
+  hostCompacts: z.optional(boolean),
+  saidCannotRotate: boolean,
+});
 
+const snapshotSchema = z.object({ version: z.literal(1), state: z.enum(STATES), memory: memorySchema });
+
+export type Save = z.infer<typeof saveSchema>;
+export type Memory = z.infer<typeof memorySchema>;
+export type Climb = Pick<Memory, keyof typeof climbShape>;
 /** One agent's state, as plain JSON. Beyond `version` and `state`, treat it as opaque. */
-export interface Snapshot {
-  version: 1;
-  state: State;
-  memory: Memory;
-}
+export type Snapshot = z.infer<typeof snapshotSchema>;
 
 export const NEW_CLIMB: Climb = {
   startedAt: null,
@@ -126,60 +126,6 @@ export const INITIAL_SNAPSHOT: Snapshot = {
     saidCannotRotate: false,
   },
 };
-
-// Each zod schema costs start-up time, so the leaves are shared.
-const number = z.number();
-const string = z.string();
-const boolean = z.boolean();
-const strings = z.array(string);
-const maybeNumber = z.nullable(number);
-const maybeString = z.nullable(string);
-
-const snapshotSchema: z.ZodMiniType<Snapshot> = z.object({
-  version: z.literal(1),
-  state: z.enum(STATES),
-  memory: z.object({
-    startedAt: maybeNumber,
-    tokens: number,
-    used: maybeNumber,
-    peak: number,
-    firstCount: maybeNumber,
-    afterReset: boolean,
-    crossing: z.nullable(z.object({ at: number, heldTurn: boolean })),
-    seen: z.record(string, string),
-    sighted: boolean,
-    lastStep: maybeString,
-    reminded: strings,
-    prompts: number,
-    nudged: strings,
-    skill: z.nullable(z.object({ name: string, from: number, noted: boolean })),
-    worked: boolean,
-    requested: boolean,
-    toldToEnd: boolean,
-    resets: number,
-    files: number,
-    justResetAt: maybeNumber,
-    rotations: number,
-    overflows: z.optional(number),
-    lastSave: z.nullable(
-      z.object({
-        at: number,
-        path: maybeString,
-        digest: string,
-        tokens: number,
-        resets: number,
-        beforeFall: boolean,
-        repeats: boolean,
-      }),
-    ),
-    limit: number,
-    limitAssumed: z.optional(boolean),
-    refuses: boolean,
-    canRotate: boolean,
-    hostCompacts: z.optional(boolean),
-    saidCannotRotate: boolean,
-  }),
-});
 
 export function parseSnapshot(text: string): Snapshot {
   return parseStored(snapshotSchema, text, "the snapshot");

@@ -9,16 +9,16 @@ export interface Stepped {
   effects: Effect[];
 }
 
+/** With a plain function in place of `emit`, `transition` returns each report with its effect. */
+const pure = machine.provide({ actions: { report: () => {} } });
+
 /** One pure step of the machine: the next snapshot, and its effects as data. */
 export function step(snapshot: Snapshot, event: GuardianEvent, policy: Policy): Stepped {
-  const current = machine.resolveState({ value: snapshot.state, context: { ...snapshot.memory, policy } });
-  const [next, actions] = transition(machine, current, event);
-  const emitted = (actions as Array<{ type: string; params?: unknown }>).filter(
-    ({ type }) => type === "xstate.emit",
-  );
+  const current = pure.resolveState({ value: snapshot.state, context: { ...snapshot.memory, policy } });
+  const [next, actions] = transition(pure, current, event);
   return {
     snapshot: snapshotOf(next),
-    effects: emitted.map(({ params }) => (params as { event: Effect }).event),
+    effects: actions.flatMap((action) => (action.type === "report" ? (action.params as Effect) : [])),
   };
 }
 

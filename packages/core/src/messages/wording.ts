@@ -1,7 +1,9 @@
-import type { Dispatched } from "../dispatch.ts";
-import type { Effect, Flaw, ReminderKind } from "../machine/events.ts";
+import type { Notice } from "../machine/consequences.ts";
+import { consequencesOf } from "../machine/consequences.ts";
+import type { Flaw, ReminderKind } from "../machine/events.ts";
 import { afterHandoffOf, percentOf } from "../machine/rules.ts";
 import type { Memory, Snapshot } from "../machine/snapshot.ts";
+import type { Stepped } from "../machine/step.ts";
 import type { AfterHandoff, Policy } from "../policy/policy.ts";
 import { formatCount, oneLine, plural, TAG } from "../text.ts";
 import { MARKER_LENGTH, marked } from "./marker.ts";
@@ -73,15 +75,17 @@ const ONCE_SAVED: typeof AFTER_SAVING = {
 };
 
 /** Puts a step's effects into words: a note for the agent, and a line for the user at each change of state. */
-export function messagesFor({ before, snapshot, effects }: Dispatched, options: MessageOptions): Messages {
-  const notices = effects.flatMap((effect) => noticeFor(effect, options.policy) ?? []);
-  const reminders = effects.flatMap((effect) =>
-    effect.type === "remind" ? reminder(effect.kind, effect.flaw, snapshot.memory, options) : [],
-  );
+export function messagesFor(
+  { before, snapshot, effects }: Stepped & { before: Snapshot },
+  options: MessageOptions,
+): Messages {
+  const todo = consequencesOf(effects);
+  const notices = todo.notices.map((notice) => noticeFor(notice, options.policy));
+  const reminders = todo.reminders.map(({ kind, flaw }) => reminder(kind, flaw, snapshot.memory, options));
   const changed = before.state === snapshot.state ? [] : [stateChangeLine(snapshot, options)];
   const join = (lines: string[]) => lines.map((line) => `${TAG} ${line}`).join("\n") || undefined;
   const toAgent = join([...reminders, ...notices]);
-  const kind = effects.find((effect) => effect.type === "remind")?.kind ?? "notice";
+  const kind = todo.reminders[0]?.kind ?? "notice";
   return { toAgent: toAgent && marked(kind, toAgent), toUser: join([...changed, ...notices]) };
 }
 
@@ -169,7 +173,7 @@ function roomLeft(memory: Memory): string {
   return `This context is at ${fillOf(memory)} of its limit, with about ${about(memory.limit - memory.tokens)} tokens left before ${ending}.`;
 }
 
-function noticeFor(effect: Effect, policy: Policy): string | undefined {
+function noticeFor(effect: Notice, policy: Policy): string {
   switch (effect.type) {
     case "nudge":
       return `This context has reached ${formatCount(effect.mark)} ${effect.unit}. The next break in the work is a good moment for /compact.`;
@@ -181,8 +185,6 @@ function noticeFor(effect: Effect, policy: Policy): string | undefined {
       return effect.why === "noProgress"
         ? "Rotation stopped: this context made no progress. The handoff is kept."
         : `Rotation stopped after ${plural(policy.maxRotations, "rotation")} (maxRotations). The handoff is kept.`;
-    default:
-      return undefined;
   }
 }
 

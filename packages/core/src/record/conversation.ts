@@ -1,6 +1,5 @@
 import { openTodos } from "../checkpoint/summary.ts";
-import type { JournalEntry } from "../journal/entry.ts";
-import type { Line } from "../journal/line.ts";
+import type { JournalEntry, Line } from "../journal/line.ts";
 import { formatAge, formatCount, plural } from "../text.ts";
 import { callBlock, isFileSearch } from "./calls.ts";
 import { Excerpt } from "./excerpt.ts";

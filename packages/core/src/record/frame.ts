@@ -30,6 +30,13 @@ export function withoutOurWords(prompt: string, taken: string[]): string {
   return (prompt.slice(0, prompt.indexOf(RESUME_OPENING)) + prompt.slice(end + RESUME_CLOSING.length)).trim();
 }
 
+/** A record without the entry that shows this id, however that was cut. An entry is a label and what is indented below it. */
+export function withoutEntry(record: string, id: string, replacement: string): string {
+  if (!record.includes(id)) return record;
+  const isIt = (entry: string) => entry.includes(`[… ${id}]`) || entry.split(":", 1)[0]?.endsWith(`(${id})`);
+  return record.replace(/^\S.*(?:\n+ .*)*/gm, (entry) => (isIt(entry) ? replacement : entry));
+}
+
 /** Makes somebody's text unable to act on a terminal, or to close the tags that hosts put around our notes. */
 export function escapeForPrompt(text: string): string {
   return printable(text).replace(/<(?=\/?(?:system-reminder|hook_context)\b)/gi, "‹");

@@ -1,4 +1,4 @@
-import type { Author, JournalEntry } from "../journal/entry.ts";
+import type { Author, JournalEntry } from "../journal/line.ts";
 import { oneLine } from "../text.ts";
 import { escapeForPrompt, resumedBy } from "./frame.ts";
 

@@ -1,4 +1,4 @@
-import type { JournalEntry } from "../journal/entry.ts";
+import type { JournalEntry } from "../journal/line.ts";
 import { TAG } from "../text.ts";
 
 /** Every answer starts with this. */

@@ -1,4 +1,4 @@
-import type { Author, JournalEntry } from "../journal/entry.ts";
+import type { Author, JournalEntry } from "../journal/line.ts";
 import { escapeForPrompt, fenced } from "../record/frame.ts";
 import { formatAge, formatDate, head, oneLine } from "../text.ts";
 

@@ -1,5 +1,5 @@
 import MiniSearch from "minisearch";
-import type { JournalEntry } from "../journal/entry.ts";
+import type { JournalEntry } from "../journal/line.ts";
 import { COMMAND_SHOWN, type Passage, passagesOf, textOf } from "./passages.ts";
 import type { Query } from "./query.ts";
 import type { SearchedEntry } from "./quote.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { JournalEntry } from "../journal/entry.ts";
+import type { JournalEntry } from "../journal/line.ts";
 import { recall } from "./recall.ts";
 import { parseRecallRequest, RECALL_TOOL, type RecallRequest } from "./request.ts";
 

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { JournalEntry } from "../journal/entry.ts";
+import type { JournalEntry } from "../journal/line.ts";
 
 /** The kinds of entry, and `failed` for a command that did. */
 export const KINDS = [

@@ -39,10 +39,8 @@ async function saveCost(context: AgentContext, kind: Kind, name: string, tokens:
   }));
 }
 
-export async function saveSkillCosts(context: AgentContext, { effects }: Dispatched): Promise<void> {
-  for (const effect of effects) {
-    if (effect.type === "skillEnded") await saveCost(context, "skill", effect.skill, effect.tokens);
-  }
+export async function saveSkillCosts(context: AgentContext, { skillCost }: Dispatched): Promise<void> {
+  if (skillCost) await saveCost(context, "skill", skillCost.skill, skillCost.tokens);
 }
 
 /** The host's summariser ends like a subagent, but has no type. */

@@ -3,28 +3,7 @@ import type { System } from "../runtime/system.ts";
 import type { Address } from "../state/open-context.ts";
 import { anything, maybeText } from "../transcript/fields.ts";
 
-/** The fields that we use of Codex's and Gemini CLI's hook payloads. Which are present depends on the event. */
-export interface Payload {
-  hook_event_name: string;
-  session_id: string;
-  transcript_path?: string;
-  cwd?: string;
-  source?: string;
-  reason?: string;
-  prompt?: string;
-  tool_name?: string;
-  tool_input?: unknown;
-  tool_response?: unknown;
-  /** Codex only, from here. */
-  agent_id?: string;
-  model?: string;
-  trigger?: string;
-  last_assistant_message?: string;
-  /** Gemini CLI only: all that the model said in the turn. */
-  prompt_response?: string;
-}
-
-const schema: z.ZodMiniType<Payload> = z.object({
+const schema = z.object({
   hook_event_name: z.string(),
   session_id: z.string(),
   transcript_path: maybeText,
@@ -35,12 +14,17 @@ const schema: z.ZodMiniType<Payload> = z.object({
   tool_name: maybeText,
   tool_input: anything,
   tool_response: anything,
+  /** Codex only, from here. */
   agent_id: maybeText,
   model: maybeText,
   trigger: maybeText,
   last_assistant_message: maybeText,
+  /** Gemini CLI only: all that the model said in the turn. */
   prompt_response: maybeText,
 });
+
+/** The fields that we use of Codex's and Gemini CLI's hook payloads. Which are present depends on the event. */
+export type Payload = z.infer<typeof schema>;
 
 export function parsePayload(host: string, value: unknown): Payload {
   const { data, error } = schema.safeParse(value);

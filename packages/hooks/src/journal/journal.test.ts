@@ -125,6 +125,19 @@ test("reads only what is new, and comes back to a row that was torn", async () =
   expect(texts(await take(row.slice(30)))).toEqual(["First.", "Second."]);
 });
 
+test("a transcript that is written afresh is read from its start, also once it has grown past the old end", async () => {
+  const { place, session, take } = await recorder();
+  await take(prompt("First."), prompt("Second."));
+  place.write(session.transcript, "");
+  const later = [prompt("Third."), prompt(`Fourth.${" ".repeat(900)}`)];
+  expect(texts(await take(...later)).map((text) => text.trim())).toEqual([
+    "First.",
+    "Second.",
+    "Third.",
+    "Fourth.",
+  ]);
+});
+
 test("no secret is stored in a checkpoint or put back", async () => {
   const { session, take } = await recorder();
   // SendGrid's shape is known to secretlint alone.

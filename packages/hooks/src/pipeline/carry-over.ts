@@ -1,5 +1,6 @@
 import {
   cellOf,
+  consequencesOf,
   handoffSavedAt,
   inheritedSnapshot,
   type Messages,
@@ -67,18 +68,18 @@ export async function continueFromSession(
   // A session with a snapshot has already inherited the earlier one's work.
   if ((await store.read(key, "snapshot")) !== undefined) return {};
   await checkForNewHandoff(earlier);
-  const { model, limits, statusline } = earlier.session;
+  const { model, limits } = earlier.session;
   await updateSession(system, session, {
     continuedAfter: cause,
     model,
     limits,
-    statusline: statusline && { ...statusline, used: undefined },
+    ...next.host.fieldsAfterClear?.(earlier.session),
   });
 
   next.snapshot = inheritedSnapshot(earlier.snapshot);
   const { effects } = step(next.snapshot, { type: "reset", at: Date.now(), cause }, policy);
   if (!(await store.swap(key, "snapshot", undefined, JSON.stringify(next.snapshot)))) return {};
-  if (effects.some(({ type }) => type === "restore")) {
+  if (consequencesOf(effects).restores) {
     await takeOver(earlier, next);
     return restoreAfterReset(next, cause);
   }

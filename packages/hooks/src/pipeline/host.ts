@@ -44,6 +44,8 @@ export interface SkillEvent {
   ours: boolean;
   /** False if the model called it. */
   byUser: boolean;
+  /** The id of that call. */
+  callId?: string;
 }
 
 export type StartSource = "startup" | "resume" | "clear" | "fork";

@@ -61,7 +61,7 @@ export async function restoreAfterReset(
 ): Promise<Messages> {
   // Even if nothing can be written, what is already stored is restored.
   const outcome = await noteReset(context, cause).catch(context.system.log);
-  if (outcome && !outcome.effects.some(({ type }) => type === "restore")) return {};
+  if (outcome && !outcome.restores) return {};
   const record = await currentRecord(context, outcome?.before);
   const { text, contents } = await deliverRecord(context, restoreOpening(cause), record, cause, room);
   return {

@@ -72,8 +72,7 @@ export async function sendEvent(
   // Noted only with a request, so that the agent hears once what to do instead.
   if (asks && (await wasWriteRefused(context, writes))) await rememberRefusal(context);
 
-  // Each handoff goes into the journal before the next one replaces it.
-  if (result.effects.some(({ type }) => type === "checkpoint" || type === "keep")) {
+  if (result.updatesJournal) {
     // A failed checkpoint must not cost the reminder.
     await updateJournal?.(context).catch(system.log);
     Object.assign(session, await readSession(system, session.id));

@@ -1,8 +1,8 @@
+import type { Consequences } from "@context-guardian/core/internal";
 import {
   awaitsRotation,
   CORRECTION_OPENING,
   continuationPrompt,
-  type Effect,
   INITIAL_SNAPSHOT,
   isAfterStart,
   type Messages,
@@ -39,7 +39,7 @@ type Of<Type> = Extract<TurnEvent, { type: Type }>;
 
 export async function onStep(turn: Turn, event: Of<"step">): Promise<Outcome> {
   const result = await restoreAndObserve(turn, event);
-  return result.effects.some(isRotation) ? rotate(turn.context) : result;
+  return result.leaves === "rotation" ? rotate(turn.context) : result;
 }
 
 export async function onPrompt(turn: Turn, event: Of<"prompt">): Promise<Outcome> {
@@ -58,24 +58,26 @@ export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Out
   const observed = hasUnreportedCompaction(context, measurement)
     ? undefined
     : await observeOnNode(turn, event, measurement);
-  if (observed?.effects.some((effect) => effect.type === "remind" && effect.kind !== "saved"))
-    return { toAgent: observed.toAgent, toUser: observed.toUser, holdsTurn: true };
+  if (observed?.holdsTurn) return { toAgent: observed.toAgent, toUser: observed.toUser, holdsTurn: true };
 
   // Whoever starts the fresh context reports that end of turn.
   if (context.host.abilities.rotates === "external" && awaitsRotation(context.snapshot))
     return { toUser: observed?.toUser };
   const ended = await sendEvent(context, { type: "turnEnded", report: reportOf(event.message)?.report });
   await saveSkillCosts(context, ended);
-  return ended.effects.some(isRotation) ? rotate(context) : { toUser: mergeMessages(observed, ended).toUser };
+  return ended.leaves === "rotation" ? rotate(context) : { toUser: mergeMessages(observed, ended).toUser };
 }
 
-async function restoreAndObserve(turn: Turn, event: TurnEvent): Promise<Messages & { effects: Effect[] }> {
+async function restoreAndObserve(
+  turn: Turn,
+  event: TurnEvent,
+): Promise<Messages & Pick<Consequences, "leaves">> {
   const measurement = await measureAndLearn(turn, event);
   const restored = await restoreIfNeeded(turn, measurement);
   if (restored?.toAgent && event.type === "step")
     await turn.host.recordWatch?.start(turn.context).catch(turn.context.system.log);
   const observed = await observeOnNode(turn, event, measurement);
-  return { ...mergeMessages(restored, observed), effects: observed.effects };
+  return { ...mergeMessages(restored, observed), leaves: observed.leaves };
 }
 
 /** A compaction that the user asks for comes between turns, so one that is found within a turn was automatic. */
@@ -114,10 +116,6 @@ function observeOnNode(
     emergencyRemark: host.emergencyRemark,
     cannotWrite: host.cannotWrite,
   });
-}
-
-function isRotation({ type }: Effect): boolean {
-  return type === "rotate";
 }
 
 async function rotate(context: AgentContext): Promise<Outcome> {

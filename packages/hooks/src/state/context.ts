@@ -52,6 +52,8 @@ export interface Host {
   ): Promise<string | undefined>;
   /** What the host is asking the user at this moment, such as a permission. Writes nothing. */
   openDialog?(context: AgentContext, openCalls: Call[]): Promise<string | undefined>;
+  /** Those of its own fields of a session that hold for the session that follows a /clear. */
+  fieldsAfterClear?(earlier: Session): object;
   /** For a host that keeps each conversation in a file of JSON lines, which `--transcript` can then read. */
   transcript?: TranscriptFiles;
 }

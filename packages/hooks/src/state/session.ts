@@ -1,71 +1,8 @@
-import type { Limit, ResetCause } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import type { System } from "../runtime/system.ts";
 import { type JsonFile, jsonFile } from "./files.ts";
 import { sessionPath, systemOf } from "./folder.ts";
-import { type RunTask, runTaskSchema } from "./run-task.ts";
-
-/** The limit last used with one model. */
-export interface KnownLimit extends Limit {
-  window: number;
-  /** A count that disproved an earlier prediction. */
-  passed?: number;
-}
-
-/** What a session's agents have in common. */
-export interface Session {
-  version: 1;
-  id: string;
-  host: string;
-  /** The worktree. */
-  project: string;
-  /** What the worktree shares with the others of its repository. It outlives the worktree. */
-  repository?: string;
-  /** Another worktree that the agent has moved into. */
-  worktree?: string;
-  /** Where the host was started. */
-  cwd: string;
-  transcript: string;
-  /** The transcripts that rotations have left behind, on a host that starts a new file for each. */
-  rotatedTranscripts?: string[];
-  /** Each subagent's transcript, on hosts where its path cannot be worked out. */
-  agentTranscripts?: Record<string, string>;
-  /** How the path of each handoff file begins, on hosts whose model may write only in the project. */
-  handoffStem?: string;
-  /** The host's process. */
-  pid?: number;
-  ended?: { at: number; reason: string };
-  /** Another session has taken its work over, so it is no longer offered. */
-  resumed?: boolean;
-  /** The sessions whose journals refer to this one's lines. It is kept for as long as they are. */
-  continuedBy?: string[];
-  /** `resume` has printed its prompt, so a session of another project may take it over. */
-  isPrinted?: boolean;
-  /** The reset by which it followed an earlier session. */
-  continuedAfter?: ResetCause;
-  muted?: boolean;
-  /** Set from a fork until its parent's work has been carried over. */
-  forkedAt?: number;
-  /** The ids of the conversation's last messages just before /compact or /clear, where the host tells them. */
-  lastMessages?: { at: number; ids: string[] };
-  /** What a process of the host is asking the user, on a host that reports this only to its plugins. */
-  dialog?: { pid: number; question: string };
-  /** When the host's process started, to tell it from a later process with the same id. */
-  processStart?: string;
-  /** The main agent's model. */
-  model?: string;
-  limits: Record<string, KnownLimit>;
-  /** What the statusline has learned from its payloads. `used` is kept only while the transcript has no count. */
-  statusline?: { model: string; window: number; compactionWindow?: number; used?: number };
-  /** The host's settings switch compaction off. They are too slow to read at each step. */
-  neverCompacts?: boolean;
-  /** The settings on the host's command line that bear on its limit. */
-  hostFlags?: Record<string, string>;
-  /** The workflow file that the main agent works on. */
-  workflow?: string;
-  /** Only on a session that `run` started. */
-  run?: RunTask;
-}
+import { runTaskSchema } from "./run-task.ts";
 
 const [number, string] = [z.number(), z.string()];
 const [maybeNumber, maybeString, maybeFlag] = [
@@ -74,53 +11,66 @@ const [maybeNumber, maybeString, maybeFlag] = [
   z.optional(z.boolean()),
 ];
 
-const schema: z.ZodMiniType<Session> = z.object({
+/** The limit last used with one model. */
+const knownLimitSchema = z.object({
+  tokens: number,
+  atLimit: z.enum(["compacts", "compactsWhenRefused", "refuses"]),
+  source: z.enum(["host", "config", "statusline", "learned", "predicted", "assumed", "revised"]),
+  window: number,
+  /** A count that disproved an earlier prediction. */
+  passed: maybeNumber,
+});
+
+const shape = {
   version: z.literal(1),
   id: string,
   host: string,
+  /** The worktree. */
   project: string,
+  /** What the worktree shares with the others of its repository. It outlives the worktree. */
   repository: maybeString,
+  /** Another worktree that the agent has moved into. */
   worktree: maybeString,
+  /** Where the host was started. */
   cwd: string,
   transcript: string,
+  /** The transcripts that rotations have left behind, on a host that starts a new file for each. */
   rotatedTranscripts: z.optional(z.array(string)),
+  /** Each subagent's transcript, on hosts where its path cannot be worked out. */
   agentTranscripts: z.optional(z.record(string, string)),
+  /** How the path of each handoff file begins, on hosts whose model may write only in the project. */
   handoffStem: maybeString,
+  /** The host's process. */
   pid: maybeNumber,
   ended: z.optional(z.object({ at: number, reason: string })),
+  /** Another session has taken its work over, so it is no longer offered. */
   resumed: maybeFlag,
+  /** The sessions whose journals refer to this one's lines. It is kept for as long as they are. */
   continuedBy: z.optional(z.array(string)),
+  /** `resume` has printed its prompt, so a session of another project may take it over. */
   isPrinted: maybeFlag,
-  continuedAfter: z.optional(z.enum(["compaction", "clear", "rotation"])),
+  /** The reset by which it followed an earlier session. */
+  continuedAfter: z.optional(z.enum(["compaction", "instant", "clear", "rotation"])),
   muted: maybeFlag,
+  /** Set from a fork until its parent's work has been carried over. */
   forkedAt: maybeNumber,
-  lastMessages: z.optional(z.object({ at: number, ids: z.array(string) })),
-  dialog: z.optional(z.object({ pid: number, question: string })),
+  /** When the host's process started, to tell it from a later process with the same id. */
   processStart: maybeString,
+  /** The main agent's model. */
   model: maybeString,
-  limits: z.record(
-    string,
-    z.object({
-      tokens: number,
-      atLimit: z.enum(["compacts", "compactsWhenRefused", "refuses"]),
-      source: z.enum(["host", "config", "statusline", "learned", "predicted", "assumed", "revised"]),
-      window: number,
-      passed: maybeNumber,
-    }),
-  ),
-  statusline: z.optional(
-    z.object({
-      model: string,
-      window: number,
-      compactionWindow: maybeNumber,
-      used: maybeNumber,
-    }),
-  ),
-  neverCompacts: maybeFlag,
-  hostFlags: z.optional(z.record(string, string)),
+  limits: z.record(string, knownLimitSchema),
+  /** The workflow file that the main agent works on. */
   workflow: maybeString,
+  /** Only on a session that `run` started. */
   run: z.optional(z.lazy(runTaskSchema)),
-});
+};
+
+/** A host may keep fields of its own beside these: see `hostFields`. */
+const schema = z.looseObject(shape);
+
+export type KnownLimit = z.infer<typeof knownLimitSchema>;
+/** What a session's agents have in common. */
+export type Session = z.infer<z.ZodMiniObject<typeof shape>>;
 
 /** Whether a session started in this worktree, or has moved into it. */
 export function worksIn(session: Session, project: string): boolean {
@@ -148,4 +98,14 @@ export async function updateSession(
     }),
   );
   Object.assign(session, updated);
+}
+
+export interface HostFields<Fields> {
+  of(session: Session): Partial<Fields>;
+  update(system: System, session: Session, fields: Partial<Fields>): Promise<void>;
+}
+
+/** The fields of a session that only one host uses, and so only that host knows. */
+export function hostFields<Fields extends object>(own: z.ZodMiniType<Fields>): HostFields<Fields> {
+  return { of: (session) => own.safeParse(session).data ?? {}, update: updateSession };
 }

@@ -5,30 +5,28 @@ import type { AgentContext } from "../state/context.ts";
 import { type JsonFile, jsonFile } from "../state/files.ts";
 import { sessionPath } from "../state/folder.ts";
 
-/** What takes too long to find out during a render. */
-export interface Facts {
-  /** Entries in `git status`. */
-  dirty: number;
-  /** How many worktrees there are beside the main one. */
-  worktrees: number;
-  phase: { id: string; total: number | null; finished: boolean } | null;
-  tests: { at: number; passed: boolean } | null;
-  /** The type of each running subagent. */
-  agents: string[];
-  todos: number;
-  /** The latest responses' counts. */
-  counts: number[];
+function schema() {
+  const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
+  const facts = z.object({
+    /** Entries in `git status`. */
+    dirty: number,
+    /** How many worktrees there are beside the main one. */
+    worktrees: number,
+    phase: z.nullable(z.object({ id: string, total: z.nullable(number), finished: boolean })),
+    tests: z.nullable(z.object({ at: number, passed: boolean })),
+    /** The type of each running subagent. */
+    agents: z.array(string),
+    todos: number,
+    /** The latest responses' counts. */
+    counts: z.array(number),
+  });
+  // When the refresh began, the milliseconds that it took, and the transcript's size as it began.
+  return z.object({ version: z.literal(1), at: number, took: number, size: number, facts });
 }
 
-export interface Cache {
-  version: 1;
-  /** When the refresh began, and the milliseconds that it took. */
-  at: number;
-  took: number;
-  /** The transcript's size as it began. */
-  size: number;
-  facts: Facts;
-}
+export type Cache = z.infer<ReturnType<typeof schema>>;
+/** What takes too long to find out during a render. */
+export type Facts = Cache["facts"];
 
 /** How long the cache stays fresh: if the transcript has grown since, and if it has not. */
 const MAX_AGE = { busy: 2000, idle: 30_000 };
@@ -36,20 +34,6 @@ const MAX_AGE = { busy: 2000, idle: 30_000 };
 const PAUSE_FACTOR = 10;
 /** A claim this old was left by a refresh that failed or was killed. */
 const STALE_CLAIM = 60_000;
-
-function schema(): z.ZodMiniType<Cache> {
-  const [number, string, boolean] = [z.number(), z.string(), z.boolean()];
-  const facts = z.object({
-    dirty: number,
-    worktrees: number,
-    phase: z.nullable(z.object({ id: string, total: z.nullable(number), finished: boolean })),
-    tests: z.nullable(z.object({ at: number, passed: boolean })),
-    agents: z.array(string),
-    todos: number,
-    counts: z.array(number),
-  });
-  return z.object({ version: z.literal(1), at: number, took: number, size: number, facts });
-}
 
 export function cacheFile(system: System, session: string): JsonFile<Cache> {
   return jsonFile(system, sessionPath(system, session, "statusline.json"), schema);

@@ -10,9 +10,9 @@ import {
   wasJustResetAfter,
 } from "@context-guardian/core/internal";
 import { mayUseShownCount, measure, type StepMeasure } from "../hosts/claude-code/measure.ts";
+import { claudeFields } from "../hosts/claude-code/session-fields.ts";
 import type { AgentContext } from "../state/context.ts";
 import { isUnstored } from "../state/open-context.ts";
-import { updateSession } from "../state/session.ts";
 import { changesFromPayload } from "./host-figures.ts";
 import type { StatuslinePayload } from "./payload.ts";
 
@@ -43,8 +43,8 @@ export async function readGauge(
   let measured = await measureNow();
   const statusline = changesFromPayload(context, payload, mayUseShownCount(context, measured.tail));
   if (statusline) {
-    if (!isUnstored(context)) await updateSession(system, session, { statusline }).catch(system.log);
-    session.statusline = statusline;
+    if (!isUnstored(context)) await claudeFields.update(system, session, { statusline }).catch(system.log);
+    Object.assign(session, { statusline });
     measured = await measureNow();
   }
 
@@ -57,14 +57,17 @@ export async function readGauge(
     marks: marksOf(policy, limit),
     percent: Math.min(100, Math.max(1, Math.floor(percentOf({ tokens, limit })))),
     isEstimate:
-      measured.reading.used === null && lastCountIn(snapshot) === null && tokens !== session.statusline?.used,
+      measured.reading.used === null &&
+      lastCountIn(snapshot) === null &&
+      tokens !== claudeFields.of(session).statusline?.used,
     state: policy.enabled ? stateAt(snapshot, { tokens, limit }, policy) : "muted",
   };
 }
 
 function tokensToShow({ snapshot, session }: AgentContext, { tail, reading }: StepMeasure): number | null {
   // While the transcript has no count, the mod's or the payload's is used, or else the hooks' estimate.
-  if (!tail.response && !tail.compaction) return Math.max(tokensIn(snapshot), session.statusline?.used ?? 0);
+  if (!tail.response && !tail.compaction)
+    return Math.max(tokensIn(snapshot), claudeFields.of(session).statusline?.used ?? 0);
   // The hooks hear of a compaction before the transcript shows it.
   if (tail.response && wasJustResetAfter(snapshot, tail.response.at)) return null;
   return tokensNow(snapshot, reading);

@@ -1,5 +1,6 @@
+import type { ClaudeFields } from "../hosts/claude-code/session-fields.ts";
+import { claudeFields } from "../hosts/claude-code/session-fields.ts";
 import type { AgentContext } from "../state/context.ts";
-import type { Session } from "../state/session.ts";
 import type { StatuslinePayload } from "./payload.ts";
 
 /** The host rounds its percent. From this one on, that puts the window out by at most 2.5%. */
@@ -27,10 +28,10 @@ export function changesFromPayload(
   { session }: AgentContext,
   payload: StatuslinePayload,
   isUncounted: boolean,
-): Session["statusline"] {
+): ClaudeFields["statusline"] {
   const { model = "", window } = payload;
   if (!window) return undefined;
-  const stored = session.statusline;
+  const stored = claudeFields.of(session).statusline;
   const known = stored?.model === model && stored.window === window ? stored : undefined;
   const compactionWindow = compactionWindowOf(payload, known?.compactionWindow);
   const used = isUncounted ? payload.used : undefined;

@@ -1,12 +1,13 @@
 import type { Activity } from "@context-guardian/core/internal";
 import { basename } from "../runtime/path.ts";
 import type { TranscriptFormat } from "./format.ts";
-import { forEachRow } from "./lines.ts";
+import { forEachRow, markAtOffset, offsetToRead } from "./lines.ts";
 
 /** How far a transcript has been read. */
 export interface Position {
   transcript: string;
   offset: number;
+  mark?: string;
 }
 
 /** Some rows make sense only after the ones just before them, so this many bytes are read again, silently. */
@@ -31,9 +32,14 @@ export function forEachActivity(
   let offset = 0;
   for (const [index, part] of parts.entries()) {
     if (index >= current)
-      offset = readPart(part, (index === current && position?.offset) || 0, format, visit);
+      offset = readPart(
+        part,
+        position && index === current ? offsetToRead(part.path, position) : 0,
+        format,
+        visit,
+      );
   }
-  return { transcript: path, offset };
+  return { transcript: path, offset, mark: markAtOffset(path, offset) ?? position?.mark };
 }
 
 function readPart(
@@ -55,7 +61,7 @@ function readPart(
     return undefined;
   };
   const offset = forEachRow(path, Math.max(0, from - LOOK_BACK), visitRow);
-  // A file that has shrunk was written afresh.
+  // A file that has shrunk was written afresh, though a cursor of an earlier release has no mark to show it.
   if (offset < from && end === Infinity) return offset ? readPart({ path, end }, 0, format, visit) : from;
   if (from || !offset || seen.activities) return offset;
 

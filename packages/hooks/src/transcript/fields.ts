@@ -1,7 +1,10 @@
 import * as z from "zod/mini";
 
 /** A text field that some tool, somewhere, gives another type. */
-export const maybeText: z.ZodMiniType<string | undefined> = z.catch(z.optional(z.string()), undefined);
+export const maybeText: z.ZodMiniCatch<z.ZodMiniOptional<z.ZodMiniString<string>>> = z.catch(
+  z.optional(z.string()),
+  undefined,
+);
 
 /** A field that is passed on as it came. */
 export const anything: z.ZodMiniOptional<z.ZodMiniUnknown> = z.optional(z.unknown());

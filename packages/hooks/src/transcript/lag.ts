@@ -15,10 +15,11 @@ export async function measureWithRetries<Measure>(
   { system }: AgentContext,
   measureNow: () => Promise<Measure>,
   shouldWait: (measured: Measure) => boolean | Promise<boolean>,
+  patience: number = WAIT.patience,
 ): Promise<Measure> {
   for (let waited = 0; ; waited += WAIT.poll) {
     const measured = await measureNow();
-    if (waited >= WAIT.patience || !(await shouldWait(measured))) return measured;
+    if (waited >= patience || !(await shouldWait(measured))) return measured;
     await system.sleep(WAIT.poll);
   }
 }

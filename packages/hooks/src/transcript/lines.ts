@@ -1,5 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { digestOf } from "@context-guardian/core/internal";
 
+const MARKED_BYTES = 4096;
 const NEWLINE = 0x0a;
 const CHUNK = { backwards: 64 * 1024, forwards: 1024 * 1024 };
 /** Real rows reach several MB. One past this is skipped unread. */
@@ -29,6 +31,25 @@ function open(path: string): number | undefined {
 function readRange(file: number, start: number, length: number): string {
   const bytes = Buffer.allocUnsafe(length);
   return bytes.toString("utf8", 0, readSync(file, bytes, 0, length, start));
+}
+
+/**
+ * A digest of the bytes just before `offset`. A file that was written afresh, and has grown past that offset
+ * again, has another. Undefined if there is no file.
+ */
+export function markAtOffset(path: string, offset: number): string | undefined {
+  const file = open(path);
+  if (file === undefined) return undefined;
+  try {
+    return digestOf(readRange(file, Math.max(0, offset - MARKED_BYTES), Math.min(offset, MARKED_BYTES)));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Where to go on reading: at the `offset` that an earlier read reached, unless the file is no longer the same. */
+export function offsetToRead(path: string, { offset, mark }: { offset: number; mark?: string }): number {
+  return mark && (markAtOffset(path, offset) ?? mark) !== mark ? 0 : offset;
 }
 
 /** The lines of a file from the last to the first, as far back as `reach` bytes from byte `from`. */

@@ -22,7 +22,7 @@ export function eventOf(payload: Payload): HostEvent | undefined {
       return { type: "compacting", automatic: payload.trigger === "auto" };
     case "PreToolUse":
       return (
-        (tool_name === "Skill" && skillCallOf(tool_input)) || {
+        (tool_name === "Skill" && skillCallOf(tool_input, payload.tool_use_id)) || {
           type: "toolStarting",
           call: callOf(tool_name, tool_input),
         }
@@ -65,9 +65,9 @@ function plainTurnEventOf(payload: Payload): TurnEvent | undefined {
   }
 }
 
-function skillCallOf(input: unknown): SkillEvent | undefined {
+function skillCallOf(input: unknown, callId: string | undefined): SkillEvent | undefined {
   const call = z.object({ skill: z.string(), args: z.optional(z.string()) }).safeParse(input).data;
-  return call && skillEvent(call.skill.replace(/^\//, ""), call.args, false);
+  return call && { ...skillEvent(call.skill.replace(/^\//, ""), call.args, false), callId };
 }
 
 function skillEvent(fullName: string, args: string | undefined, byUser: boolean): SkillEvent {

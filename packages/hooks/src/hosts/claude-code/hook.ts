@@ -1,7 +1,6 @@
 import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import type { HookHost, Outcome, StartSource } from "../../pipeline/host.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { updateSession } from "../../state/session.ts";
 import { eventOf } from "./events.ts";
 import { findForkParent } from "./fork.ts";
 import { claudeCode } from "./host.ts";
@@ -9,6 +8,7 @@ import { forgetHostLimits } from "./limit.ts";
 import { measure } from "./measure.ts";
 import { addressOf, type Payload, parsePayload } from "./payload.ts";
 import { recordMissedRewind } from "./rewind.ts";
+import { claudeFields } from "./session-fields.ts";
 import { claudeMemRemark, isCompactionSwitchedOff } from "./settings.ts";
 import { runSkill } from "./skills.ts";
 import { hintAtStatusline } from "./statusline-hint.ts";
@@ -48,7 +48,7 @@ async function prepareSession(context: AgentContext, source: StartSource): Promi
   const { system, session } = context;
   // A resumed session may run with other flags this time, or without the mod.
   const isResumed = source === "resume";
-  await updateSession(system, session, {
+  await claudeFields.update(system, session, {
     neverCompacts: await isCompactionSwitchedOff(system),
     ...(isResumed && { statusline: undefined }),
   });

@@ -5,6 +5,7 @@ import { openDialog } from "./dialog.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { unwrittenRewind } from "./rewind.ts";
 import { claudeFormat, isClaudeRow } from "./rows/index.ts";
+import { fieldsAfterClear } from "./session-fields.ts";
 
 const files = readingFrom({ recognises: isClaudeRow, format: claudeFormat, pathOf: transcriptOf });
 
@@ -14,6 +15,7 @@ export const claudeCode: Host = {
   variables: VARIABLES,
   measure,
   openDialog,
+  fieldsAfterClear,
   ...files,
   async activitiesSince(context, cursor, visit) {
     const next = await files.activitiesSince(context, cursor, visit);

@@ -5,6 +5,7 @@ import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { type KnownLimit, type Session, updateSession } from "../../state/session.ts";
 import { inputRoom, predictLimit, type Setup, thresholdFor, WINDOWS } from "./compaction-rules.ts";
+import { claudeFields } from "./session-fields.ts";
 import { compactionSettings, settingsFiles } from "./settings.ts";
 import { findWindow } from "./window.ts";
 
@@ -54,7 +55,10 @@ export async function findLimit(context: AgentContext, observed: Observed): Prom
     window: window.tokens,
     version,
     env: system.env,
-    settings: { ...settings, autoCompactEnabled: settings.autoCompactEnabled ?? !session.neverCompacts },
+    settings: {
+      ...settings,
+      autoCompactEnabled: settings.autoCompactEnabled ?? !claudeFields.of(session).neverCompacts,
+    },
     firstCount: firstCountIn(snapshot, used) ?? 0,
   };
   const source = window.source === "assumed" ? "assumed" : "predicted";
@@ -102,7 +106,7 @@ function thresholdShown(
   setup: Setup,
   { atLimit }: Limit,
 ): number | undefined {
-  const { model, compactionWindow } = session.statusline ?? {};
+  const { model, compactionWindow } = claudeFields.of(session).statusline ?? {};
   if (agent || atLimit === "refuses" || model !== setup.model || !compactionWindow) return undefined;
   // A statusline that shows the whole window says nothing new about a model that does not compact by count.
   const isNews =

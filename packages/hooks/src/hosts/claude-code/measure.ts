@@ -10,6 +10,7 @@ import { findLimit } from "./limit.ts";
 import { isKnownModel } from "./models.ts";
 import { type Payload, usesOf } from "./payload.ts";
 import { claudeFormat } from "./rows/index.ts";
+import { claudeFields } from "./session-fields.ts";
 import { resultTokens } from "./tools.ts";
 
 export interface StepMeasure extends Measurement {
@@ -18,6 +19,8 @@ export interface StepMeasure extends Measurement {
 
 /** The host flushes its transcript every 100 ms. */
 const RAPID = 1000;
+/** On a busy machine it may take this long. */
+const LONGEST_LAG = 5000;
 
 export function transcriptOf({ session, agent }: AgentContext): string {
   if (!agent) return session.transcript;
@@ -47,6 +50,15 @@ export async function measure(context: AgentContext, payload?: Payload): Promise
     () => measureNow(context, payload),
     ({ tail, reading }) => !!awaited && !tail.calls.includes(awaited) && isWorthWaiting(context, reading),
   );
+}
+
+/** Waits until the transcript has a call that the agent is making, and so all that came before it. */
+export async function waitForCall(context: AgentContext, id: string): Promise<void> {
+  const { system, session, agent } = context;
+  // A host that keeps no transcript is not waited for as long.
+  const patience = (await system.stat(session.transcript)) ? LONGEST_LAG : undefined;
+  const readNow = async () => readTail(transcriptOf(context), claudeFormat(!!agent));
+  await measureWithRetries(context, readNow, ({ calls }) => !calls.includes(id), patience);
 }
 
 /** Waiting can double the hook's cost, so it is done only where the missing rows could change what is said. */
@@ -79,7 +91,7 @@ async function measureNow(context: AgentContext, payload: Payload | undefined): 
   const remembered = agent ? undefined : sessionModel(session.model, response?.model);
   const used = response?.used ?? null;
   // The statusline lags by a step or more, so its count is only a floor for the estimate.
-  const atLeast = (mayUseShownCount(context, tail) && session.statusline?.used) || 0;
+  const atLeast = (mayUseShownCount(context, tail) && claudeFields.of(session).statusline?.used) || 0;
   const overhead = Math.max(OVERHEAD, atLeast);
   const reportedWindow = payload?.context_window?.context_window_size || undefined;
   const found = await findLimit(context, {

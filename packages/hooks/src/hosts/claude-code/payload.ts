@@ -4,33 +4,9 @@ import type { Address } from "../../state/open-context.ts";
 import { anything, maybeText } from "../../transcript/fields.ts";
 import type { ToolUse } from "./tools.ts";
 
-/** The fields of Claude Code's hook payloads that we use. Which are present depends on the event. */
-export interface Payload extends Partial<ToolUse> {
-  hook_event_name: string;
-  session_id: string;
-  transcript_path?: string;
-  cwd?: string;
-  agent_id?: string;
-  agent_type?: string;
-  model?: string;
-  permission_mode?: string;
-  context_window?: { context_window_size: number };
-  tool_calls?: ToolUse[];
-  /** PostToolUseFailure has this in place of a response. */
-  error?: string;
-  prompt?: string;
-  prompt_id?: string;
-  command_name?: string;
-  command_args?: string;
-  source?: string;
-  trigger?: string;
-  reason?: string;
-  last_assistant_message?: string;
-}
-
 const toolFields = { tool_use_id: maybeText, tool_input: anything, tool_response: anything };
 
-const schema: z.ZodMiniType<Payload> = z.object({
+const schema = z.object({
   hook_event_name: z.string(),
   session_id: z.string(),
   transcript_path: maybeText,
@@ -43,6 +19,7 @@ const schema: z.ZodMiniType<Payload> = z.object({
   tool_calls: z.optional(z.array(z.object({ tool_name: z.string(), ...toolFields }))),
   tool_name: maybeText,
   ...toolFields,
+  /** PostToolUseFailure has this in place of a response. */
   error: maybeText,
   prompt: maybeText,
   prompt_id: maybeText,
@@ -53,6 +30,9 @@ const schema: z.ZodMiniType<Payload> = z.object({
   reason: maybeText,
   last_assistant_message: maybeText,
 });
+
+/** The fields of Claude Code's hook payloads that we use. Which are present depends on the event. */
+export type Payload = z.infer<typeof schema>;
 
 export function parsePayload(value: unknown): Payload {
   const { data, error } = schema.safeParse(value);

@@ -5,13 +5,15 @@ import { rowsBackwards } from "../../transcript/lines.ts";
 import { claudeFormat } from "./rows/index.ts";
 import type { Row } from "./rows/shapes.ts";
 import { isWholeManualCompaction } from "./rows/turns.ts";
+import { claudeFields } from "./session-fields.ts";
 
 // A rewind shows in the transcript only with the next turn, which is too late if /compact or /clear comes first.
 
 const REACH = 64 * 1024 * 1024;
 
 /** The mod notes the conversation's last messages before a reset. Any prompt written after them was taken back. */
-export function unwrittenRewind({ transcript, lastMessages }: Session): Activity | undefined {
+export function unwrittenRewind(session: Session): Activity | undefined {
+  const [{ transcript }, { lastMessages }] = [session, claudeFields.of(session)];
   if (!lastMessages) return undefined;
   const { at, ids } = lastMessages;
   const isRequest = requestTest();
@@ -45,7 +47,7 @@ export function recordMissedRewind({ session, agent }: AgentContext): boolean {
       lastKept = row.logicalParentUuid;
     } else if (row.uuid === lastKept) return hasSkipped;
     else if (isRequest(row)) {
-      if (Date.parse(`${row.timestamp}`) <= (session.lastMessages?.at ?? 0)) return false;
+      if (Date.parse(`${row.timestamp}`) <= (claudeFields.of(session).lastMessages?.at ?? 0)) return false;
       hasSkipped = true;
     }
   }

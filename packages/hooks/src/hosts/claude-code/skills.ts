@@ -5,6 +5,7 @@ import type { SkillEvent } from "../../pipeline/host.ts";
 import { join, resolve } from "../../runtime/path.ts";
 import { reallyInside } from "../../runtime/project.ts";
 import type { AgentContext } from "../../state/context.ts";
+import { waitForCall } from "./measure.ts";
 
 // A skill that grants itself a command needs the user's leave each time the model calls it. So ours grant
 // nothing: the hook sees the call, runs the CLI, and hands the model its output.
@@ -20,13 +21,15 @@ const COMMANDS: Record<string, string> = {
 
 export async function runSkill(
   context: AgentContext,
-  { name: skill, args, byUser }: SkillEvent,
+  { name: skill, args, byUser, callId }: SkillEvent,
 ): Promise<string | undefined> {
   // Nobody is asked before a skill runs, so the model must not be able to withdraw the user's words with one.
   if (skill === "forget" && !byUser) return `${TAG} Nothing was forgotten: only the user can do that.`;
   if (skill === "forget") return `${TAG} ${await runForgetCommand(context, args)}`;
   if (skill === "pin") return `${TAG} ${await runPin(context, args, byUser)}`;
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
+  // The output that the agent searches for may be that of its last step.
+  if (skill === "recall" && callId) await waitForCall(context, callId);
   const { system, session, agent } = context;
   const allowed = await allowedArguments(context, skill, args);
   if (!allowed)

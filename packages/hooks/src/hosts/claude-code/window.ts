@@ -3,6 +3,7 @@ import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../state/context.ts";
 import type { KnownLimit } from "../../state/session.ts";
 import { WINDOWS, windowOfModel } from "./compaction-rules.ts";
+import { claudeFields } from "./session-fields.ts";
 
 type Window = Measurement["window"];
 
@@ -18,7 +19,8 @@ export function findWindow(
   known: KnownLimit | undefined,
 ): Window {
   const named = windowOfModel(model, system.env);
-  const fromHost = reported ?? (session.statusline?.model === model ? session.statusline.window : undefined);
+  const { statusline } = claudeFields.of(session);
+  const fromHost = reported ?? (statusline?.model === model ? statusline.window : undefined);
   const window = named ? ofKnownModel(named, fromHost, known) : ofUnknownModel(fromHost, known);
   return withConfiguredWindow(window, policy);
 }

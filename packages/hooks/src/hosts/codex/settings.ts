@@ -1,11 +1,15 @@
 import { parseArgs } from "node:util";
 import { parse } from "smol-toml";
+import * as z from "zod/mini";
 import { readSettingsText } from "../../limits/host-settings.ts";
 import { argumentsOf } from "../../runtime/node/processes.ts";
 import { basename, join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { updateSession } from "../../state/session.ts";
+import { hostFields } from "../../state/session.ts";
+
+/** The settings on Codex's command line that bear on its limit. */
+const fields = hostFields(z.object({ hostFlags: z.optional(z.record(z.string(), z.string())) }));
 
 const KEYS = {
   limit: "model_auto_compact_token_limit",
@@ -35,12 +39,12 @@ export async function noteCommandLine({ system, session }: AgentContext): Promis
     const [, key = "", value] = /^(\w+)\s*=\s*["']?([\w.-]+)/.exec(`${setting}`) ?? [];
     return value && ["profile", ...Object.values(KEYS)].includes(key) ? [[key, value]] : [];
   });
-  if (given.length || session.hostFlags)
-    await updateSession(system, session, { hostFlags: Object.fromEntries(given) });
+  if (given.length || fields.of(session).hostFlags)
+    await fields.update(system, session, { hostFlags: Object.fromEntries(given) });
 }
 
 export async function compactionSettings({ system, session }: AgentContext): Promise<CompactionSettings> {
-  const flags: Table = session.hostFlags ?? {};
+  const flags: Table = fields.of(session).hostFlags ?? {};
   const read = (folder: string, name = "config.toml") => readTable(system, join(folder, name));
   const user = await read(codexHome(system));
   const profile = basename(`${flags.profile ?? user.profile ?? ""}`);

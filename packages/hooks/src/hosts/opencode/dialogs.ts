@@ -1,7 +1,9 @@
 import { oneLine } from "@context-guardian/core/internal";
+import * as z from "zod/mini";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { askingPermission } from "../../sessions/dialog.ts";
-import { updateSession } from "../../state/session.ts";
+import type { AgentContext } from "../../state/context.ts";
+import { hostFields } from "../../state/session.ts";
 import type { Asked } from "./permissions.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -15,6 +17,16 @@ export interface DialogEvent extends Asked {
 
 const MAX_QUESTION = 1000;
 
+/** What a process of opencode is asking the user. It tells this only to its plugins. */
+const fields = hostFields(
+  z.object({ dialog: z.optional(z.object({ pid: z.number(), question: z.string() })) }),
+);
+
+export async function openDialog({ session }: AgentContext): Promise<string | undefined> {
+  const { dialog } = fields.of(session);
+  return dialog?.pid === session.pid ? dialog?.question : undefined;
+}
+
 /** Keeps the first open dialog of each session and its subagents in the session's file, for `sessions` to show. */
 export function dialogTracker(sessions: Sessions): (event: DialogEvent) => Promise<void> {
   let open: DialogEvent[] = [];
@@ -27,7 +39,7 @@ export function dialogTracker(sessions: Sessions): (event: DialogEvent) => Promi
     await (await sessions.known(root))?.withContext(async ({ system, session, policy }) => {
       const first = policy.enabled && open.find((each) => sessions.rootOf(each.sessionID) === root);
       const dialog = first ? { pid: process.pid, question: await questionOf(first) } : undefined;
-      if (dialog || session.dialog) await updateSession(system, session, { dialog });
+      if (dialog || fields.of(session).dialog) await fields.update(system, session, { dialog });
     });
   };
 }

@@ -1,6 +1,7 @@
 import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
 import type { Client, Message } from "./api.ts";
 import { historyInDatabase } from "./database.ts";
+import { openDialog } from "./dialogs.ts";
 import { type History, type HistorySource, readHistory } from "./history.ts";
 
 /** Enough for most checkpoints, so that their cost does not grow with the session. */
@@ -14,7 +15,7 @@ export function opencodeHost(client?: Client): InProcessHost {
     variables: { session: "OPENCODE_SESSION_ID", agentShell: ["OPENCODE"] },
     launcher: "opencode --prompt",
     windowSetting: `the model's "limit" in opencode.json`,
-    openDialog: async ({ session: { dialog, pid } }) => (dialog?.pid === pid ? dialog?.question : undefined),
+    openDialog,
     activitiesSince({ system, session, agent }, cursor, visit) {
       // Starting opencode takes a second, and a session that has ended was read as it ended.
       const isUpToDate = cursor && session.ended;

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { withoutCost } from "../../in-process/conversation.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { anything } from "../../transcript/fields.ts";
-import { forEachRow, parseRow } from "../../transcript/lines.ts";
+import { forEachRow, markAtOffset, offsetToRead, parseRow } from "../../transcript/lines.ts";
 import type { Message, PiContext } from "./api.ts";
 import { activitiesOf } from "./messages.ts";
 
@@ -27,7 +27,12 @@ const rowSchema = z.object({
 });
 
 /** `leaf` is the entry that the journal's conversation ends with, and `root` the session's header. */
-const cursorSchema = z.object({ offset: z.number(), leaf: z.string(), root: z.string() });
+const cursorSchema = z.object({
+  offset: z.number(),
+  leaf: z.string(),
+  root: z.string(),
+  mark: z.optional(z.string()),
+});
 
 /** The header, which no other host's transcript has. */
 export function isPiRow(row: unknown): boolean {
@@ -92,7 +97,10 @@ export function readSession(
     const rows = [live.getHeader(), ...live.getEntries()];
     rows.slice(read.offset).forEach(take);
     read.offset = rows.length;
-  } else read.offset = forEachRow(session.transcript, read.offset, take);
+  } else {
+    read.offset = forEachRow(session.transcript, offsetToRead(session.transcript, read), take);
+    read.mark = markAtOffset(session.transcript, read.offset) ?? read.mark;
+  }
   // pi writes no file until the first response.
   if (read.offset) goOnFrom(live ? live.getLeafId() : read.leaf, Date.now());
   return JSON.stringify(read);

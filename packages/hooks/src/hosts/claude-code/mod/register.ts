@@ -12,10 +12,11 @@ import { observe } from "../../../pipeline/observe.ts";
 import type { AgentContext } from "../../../state/context.ts";
 import { isInUsualFolder } from "../../../state/folder.ts";
 import { loadContext, openContext } from "../../../state/open-context.ts";
-import { readSession, updateSession } from "../../../state/session.ts";
+import { readSession } from "../../../state/session.ts";
 import { HEARTBEAT } from "../abilities.ts";
 import { turnEventOf } from "../events.ts";
 import { addressOf, type Payload, parsePayload } from "../payload.ts";
+import { claudeFields } from "../session-fields.ts";
 import { claudeMemRemark } from "../settings.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
 import { modHost } from "./host.ts";
@@ -119,7 +120,7 @@ async function noteLastMessages($: Engine, { system, session }: AgentContext): P
   const ids = messages.flatMap(({ uuid }) => uuid ?? []);
   // Older versions give the messages no ids.
   if (ids.length === messages.length)
-    await updateSession(system, session, { lastMessages: { at: Date.now(), ids } });
+    await claudeFields.update(system, session, { lastMessages: { at: Date.now(), ids } });
 }
 
 async function startTurn($: Engine, turn: Turn, next: Next<Turn, unknown>): Promise<unknown> {

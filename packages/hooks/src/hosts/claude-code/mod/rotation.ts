@@ -23,14 +23,14 @@ export async function beat($: Engine, context: AgentContext): Promise<void> {
 
 export async function rotateIfDue($: Engine, context: AgentContext, turn: TurnEnd): Promise<void> {
   if (!isOursToRotate(context) || !awaitsRotation(context.snapshot)) return;
-  const { effects, toUser } = await sendEvent(context, {
+  const { leaves, toUser } = await sendEvent(context, {
     type: "turnEnded",
     report: reportOf(turn.answer)?.report,
     interrupted: turn.reason !== "answer",
     busy: (await $.agent.list()).some(({ status }) => /^(pending|running|waiting)$/.test(status)),
   });
   showToUser($, toUser);
-  if (!effects.some(({ type }) => type === "rotate")) return;
+  if (leaves !== "rotation") return;
 
   await $.env.set("CONTEXT_GUARDIAN_ROTATING", context.session.id);
   try {
