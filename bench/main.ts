@@ -13,6 +13,7 @@ import { replay } from "./replay.ts";
 import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
 import { statusline } from "./statusline.ts";
+import { storage } from "./storage.ts";
 import { stress } from "./stress.ts";
 import { tokens } from "./tokens.ts";
 import { workflow } from "./workflow.ts";
@@ -38,6 +39,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   checkpoint,
   sessions,
   recall,
+  storage,
   stress,
   soak,
   statusline,

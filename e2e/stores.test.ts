@@ -69,7 +69,8 @@ describe.each(Object.keys(STORES))("the %s store", (name) => {
   });
 
   test("lets one of several writers win, so that no update is lost", async () => {
-    const add = () => update(cellOf(store, "a", "snapshot"), (count = "0") => `${Number(count) + 1}`);
+    // Writers that share one store object would take turns.
+    const add = () => update(cellOf({ ...store }, "a", "snapshot"), (count = "0") => `${Number(count) + 1}`);
     await Promise.all(Array.from({ length: 12 }, add));
     expect(await store.read("a", "snapshot")).toBe("12");
   });

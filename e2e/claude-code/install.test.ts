@@ -70,6 +70,7 @@ test("a user who had no settings file is left with none, and --purge deletes onl
   box.write(join(box.home, "notes/mine.md"), "Mine");
   await succeeds(box, "install", "--yes");
   expect(await isReminded(box)).toBe(true);
+  for (const name of ["reports/last.txt", "forgotten.json"]) box.write(join(box.home, "notes", name), "{}");
   await succeeds(box, "uninstall", "--yes", "--purge");
   expect(fs.existsSync(box.settings)).toBe(false);
   expect(filesIn(join(box.home, "notes"))).toEqual(["mine.md"]);

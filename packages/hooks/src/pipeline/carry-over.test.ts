@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
 import { HOSTS } from "../hosts/index.ts";
+import { pin } from "../journal/pin.ts";
 import { continuationOf } from "../reports/continuation.ts";
 import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
@@ -98,13 +99,14 @@ describe("a new session", () => {
   });
 });
 
-test("clean-up removes empty sessions after a day and all after 30, but never the current one", async () => {
+const aged = (session, days) => {
+  const [dir, time] = [join(session.dir, ".."), new Date(Date.now() - days * 86_400_000)];
+  for (const name of readdirSync(dir, { recursive: true })) utimesSync(join(dir, name), time, time);
+  return session;
+};
+
+test("clean-up removes empty sessions after a day and all after 30, but never one that is open", async () => {
   const place = machine();
-  const aged = (session, days) => {
-    const [dir, time] = [join(session.dir, ".."), new Date(Date.now() - days * 86_400_000)];
-    for (const name of readdirSync(dir, { recursive: true })) utimesSync(join(dir, name), time, time);
-    return session;
-  };
   const empty = async (pid = DEAD) => {
     const session = place.session({ pid });
     await session.step(9000);
@@ -116,7 +118,7 @@ test("clean-up removes empty sessions after a day and all after 30, but never th
     crashed: aged(crashed, 2),
     young: aged(await empty(), 0.9),
     old: aged(await empty(), 1.1),
-    live: aged(await empty(process.pid), 1.1),
+    live: aged(await empty(process.pid), 31),
     withHandoff: aged(await saved(place, { pid: DEAD }), 29),
     expired: aged(await saved(place, { pid: DEAD }), 31),
     current: aged(await empty(), 40),
@@ -127,4 +129,45 @@ test("clean-up removes empty sessions after a day and all after 30, but never th
   expect(left()).toHaveLength(7);
   await sessions.current.start("resume");
   expect(left()).toEqual(["crashed", "young", "live", "withHandoff", "current"]);
+});
+
+async function resumeInto(next, earlier) {
+  const context = await findContext(earlier.system, HOSTS, "/", { session: earlier.id });
+  await next.type((await continuationOf(context, context.session.project)).prompt);
+}
+
+test("clean-up keeps an old session for as long as a later one continues it", async () => {
+  const place = machine();
+  const chain = [
+    await saved(place, { pid: DEAD }),
+    place.session({ pid: DEAD }),
+    place.session({ pid: DEAD }),
+  ];
+  for (const i of [1, 2]) await resumeInto(chain[i], chain[i - 1]);
+  await resumeInto(chain[0], chain[1]);
+  for (const session of chain.slice(0, 2)) aged(session, 40);
+  await place.session().start();
+  expect(await chain[2].compact("manual")).toMatch(new RegExp(`Add a discount.*${HANDOFF}`, "s"));
+
+  for (const session of chain) aged(session, 40);
+  rmSync(join(place.state, "session-index.json"));
+  await place.session().start();
+  expect(chain.filter(({ dir }) => existsSync(dir))).toEqual([]);
+});
+
+test("two sessions with all the pins they can hold, resumed into a third, leave room for the task", async () => {
+  const place = machine();
+  const next = place.session();
+  for (const name of ["first", "second"]) {
+    const earlier = await saved(place, { pid: DEAD });
+    const context = await findContext(earlier.system, HOSTS, "/", { session: earlier.id });
+    await pin(context, `${"A rule of the user's. ".repeat(175)}End of the ${name}.`, "user");
+    await pin(context, `${"A note. ".repeat(110)}End of the ${name} note.`, "agent");
+    await resumeInto(next, earlier);
+  }
+  const restored = await next.compact("manual");
+  const told = next.shown.at(-1);
+  expect(restored).toMatch(new RegExp(`Add a discount.*${HANDOFF}`, "s"));
+  expect(told).toContain("the handoff");
+  expect(/pins? cut/.test(told)).toBe(restored.match(/End of the (first|second)/g)?.length !== 4);
 });
