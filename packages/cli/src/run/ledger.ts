@@ -3,7 +3,6 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseStored, sha256Of } from "@context-guardian/core/internal";
 import { type System, stateDir, statePath } from "@context-guardian/hooks/internal";
-import lockfile from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { GRACE_SECONDS } from "./watchdog.ts";
@@ -83,6 +82,8 @@ export async function openLedger(
 /** A live run keeps touching its lock. A killed run's lock goes stale, so we wait that long. */
 async function lock(file: string, stop: AbortController): Promise<() => Promise<void>> {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  // As it loads, it takes over Ctrl-C, which a command that is busy with files would then never hear.
+  const lockfile = (await import("proper-lockfile")).default;
   const onCompromised = () => stop.abort(new Error("Another run has taken this work over."));
   for (const deadline = Date.now() + LOCK_STALE_AFTER + 2000; ; await sleep(250)) {
     try {
