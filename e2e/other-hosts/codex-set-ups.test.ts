@@ -23,8 +23,8 @@ async function inDesktopApp(box, options = {}) {
   await trustHooks(box);
   const app = await openAppServer(box);
   const { thread } = await app.call("thread/start", { sandbox: "workspace-write", ...options });
-  await app.turn("turn/start", { threadId: thread.id, input: [{ type: "text", text: TASK }] });
-  return { app, threadId: thread.id };
+  const say = (threadId, text) => app.turn("turn/start", { threadId, input: [{ type: "text", text }] });
+  return { app, say, threadId: thread.id, turnId: await say(thread.id, TASK) };
 }
 
 test("after /compact, a quit and a resume, the record comes with the first request, and only then", async () => {
@@ -37,6 +37,40 @@ test("after /compact, a quit and a resume, the record comes with the first reque
   expect(story()).toBe("- due saved summary restore -");
   expect(requests[4].latest).toContain("Handoff QUIT");
   expect(loggedErrors(box)).toBe("");
+});
+
+test("a fork has its parent's handoff, and each prompt once", async () => {
+  const moves = [work(215_000), save(216_000, handoff("PARENT")), done(217_000), work(LIMIT)];
+  const { box, requests } = await withPlugin(moves);
+  const { app, threadId } = await inDesktopApp(box);
+  await app.quit();
+  await codex(box, "Try it another way.", { args: ["fork", threadId] });
+  const record = requests.at(-1).latest.split("This is a record")[1];
+  for (const text of [TASK, "# Handoff PARENT", "Try it another way."])
+    expect(record.split(text)).toHaveLength(2);
+  expect(loggedErrors(box)).toBe("");
+});
+
+test.skipIf(END === "oldest")("a fork from an earlier turn has nothing of the later ones", async () => {
+  const moves = [done(9000), work(215_000), save(216_000, handoff("LATER")), done(217_000), work(LIMIT)];
+  const { box, requests } = await withPlugin(moves);
+  const { app, threadId, turnId, say } = await inDesktopApp(box);
+  await say(threadId, "Drop the users table.");
+  const { thread } = await app.call("thread/fork", { threadId, lastTurnId: turnId });
+  await say(thread.id, "Try it another way.");
+  const record = requests.at(-1).latest.split("This is a record")[1];
+  expect(record).toContain(TASK);
+  expect(record).not.toMatch(/LATER|users table/);
+});
+
+test("a fork straight after /compact gets the record with its first request", async () => {
+  const moves = [work(215_000), save(216_000, handoff("PARENT")), done(217_000), work(9000)];
+  const { box, requests, story } = await withPlugin(moves);
+  const { app, threadId, say } = await inDesktopApp(box);
+  await app.turn("thread/compact/start", { threadId });
+  await say((await app.call("thread/fork", { threadId })).thread.id, "Try it another way.");
+  expect(story()).toBe("- due saved summary restore -");
+  expect(requests[4].latest).toContain("Handoff PARENT");
 });
 
 test("the reasoning of earlier turns counts on a model for which Codex counts it", async () => {

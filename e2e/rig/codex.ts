@@ -55,8 +55,8 @@ export function codex(box: Sandbox, prompt: string, options: CodexOptions = {}):
 export interface AppServer {
   // biome-ignore lint/suspicious/noExplicitAny: each method has a result of its own.
   call(method: string, params: object): Promise<any>;
-  /** Calls a method that starts a turn, and waits for that turn's end. */
-  turn(method: string, params: object): Promise<void>;
+  /** Calls a method that starts a turn, and waits for that turn's end. Gives its id. */
+  turn(method: string, params: object): Promise<string>;
   quit(): Promise<void>;
   /** The text of what hooks have shown to the user. */
   shown: string[];
@@ -84,7 +84,8 @@ export async function openAppServer(box: Sandbox): Promise<AppServer> {
       return result;
     },
     async turn(method, params) {
-      await Promise.all([once(messages, "turn/completed"), app.call(method, params)]);
+      const [[ended]] = await Promise.all([once(messages, "turn/completed"), app.call(method, params)]);
+      return ended.params.turn.id;
     },
     async quit() {
       server.stdin.end();

@@ -56,7 +56,7 @@ async function outcomeOf<Payload>(
 
   switch (event.type) {
     case "sessionStarted":
-      return startSession(context, host, event);
+      return startSession(context, host, event, room);
     case "sessionEnded":
       await endSession(context, event.reason);
       return {};

@@ -99,6 +99,8 @@ export interface EventHost<Payload> extends Host {
   findClearedSession?(context: AgentContext, candidates: Session[]): Promise<Session | undefined>;
   /** The session that this one was forked from. `unknownYet` has it asked again at a later event. */
   findForkParent?(context: AgentContext): Promise<Session | "unknownYet" | undefined>;
+  /** Whether a fork was made straight after a compaction, before its parent had been given the record. */
+  forkLacksRecord?(context: AgentContext): boolean;
   /** Runs one of our own skills, and returns the text for the model. */
   runSkill?(context: AgentContext, skill: SkillEvent): Promise<string | undefined>;
   /** Whether the agent is known to have no way to write a file. Asked only once a handoff is due. */

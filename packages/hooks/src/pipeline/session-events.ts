@@ -9,15 +9,20 @@ import { readSession, updateSession } from "../state/session.ts";
 import { continueFromSession, continueWork } from "./carry-over.ts";
 import type { EventHost, HostEvent, StartSource } from "./host.ts";
 import { offerInNewSession } from "./offer.ts";
+import { restoreAgain } from "./restore.ts";
 import { checkForNewHandoff } from "./send-event.ts";
 
-type SessionHooks = Pick<EventHost<never>, "prepareSession" | "findClearedSession" | "findForkParent">;
+type SessionHooks = Pick<
+  EventHost<never>,
+  "prepareSession" | "findClearedSession" | "findForkParent" | "forkLacksRecord"
+>;
 
 /** Opens or reopens a session, and gives it the earlier work that it goes on with, or an offer of some. */
 export async function startSession(
   context: AgentContext,
   host: SessionHooks,
   { source, model, cwd }: Extract<HostEvent, { type: "sessionStarted" }>,
+  room?: number,
 ): Promise<Messages> {
   const { system, session } = context;
   await updateSession(system, session, {
@@ -31,6 +36,11 @@ export async function startSession(
   await host.prepareSession?.(context, source);
   if (source === "resume")
     await addToJournal(context, { type: "restarted", at: Date.now() }).catch(system.log);
+
+  if (source === "fork" && host.forkLacksRecord?.(context)) {
+    await continueIfForked(context, host);
+    return restoreAgain(context, room);
+  }
 
   const messages = isStartedByRun(system, session)
     ? await startUnderRun(context, source)

@@ -16,8 +16,8 @@ function* rowsOfContext(path: string): Generator<{ start: string; line: Line }> 
   }
   for (const line of lines()) {
     const start = line.read(ROW_START);
-    if (hasType(start, "compacted")) return;
     yield { start, line };
+    if (hasType(start, "compacted")) return;
   }
 }
 
@@ -76,9 +76,18 @@ export function tokenBudget(path: string): "off" | "on" | "asking" {
 
 /** Whether the model has answered in the present turn. */
 export function isMidTurn(path: string): boolean {
+  return !isLaterThanAnswer(path, "task_started");
+}
+
+/** Whether the model has not been asked anything since a compaction. */
+export function endsInCompaction(path: string): boolean {
+  return isLaterThanAnswer(path, "compacted");
+}
+
+function isLaterThanAnswer(path: string, type: string): boolean {
   for (const { start } of rowsOfContext(path)) {
-    if (hasType(start, "task_started")) return false;
-    if (/"role":"assistant"|"type":"\w+_call"/.test(start)) return true;
+    if (hasType(start, type)) return true;
+    if (/"role":"assistant"|"type":"\w+_call"/.test(start)) return false;
   }
   return false;
 }

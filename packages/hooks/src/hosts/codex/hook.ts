@@ -5,6 +5,8 @@ import type { HookHost, HostEvent } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
 import { authorsOf } from "../../transcript/authors.ts";
 import { findClearedSession } from "./clear.ts";
+import { endsInCompaction } from "./context-rows.ts";
+import { findForkParent, forkParentOf, noteForkPoint } from "./fork.ts";
 import { codex } from "./host.ts";
 import { measure } from "./measure.ts";
 import { isReadOnly } from "./sandbox.ts";
@@ -23,7 +25,12 @@ export const codexHook: HookHost<Payload, HookAnswer> = {
   },
   measure,
   answer: (outcome, payload) => hookAnswer(outcome, payload.hook_event_name),
-  prepareSession: noteCommandLine,
+  async prepareSession(context, source) {
+    await noteCommandLine(context);
+    if (source === "fork") await noteForkPoint(context);
+  },
+  findForkParent,
+  forkLacksRecord: ({ session }) => endsInCompaction(session.transcript),
   findClearedSession,
   cannotWrite: isReadOnly,
 };
@@ -32,9 +39,10 @@ function eventOf(payload: Payload): HostEvent | undefined {
   const { source, cwd, prompt = "" } = payload;
   switch (payload.hook_event_name) {
     case "SessionStart":
-      return source === "compact"
-        ? { type: "compacted" }
-        : { type: "sessionStarted", source: startSourceOf(source), cwd };
+      if (source === "compact") return { type: "compacted" };
+      if (source === "startup" && forkParentOf(payload.transcript_path ?? ""))
+        return { type: "sessionStarted", source: "fork", cwd };
+      return { type: "sessionStarted", source: startSourceOf(source), cwd };
     case "UserPromptSubmit":
       return {
         type: "prompt",

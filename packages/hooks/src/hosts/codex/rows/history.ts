@@ -20,7 +20,7 @@ const header = () =>
     }),
   });
 
-function baseOf(row: Row | null): z.infer<ReturnType<typeof header>>["history_base"] | undefined {
+function baseOf(row: Row | undefined): z.infer<ReturnType<typeof header>>["history_base"] | undefined {
   return row?.payload?.history_base ? header().safeParse(row.payload).data?.history_base : undefined;
 }
 
@@ -29,25 +29,26 @@ export function earlierParts(path: string): EarlierPart[] {
   // The files lie in sessions/YEAR/MONTH/DAY.
   const sessions = dirname(dirname(dirname(dirname(path))));
   let names: string[] | undefined;
-  for (let base = baseOfFile(path); base && parts.length < MAX_PARTS; ) {
+  for (let base = baseOf(rowAt(path, 0)); base && parts.length < MAX_PARTS; ) {
     names ??=
       basename(sessions) === "sessions" ? readdirSync(sessions, { recursive: true, encoding: "utf8" }) : [];
     const ending = `${base.thread_id}.jsonl`;
     const name = names.find((name) => name.endsWith(ending));
     if (!name) break;
     parts.unshift({ path: join(sessions, name), end: base.end_byte_offset });
-    base = baseOfFile(join(sessions, name));
+    base = baseOf(rowAt(join(sessions, name), 0));
   }
   return parts;
 }
 
-function baseOfFile(path: string): ReturnType<typeof baseOf> {
-  let base: ReturnType<typeof baseOf>;
-  forEachRow(path, 0, (row) => {
-    base = baseOf(row as Row | null);
+/** The row that starts at this byte. */
+export function rowAt(path: string, offset: number): Row | undefined {
+  let found: Row | undefined;
+  forEachRow(path, offset, (row) => {
+    found = (row ?? undefined) as Row | undefined;
     return "stop";
   });
-  return base;
+  return found;
 }
 
 /** Names each turn's parent by its place, so that a new file's header takes back the turn that stood there. */
