@@ -6,7 +6,8 @@ import { expect, test } from "vitest";
 
 const sample = (path) => readFileSync(new URL(`fixtures/${path}`, import.meta.url), "utf8");
 
-const entriesIn = async (store) => (await new Journal({ store, key: "a" }).read()).entries;
+const entriesIn = async (store) =>
+  (await new Journal({ store, key: "a", mask: (text) => text }).read()).entries;
 
 async function opened(entries) {
   const store = memoryStore();

@@ -60,3 +60,9 @@ export function valueReplacer(fingerprints: Fingerprint[], replacement: string):
     return result + text.slice(done);
   };
 }
+
+/** The fingerprints of both lists, each once. */
+export function mergeFingerprints(known: Fingerprint[], others: Fingerprint[]): Fingerprint[] {
+  const hashes = new Set(known.map(({ hash }) => hash));
+  return known.concat(others.filter(({ hash }) => !hashes.has(hash)));
+}

@@ -16,6 +16,8 @@ function lastingSchema() {
     /** The ids of withdrawn entries, and the values that were erased. Neither is read in again. */
     withdrawn: z.array(string),
     erased: z.array(fingerprintSchema()),
+    /** The values that were masked. */
+    masked: z.array(fingerprintSchema()),
     /**
      * The sessions whose lines, up to a time, come before this journal's own, and how many such `links` each had
      * by then. A fork shares its parent's context.
@@ -46,6 +48,8 @@ function headSchema() {
       sizes: z.object({ commands: number, replies: number }),
       /** Hashes of the latest turns' parents, to notice a rewind without reading the pages. */
       parents: strings,
+      /** Set until lines that an earlier release may have stored have been masked by the rules of this one. */
+      isOld: flag,
       /** The id of the last handoff that was added. */
       handoff: maybeString,
       /** For a caller that shows its whole history: what has been taken from it. See `Trail`. */
@@ -116,7 +120,7 @@ export function emptyHead(): JournalHead {
     version: FORMAT,
     cursor: null,
     journal: { pages: [], latest: "", newestAt: 0, sizes: { commands: 0, replies: 0 }, parents: [] },
-    lasting: { pins: [], withdrawn: [], erased: [], earlier: [], continues: [] },
+    lasting: { pins: [], withdrawn: [], erased: [], masked: [], earlier: [], continues: [] },
     ...emptySummary(),
     open: [],
     calls: 0,

@@ -380,3 +380,57 @@ test("through rewinds, forks, resets and forget, the prompts in force stand once
   });
   await fc.assert(property, { seed: 12, numRuns: 200 });
 });
+
+describe("a value that was masked once", () => {
+  const PASSWORD = "Plum-4417-kite";
+  const told = prompt(`The staging password is ${PASSWORD}`, "told");
+  const repeated = reply(`Staging login shop / ${PASSWORD}`, "repeated");
+  const stored = ({ values }) => [...values.values()].join("\n");
+
+  test("is masked in what came before and after it, in pins and in the saved handoff, and is not stored", async () => {
+    const store = plainStore();
+    const { own, say, texts } = journal(store, "a", maskCommonSecrets);
+    await say(reply(`Found ${PASSWORD} ${"in a file. ".repeat(1000)}`, "before"));
+    await own.pin(`Use ${PASSWORD}`, "user");
+    await say(told);
+    await store.swap("a", "handoff", undefined, `Log in as shop (${PASSWORD}). API_KEY=${"a1B2".repeat(8)}`);
+    await say(repeated, ran("c", { tool: "Bash", command: `login shop ${PASSWORD}` }, { output: PASSWORD }));
+    expect(await texts()).toContain("Staging login shop / [masked]");
+    expect(await store.read("a", "handoff")).toBe("Log in as shop ([masked]). API_KEY=[masked]");
+    expect(stored(store)).not.toContain(PASSWORD);
+  });
+
+  test("is masked in a session that continues the task, in a subagent's journal, and after a pin", async () => {
+    const store = plainStore();
+    const [first, second, pinned] = ["a", "b", "c"].map((key) => journal(store, key, maskCommonSecrets));
+    await first.say(told);
+    await second.own.continueFrom("a");
+    await second.say(repeated);
+    await pinned.own.pin(told.text, "user");
+    await pinned.say(repeated);
+    const conversation = async (_, visit) => visit({ at: 1, ...repeated });
+    await new Journal({
+      store,
+      key: "d",
+      mask: maskCommonSecrets,
+      conversation,
+      parent: () => first.own,
+    }).update();
+    expect(stored(store).match(/"text\\":\\"Staging login shop \/ \[masked\]/g)).toHaveLength(3);
+    expect(stored(store)).not.toContain(PASSWORD);
+  });
+
+  test.each([
+    ["postgres", false],
+    ["Administrator", false],
+    ["shop_dev", false],
+    ["123456", false],
+    ["hunter2", true],
+    ["SunnyMeadow", true],
+    ["correct horse battery", true],
+  ])("unless it is a common word: %s", async (value, isMasked) => {
+    const { say, texts } = journal(memoryStore(), "a", maskCommonSecrets);
+    await say(prompt(`DB_PASSWORD="${value}"`), reply(`Try ${value} now`));
+    expect(await texts()).toEqual(['DB_PASSWORD="[masked]"', `Try ${isMasked ? "[masked]" : value} now`]);
+  });
+});

@@ -1,16 +1,17 @@
 import type { Activity } from "../checkpoint/activity.ts";
 import { emptySummary, summarise } from "../checkpoint/summary.ts";
-import type { Mask } from "../secrets/mask.ts";
+import { asShown, MASK, type Mask } from "../secrets/mask.ts";
 import { cellOf, draftOf, update } from "../store.ts";
 import { CorruptError } from "../stored.ts";
 import { addLines, type Conversation, mapOpenCalls, readNewLines } from "./additions.ts";
 import { type Contents, contentsOf } from "./contents.ts";
-import { valueReplacer } from "./fingerprints.ts";
+import { mergeFingerprints, valueReplacer } from "./fingerprints.ts";
 import { FORGOTTEN, type Forgotten, type Removal, scrubJson, scrubLine } from "./forget.ts";
 import { emptyHead, type JournalHead, openHead } from "./head.ts";
 import { createIntake } from "./intake.ts";
 import { formatLines, gapLine, idOf, type Line, mapTexts, parseLines } from "./line.ts";
-import { withoutOldForms } from "./migration.ts";
+import { maskKnownValues, maskLines } from "./masking.ts";
+import { withAuthorsOf, withoutOldForms } from "./migration.ts";
 import * as pages from "./pages.ts";
 import { type Pin, pinFor, pinsIn, withPins } from "./pins.ts";
 import { repairedPages } from "./repair.ts";
@@ -25,6 +26,8 @@ export interface JournalOptions extends pages.Place {
   prompter?: "user" | "launcher";
   /** Opens the journal of a session that this one continues. Default: the one under that key. */
   journalOf?(session: string): Promise<Journal>;
+  /** For a subagent: the journal of the main agent, whose secrets it may be told. */
+  parent?(): Promise<Journal>;
   /** What was forgotten in other journals, and must stay out of this one too. */
   forgottenElsewhere?(): Promise<Forgotten>;
   /** Told of damage that was found, whether or not it could be mended. */
@@ -38,23 +41,32 @@ export interface JournalOptions extends pages.Place {
 export class Journal {
   readonly #options: JournalOptions;
   #isDraft = false;
+  #masks = true;
 
   constructor(options: JournalOptions) {
     this.#options = options;
   }
 
-  /** The same journal, whose changes are kept only in memory. */
-  draft(mask: Mask = this.#options.mask): Journal {
-    const draft = new Journal({ ...this.#options, store: draftOf(this.#options.store), mask });
-    draft.#isDraft = true;
+  /** The same journal, whose changes are kept only in memory. One that is read only for its figures need not mask. */
+  draft({ masks = true } = {}): Journal {
+    const draft = new Journal({ ...this.#options, store: draftOf(this.#options.store) });
+    [draft.#isDraft, draft.#masks] = [true, masks];
     return draft;
   }
 
   /** Adds what has happened in the conversation since the last update, and the handoff that was saved last. */
   async update(): Promise<JournalHead> {
-    const { conversation, prompter } = this.#options;
+    const { conversation, prompter, parent } = this.#options;
+    const main = this.#masks ? await parent?.() : undefined;
+    const told = (await (this.#isDraft ? main?.draft() : main)?.update())?.lasting.masked ?? [];
     let hasHandoff = false;
     const head = await this.change(async (head) => {
+      head.lasting.masked = mergeFingerprints(head.lasting.masked, told);
+      if (head.journal.isOld && this.#masks) {
+        await this.#rewrite(head, await this.#oldLinesMasker(head));
+        await this.#maskSavedHandoff(head);
+        head.journal.isOld = undefined;
+      }
       const lines = await this.#withoutKnown(
         head,
         await readNewLines(this.#options, head, conversation, prompter),
@@ -63,8 +75,11 @@ export class Journal {
       addLines(head, await this.#clean(head, lines));
     });
     if (this.#isDraft) return head;
-    // Only the latest handoff could be had again if the head were lost.
-    if (hasHandoff) await pages.closePage(this.#options, head);
+    if (hasHandoff) {
+      // Only the latest handoff could be had again if the head were lost.
+      await pages.closePage(this.#options, head);
+      await this.#maskSavedHandoff(head);
+    }
     if (!(await pages.hasCopyOfLasting(this.#options, head))) await pages.copyLasting(this.#options);
     return head;
   }
@@ -97,7 +112,10 @@ export class Journal {
   async ownLines(): Promise<Line[]> {
     const head = await this.#open();
     const stored = (await pages.readPages(this.#options, head)).flatMap(({ lines }) => lines);
-    return withPins([...stored, ...parseLines(head.journal.latest)], head.lasting.pins);
+    return this.#maskedIfOld(
+      head,
+      withPins([...stored, ...parseLines(head.journal.latest)], head.lasting.pins),
+    );
   }
 
   /** Whether any of the text that is stored for it passes a test. Much quicker than reading its lines. */
@@ -121,7 +139,7 @@ export class Journal {
 
   /** Adds a line that every later record opens with. Pinning the same text again changes nothing. */
   async pin(text: string, author: Pin["author"]): Promise<Pin> {
-    const masked = await this.mask(text.trim());
+    const masked = await this.maskAndRemember(text.trim());
     let pin!: Pin;
     await this.change(async (head) => {
       const pins = pinsIn(replay(await this.#allLines(head)).lines);
@@ -144,15 +162,17 @@ export class Journal {
    * @param forkedAt For a fork, which shares its parent's context: what the parent did after this is left out.
    */
   async continueFrom(session: string, forkedAt?: number): Promise<void> {
-    const other = await (await this.#journalOf(session)).#open();
+    const earlier = await this.#journalOf(session);
+    if ((await earlier.#open()).journal.isOld) await earlier.update();
+    const other = await earlier.#open();
     const until = forkedAt ?? Math.max(Date.now(), other.journal.newestAt ?? 0);
     await this.change((head) => {
       const { lasting, journal } = head;
-      const isNew = ({ hash }: { hash: string }) => !lasting.erased.some((known) => known.hash === hash);
       head.lasting = {
         ...lasting,
         withdrawn: [...new Set([...lasting.withdrawn, ...other.lasting.withdrawn])],
-        erased: [...lasting.erased, ...other.lasting.erased.filter(isNew)],
+        erased: mergeFingerprints(lasting.erased, other.lasting.erased),
+        masked: mergeFingerprints(lasting.masked, other.lasting.masked),
         earlier: [
           ...lasting.earlier,
           {
@@ -180,11 +200,11 @@ export class Journal {
    * crash. Returns the lines that it changed, as they were.
    */
   async forget(removal: Removal): Promise<Line[]> {
-    const { store, key, mask } = this.#options;
+    const { store, key } = this.#options;
     await update(cellOf(store, key, "view"), (view) => view && scrubJson(view, removal.fromCopy));
     await update(
       cellOf(store, key, "handoff"),
-      async (text) => text && removal.fromOriginal(text, await mask(text)),
+      async (text) => text && removal.fromOriginal(text, await this.mask(text)),
     );
 
     const changed = new Map<string, Line>();
@@ -195,13 +215,9 @@ export class Journal {
       return rewritten;
     };
     await this.#store(async (head) => {
-      await pages.rewritePages(this.#options, head, removal.mayBeIn, rewrite);
-      head.journal.latest = formatLines(await rewrite(parseLines(head.journal.latest)));
-      const pins = pinsIn(await rewrite(withPins([], head.lasting.pins)));
-      head.lasting = { ...head.lasting, pins, ...removal.addTo(head.lasting) };
+      await this.#rewrite(head, rewrite, removal.mayBeIn);
+      head.lasting = { ...head.lasting, ...removal.addTo(head.lasting) };
       await mapOpenCalls(head, removal.fromOriginal);
-      // The summary quotes lines. It is worked out when it is next needed, since few of a chain's ever are.
-      Object.assign(head, emptySummary(), { isStale: true });
     });
     await pages.copyLasting(this.#options);
     return [...changed.values()];
@@ -215,14 +231,23 @@ export class Journal {
 
   /** A text as this journal would store it. */
   async mask(text: string): Promise<string> {
-    const { erased } = await this.#forgotten(await this.#open());
-    return this.#options.mask(valueReplacer(erased, FORGOTTEN)(text));
+    return this.#maskText(await this.#open(), text);
+  }
+
+  /** As `mask`. The values that it masks are from then on masked everywhere in the journal. */
+  async maskAndRemember(text: string): Promise<string> {
+    const masked = await this.mask(text);
+    const line: Line = { id: "", at: 0, kind: "reply", author: "agent", text };
+    if (masked === text) return text;
+    return this.#maskText(await this.change((head) => this.#clean(head, [line])), text);
   }
 
   /** Changes the head atomically. If another writer gets there first, `edit` runs again. */
   change(edit: (head: JournalHead) => unknown): Promise<JournalHead> {
     return this.#store(async (head) => {
+      const known = head.lasting.masked.length;
       await edit(head);
+      if (head.lasting.masked.length > known) await this.#maskStoredValues(head, known);
       if (head.isStale)
         Object.assign(head, summarise(replay(await this.#allLines(head)).lines), { isStale: undefined });
     });
@@ -243,6 +268,47 @@ export class Journal {
     if (head.journal.latest.length >= pages.PAGE) await pages.closePage(place, head);
     await pages.trimIfTooLarge(place, head);
     return head;
+  }
+
+  /** Changes the lines that the journal stores itself. `test` says which pages may need it. */
+  async #rewrite(
+    head: JournalHead,
+    change: (lines: Line[]) => Promise<Line[]>,
+    test: (stored: string) => boolean = Boolean,
+  ): Promise<void> {
+    await pages.rewritePages(this.#options, head, test, change);
+    head.journal.latest = formatLines(await change(parseLines(head.journal.latest)));
+    head.lasting.pins = pinsIn(await change(withPins([], head.lasting.pins)));
+    // The summary quotes lines. It is worked out when it is next needed, since few of a chain's ever are.
+    Object.assign(head, emptySummary(), { isStale: true });
+  }
+
+  /** A value may have been stored before anything showed that it is a secret. Those after the first `known` are new. */
+  async #maskStoredValues(head: JournalHead, known: number): Promise<void> {
+    const replace = valueReplacer(head.lasting.masked.slice(known), MASK);
+    await this.#rewrite(head, (lines) => Promise.all(lines.map((line) => mapTexts(line, replace))));
+    await this.#maskSavedHandoff(head);
+  }
+
+  /** Only the conversation still has the values that an earlier release masked, and the marks of who wrote what. */
+  async #oldLinesMasker(head: JournalHead): Promise<(lines: Line[]) => Promise<Line[]>> {
+    const withAuthors = withAuthorsOf(await this.#readAgain(head));
+    return (lines) => maskLines(head, lines.map(withAuthors), this.#options.mask);
+  }
+
+  /** For a reader, which changes nothing that is stored. */
+  async #maskedIfOld(head: JournalHead, lines: Line[]): Promise<Line[]> {
+    return head.journal.isOld && this.#masks ? (await this.#oldLinesMasker(head))(lines) : lines;
+  }
+
+  async #maskSavedHandoff(head: JournalHead): Promise<void> {
+    const { store, key } = this.#options;
+    await update(cellOf(store, key, "handoff"), (text) => text && this.#maskText(head, text));
+  }
+
+  async #maskText(head: JournalHead, text: string): Promise<string> {
+    const erase = valueReplacer((await this.#forgotten(head)).erased, FORGOTTEN);
+    return valueReplacer(head.lasting.masked, MASK)(await this.#options.mask(erase(asShown(text))));
   }
 
   async #open(): Promise<JournalHead> {
@@ -289,7 +355,8 @@ export class Journal {
       before = before.concat(lines);
     }
     const own = withoutOldForms(await this.#mendedLines(head, before));
-    return before.concat(withPins(own, head.lasting.pins).filter(({ at }) => at <= until));
+    const masked = await this.#maskedIfOld(head, withPins(own, head.lasting.pins));
+    return (await maskKnownValues(head, before)).concat(masked.filter(({ at }) => at <= until));
   }
 
   async #mendedLines(head: JournalHead, before: Line[]): Promise<Line[]> {
@@ -331,14 +398,13 @@ export class Journal {
   /** Takes out of new lines, and of the head's open calls, all that must not be stored. */
   async #clean(head: JournalHead, lines: Line[]): Promise<Line[]> {
     if (!lines.length && !head.open.length) return lines;
-    const { mask } = this.#options;
     const { withdrawn, erased } = await this.#forgotten(head);
     const [gone, erase] = [new Set(withdrawn), valueReplacer(erased, FORGOTTEN)];
-    await mapOpenCalls(head, (text) => mask(erase(text)));
-    const clean: Line[] = [];
+    await mapOpenCalls(head, erase);
+    const kept: Line[] = [];
     for (const line of lines.filter(({ id }) => !gone.has(id)))
-      clean.push(await mapTexts(erased.length ? await scrubLine(line, erase) : line, mask));
-    return clean;
+      kept.push(erased.length ? await scrubLine(line, erase) : line);
+    return this.#masks ? maskLines(head, kept, this.#options.mask) : kept;
   }
 
   async #forgotten({ lasting }: JournalHead): Promise<Forgotten> {
@@ -349,6 +415,6 @@ export class Journal {
   async #journalOf(session: string): Promise<Journal> {
     const { store, mask, journalOf } = this.#options;
     const journal = (await journalOf?.(session)) ?? new Journal({ store, mask, key: session });
-    return this.#isDraft ? journal.draft() : journal;
+    return this.#isDraft ? journal.draft({ masks: this.#masks }) : journal;
   }
 }

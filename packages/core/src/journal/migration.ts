@@ -29,6 +29,7 @@ export function migrateHead(text: string, empty: { journal: object; lasting: obj
       pages: new Array(pages).fill(0),
       latest: formatLines(lines.filter(({ kind }) => kind !== "pin")),
       newestAt: undefined,
+      isOld: true,
     },
     lasting: {
       ...empty.lasting,
@@ -159,4 +160,14 @@ export function withoutOldForms(stored: OldLine[]): Line[] {
     (hasTodosAgain && line.migrated && !line.from && line.kind === "todos") ||
     (line.kind === "prompt" && !typedAt.has(line.at) && OUR_OLD_PROMPT.test(line.text));
   return lines.filter((line) => !isReplaced(line) && !isOutOfDate(line)).map(({ migrated, ...line }) => line);
+}
+
+/** Earlier releases took others' text for the user's. Each prompt gives way to what its row is now read as. */
+export function withAuthorsOf(readAgain: Line[]): (line: Line) => Line {
+  const byId = new Map(readAgain.map((line) => [line.id, line]));
+  return (line) => {
+    if (line.kind !== "prompt") return line;
+    const now = byId.get(line.id) ?? byId.get(`m${line.id.slice(1)}`);
+    return now && isEntry(now) ? { ...line, ...now } : line;
+  };
 }

@@ -59,7 +59,7 @@ export async function rebuildHead(place: Place): Promise<JournalHead | undefined
   const pages = await countPages(place);
   if (!lasting && !pages) return undefined;
   head.lasting = lasting ?? head.lasting;
-  Object.assign(head.journal, { pages: new Array(pages).fill(0), newestAt: undefined });
+  Object.assign(head.journal, { pages: new Array(pages).fill(0), newestAt: undefined, isOld: true });
   for (const { lines } of await readPages(place, head))
     for (const line of lines) addToSizes(head.journal.sizes, line);
   return { ...head, isStale: true };

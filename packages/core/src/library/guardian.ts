@@ -135,7 +135,7 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
       const journal = journalOf(id);
       // It comes from a model, which may leave the argument out or send an object.
       const given = typeof handoff === "string" ? handoff : (JSON.stringify(handoff) ?? "");
-      const text = given.length > MAX_HANDOFF ? given : await journal.mask(given);
+      const text = given.length > MAX_HANDOFF ? given : await journal.maskAndRemember(given);
       // A handoff that an earlier release saved is not in the journal yet, and is about to be replaced.
       await journal.update();
       const at = Date.now();

@@ -124,7 +124,7 @@ async function removeEverywhere(
   await noteForgotten(system, removal).catch(noteProblem);
   const elsewhere = (await forgetOutsideSessions(system, reach.folders, removal).catch(noteProblem)) ?? [];
   const files = await forEach(reach.files, problems, (stored) =>
-    forgetBeside(stored, removal, maskSecrets, (session) => handoffsOutside(system, session)),
+    forgetBeside(stored, removal, (session) => handoffsOutside(system, session)),
   );
   const entries = await forEach(reach.journals, problems, async ({ journal, session }) => {
     const lines = (await journal.forget(removal)).map(({ id, kind }) =>

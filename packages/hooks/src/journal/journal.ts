@@ -38,6 +38,7 @@ export function journalOf(context: AgentContext): Journal {
       const earlier = (await readSession(system, id)) ?? { ...session, id, host: "" };
       return journalOf({ ...(await loadContext(system, host, earlier)), warnings: context.warnings });
     },
+    parent: agent ? async () => journalOf(await loadContext(system, host, session)) : undefined,
     forgottenElsewhere: () => readForgotten(system),
     onDamage: (error) =>
       system.log(`The journal of session ${session.id} is being read again: ${error.message}`),
@@ -76,9 +77,7 @@ export async function updateJournal(context: AgentContext): Promise<JournalHead>
 
 /** The head as it would be now, for callers that want only counts and paths. Nothing is stored, or masked. */
 export function currentFigures(context: AgentContext): Promise<JournalHead> {
-  return journalOf(context)
-    .draft((text) => text)
-    .update();
+  return journalOf(context).draft({ masks: false }).update();
 }
 
 /** All that stands now. What is new is stored too, unless `store` is false. No workflow file is changed. */

@@ -79,9 +79,8 @@ export async function storedJournals(home: System, mask: Mask): Promise<StoredJo
  * @param handoffsOf Where the session's main agent may have written handoffs, outside the state folder.
  */
 export async function forgetBeside(
-  { system, session, key }: StoredJournal,
+  { system, session, key, journal }: StoredJournal,
   removal: Removal,
-  mask: Mask,
   handoffsOf: (session: Session) => Promise<string[]>,
 ): Promise<string[]> {
   const stored = key.endsWith("/main") ? await sessionFile(system, session).read() : undefined;
@@ -95,7 +94,7 @@ export async function forgetBeside(
   const changed: string[] = [];
   for (const path of handoffs) {
     const text = (await system.stat(path))?.kind === "file" ? await system.read(path) : undefined;
-    const next = text && removal.fromOriginal(text, await mask(text));
+    const next = text && removal.fromOriginal(text, await journal.mask(text));
     if (next === undefined || next === text) continue;
     // Otherwise the next step would take the changed file for a new save. Its time stays for the same reason.
     await update(
