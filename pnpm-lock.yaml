@@ -134,6 +134,9 @@ importers:
       '@types/proper-lockfile':
         specifier: ^4.1.4
         version: 4.1.4
+      '@types/which':
+        specifier: ^2.0.2
+        version: 2.0.2
       '@types/write-file-atomic':
         specifier: ^4.0.3
         version: 4.0.3
@@ -167,6 +170,9 @@ importers:
       tinyglobby:
         specifier: ^0.2.15
         version: 0.2.17
+      which:
+        specifier: ^2.0.2
+        version: 2.0.2
       wrap-ansi:
         specifier: ^9.0.2
         version: 9.0.2
@@ -1406,6 +1412,9 @@ packages:
 
   '@types/retry@0.12.5':
     resolution: {integrity: sha512-3xSjTp3v03X/lSQLkczaN9UIEwJMoMCA1+Nb5HfbJEQWogdeQIyVtTvxPXDQjZ5zws8rFQfVfRdz03ARihPJgw==}
+
+  '@types/which@2.0.2':
+    resolution: {integrity: sha512-113D3mDkZDjo+EeUEHCFy0qniNc1ZpecGiAU7WSo7YDoSzolZIQKpYFHrPpjkB2nuyahcKfrmLXeQlh7gqJYdw==}
 
   '@types/write-file-atomic@4.0.3':
     resolution: {integrity: sha512-qdo+vZRchyJIHNeuI1nrpsLw+hnkgqP/8mlaN6Wle/NKhydHmUN9l4p3ZE8yP90AJNJW4uB8HQhedb4f1vNayQ==}
@@ -3961,6 +3970,8 @@ snapshots:
       '@types/retry': 0.12.5
 
   '@types/retry@0.12.5': {}
+
+  '@types/which@2.0.2': {}
 
   '@types/write-file-atomic@4.0.3':
     dependencies:

@@ -103,8 +103,8 @@ test.each(["the mod", "managed settings"])(
     fs.mkdirSync(box.env.HOME);
     const { stdout } = await succeeds(box, "install", "--yes");
     expect(await isReminded(box, setUp)).toBe(true);
-    const alias = /^ {2}(alias .*)$/m.exec(stdout)[1];
-    expect((await start(box, "sh", ["-c", `${alias}\ncontext-guardian doctor`])).stdout).toContain(
+    const addToPath = /^ {2}(export PATH=.*)$/m.exec(stdout)[1];
+    expect((await start(box, "sh", ["-c", `${addToPath}\ncontext-guardian doctor`])).stdout).toContain(
       "No check failed",
     );
   },
@@ -167,7 +167,9 @@ test.runIf(process.platform === "linux").each([
   ["\x04", 1],
 ])("on a terminal it asks, and %j exits with %i", async (answer, status) => {
   const box = withClaudeOnPath();
-  const child = spawn("script", ["-qec", 'node "$CLI" install', "/dev/null"], { env: { ...box.env, CLI } });
+  const child = spawn("script", ["-qec", 'node "$CLI" install --host claude-code', "/dev/null"], {
+    env: { ...box.env, CLI },
+  });
   box.defer(() => child.kill());
   let screen = "";
   child.stdout.on("data", function answerOnce(chunk) {

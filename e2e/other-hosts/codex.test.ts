@@ -106,8 +106,9 @@ test("install leaves trust to the user, doctor tells whether it is given, and un
   expect(await doctor()).toMatchObject({ status: 0, stdout: expect.stringMatching(/ok +Hook run/) });
 
   expect((await cli(box, ["uninstall", "--host", "codex", "--purge", "--yes"])).status).toBe(0);
-  expect(await heardInARun()).toBe("-");
   expect(readFileSync(configPath, "utf8")).toContain(before.trim());
+  expect(readFileSync(configPath, "utf8")).not.toMatch(/context-guardian|hooks/);
+  expect(await heardInARun()).toBe("-");
   expect(existsSync(join(box.project, ".context-guardian"))).toBe(false);
   expect((await doctor()).stdout).toMatch(/FAIL +Plugin +not installed/);
 });

@@ -42,6 +42,7 @@ export * from "./runtime/node/home.ts";
 export * from "./runtime/node/programs.ts";
 export * from "./runtime/node/rewrite.ts";
 export * from "./runtime/node/system.ts";
+export * from "./runtime/node/write-failure.ts";
 export * from "./runtime/project.ts";
 export * from "./runtime/system.ts";
 export * from "./secrets/mask.ts";

@@ -5,7 +5,8 @@ import fs from "fs-extra";
 import { command } from "../options.ts";
 import { confirmAndRun, type SetUpOptions, withSetUpOptions } from "../setup/consent.ts";
 import type { Step } from "../setup/installer.ts";
-import { installerNamed } from "../setup/installers.ts";
+import { installerNamed, listed } from "../setup/installers.ts";
+import { otherInstalls, removeCommand } from "../setup/own-command.ts";
 import { removePlugin } from "../setup/plugin-copy.ts";
 
 export function uninstall(): Command {
@@ -14,18 +15,23 @@ export function uninstall(): Command {
     .option("--purge", "also delete the stored sessions and handoffs of every host")
     .action(async (options: SetUpOptions & { purge?: boolean }) => {
       const installer = installerNamed(options.host);
+      const { title } = installer.program;
+      const others = otherInstalls(installer);
       const state = stateDir(nodeSystem());
       const steps = [
         ...(await installer.planUninstall()),
         ...removePlugin(installer.pluginDir()),
         ...(options.purge ? await planPurge() : []),
+        ...(others.length ? [] : removeCommand()),
       ];
-      if (!steps.length)
-        return console.log(`It is not installed in ${installer.title}. Nothing was changed.`);
-      if (!(await confirmAndRun(steps, options))) return;
-      console.log(`\nUninstalled. Restart any ${installer.title} session that is still running.`);
-      if (!options.purge && fs.existsSync(state))
-        console.log(`Your handoffs are kept in ${printable(state)}`);
+      if (!steps.length) console.log(`It is not installed in ${title}. Nothing was changed.`);
+      else if (await confirmAndRun(steps, options)) {
+        console.log(`\nUninstalled. Restart any ${title} session that is still running.`);
+        if (!options.purge && fs.existsSync(state))
+          console.log(`Your handoffs are kept in ${printable(state)}`);
+      }
+      if (others.length)
+        console.log(printable(`It is still installed in ${listed(others)}, so the command stays.`));
     });
 }
 

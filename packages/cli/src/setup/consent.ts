@@ -5,37 +5,45 @@ import type { Step } from "./installer.ts";
 import { installerOption } from "./installers.ts";
 
 export interface SetUpOptions {
-  host: string;
+  host?: string;
   yes?: boolean;
   dryRun?: boolean;
 }
 
-export function withSetUpOptions(command: Command): Command {
+export function withSetUpOptions(command: Command, defaultHost?: string): Command {
   return command
-    .addOption(installerOption())
+    .addOption(installerOption(defaultHost))
     .option("-y, --yes", "go ahead without asking")
     .option("--dry-run", "show the changes and make none");
 }
 
+export function showSteps(steps: Step[], heading: string): void {
+  console.log(heading);
+  for (const { says } of steps) console.log(`  - ${printable(says).replaceAll("\n", "\n      ")}`);
+}
+
+export async function runSteps(steps: Step[]): Promise<void> {
+  for (const step of steps) await step.run();
+}
+
 /** Shows the steps, asks, and takes them. False after a dry run. */
 export async function confirmAndRun(steps: Step[], { yes, dryRun }: SetUpOptions): Promise<boolean> {
-  console.log(dryRun ? "This would:" : "This will:");
-  for (const { says } of steps) console.log(`  - ${printable(says).replaceAll("\n", "\n      ")}`);
+  showSteps(steps, dryRun ? "This would:" : "This will:");
   if (dryRun) return false;
-  if (!yes && !(await agrees())) throw new Error("Cancelled. Nothing was changed.");
-  for (const step of steps) await step.run();
+  if (!yes && !(await agrees("Go ahead?"))) throw new Error("Cancelled. Nothing was changed.");
+  await runSteps(steps);
   return true;
 }
 
-async function agrees(): Promise<boolean> {
+/** Undefined if the user leaves with Ctrl-C or Ctrl-D. */
+export async function agrees(question: string): Promise<boolean | undefined> {
   if (!process.stdin.isTTY)
     throw new Error("There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.");
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await new Promise<string>((resolve) => {
-    // Ctrl-C and Ctrl-D close it without an answer.
-    terminal.once("close", () => resolve(""));
-    terminal.question("Go ahead? [y/N] ").then(resolve, () => resolve(""));
+  const answer = await new Promise<string | undefined>((resolve) => {
+    terminal.once("close", () => resolve(undefined));
+    terminal.question(`${question} [y/N] `).then(resolve, () => resolve(undefined));
   });
   terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
+  return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
 }

@@ -1,3 +1,5 @@
+import type { HostProgram } from "./host-version.ts";
+
 /** One change, worked out but not yet made, so that it can be shown first. */
 export interface Step {
   says: string;
@@ -13,7 +15,7 @@ export type Finding =
 export interface Installer {
   /** As in `--host`. */
   name: string;
-  title: string;
+  program: HostProgram;
   /** The plugin's stable folder. `install` fills it before the host's steps; `uninstall` removes it after them. */
   pluginDir(): string;
   /** A step that only the user may take, without which nothing is guarded. */

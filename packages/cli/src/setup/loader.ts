@@ -6,6 +6,7 @@ import { checkHostVersion, type HostProgram } from "./host-version.ts";
 import type { Finding, Step } from "./installer.ts";
 import { CLI_BUNDLE, removeIfEmpty } from "./plugin-copy.ts";
 import { runProgram } from "./shell.ts";
+import { writeText } from "./write.ts";
 
 // opencode and pi load every script in one folder of theirs. Ours only points at the copy of the plugin.
 
@@ -30,7 +31,7 @@ export function writeLoader(loader: string, bundle: string, host: string): Step 
     throw new Error(`${loader} was not written by this command. Move it away first.`);
   return {
     says: `write ${loader}, which loads it into ${host}`,
-    run: () => fs.outputFile(loader, loaderText(bundle)),
+    run: async () => writeText(loader, loaderText(bundle)),
   };
 }
 

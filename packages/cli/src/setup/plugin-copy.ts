@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { retryWhileBusy } from "@context-guardian/hooks/internal";
+import { retryWhileBusy, writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import type { Step } from "./installer.ts";
 
@@ -8,25 +8,28 @@ export const CLI_BUNDLE = "dist/context-guardian.cjs";
 
 /** The running CLI may sit in npx's cache or under one version of Node, so no host is pointed at it. */
 export function copyPlugin(to: string): Step {
-  return {
-    says: `copy the plugin to ${to}`,
-    async run() {
-      // Running sessions call these files at any moment, and the source may be the copy itself.
-      const [fresh, old] = [`${to}.new`, `${to}.old`];
-      await Promise.all([fs.remove(fresh), fs.remove(old)]);
-      await fs.copy(join(import.meta.dirname, ".."), fresh, {
-        filter: (path) => basename(path) !== "node_modules",
-      });
-      if (fs.existsSync(to)) retryWhileBusy(() => fs.renameSync(to, old));
-      retryWhileBusy(() => fs.renameSync(fresh, to));
-      await fs.remove(old);
-    },
-  };
+  return { says: `copy the plugin to ${to}`, run: async () => writingTo(to, () => replaceCopy(to)) };
+}
+
+/** Running sessions call these files at any moment, and the source may be the copy itself. */
+function replaceCopy(to: string): void {
+  const [fresh, old] = [`${to}.new`, `${to}.old`];
+  for (const leftover of [fresh, old]) fs.removeSync(leftover);
+  try {
+    fs.copySync(join(import.meta.dirname, ".."), fresh, {
+      filter: (path) => basename(path) !== "node_modules",
+    });
+    if (fs.existsSync(to)) retryWhileBusy(() => fs.renameSync(to, old));
+    retryWhileBusy(() => fs.renameSync(fresh, to));
+    fs.removeSync(old);
+  } finally {
+    fs.removeSync(fresh);
+  }
 }
 
 export function removePlugin(folder: string): Step[] {
   const run = async () => {
-    await fs.remove(folder);
+    writingTo(folder, () => fs.removeSync(folder));
     await removeIfEmpty(dirname(folder));
   };
   return fs.existsSync(folder) ? [{ says: `delete ${folder}`, run }] : [];

@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { dirname, resolve } from "node:path";
+import { writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import { type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import writeFileAtomic from "write-file-atomic";
+import { writeText } from "./write.ts";
 
 const BOM = "\uFEFF";
 const MAX_SETTINGS = 4 * 1024 * 1024;
@@ -44,8 +45,8 @@ export function editSettings(text: string | null, edit: (json: string) => string
 export function writeSettings(path: string, text: string | null): void {
   if (text !== null) {
     // An atomic write would replace a link that leads nowhere yet.
-    fs.appendFileSync(path, "");
-    writeFileAtomic.sync(path, text);
+    writingTo(path, () => fs.appendFileSync(path, ""));
+    writeText(path, text);
   } else if (fs.existsSync(path)) fs.unlinkSync(fs.realpathSync(path));
 }
 

@@ -1,8 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
 import { startProgramSync } from "@context-guardian/hooks/internal";
-import { CLI_BUNDLE } from "./plugin-copy.ts";
 
 const DEADLINE = 120_000;
 
@@ -34,12 +31,4 @@ export function runProgram(
 export function versionOf(program: string): string {
   const printed = runProgram(program, ["--version"]);
   return /\d+\.\d+\.\d+/.exec(printed)?.[0] ?? printed.trim();
-}
-
-/** What the user can type to run us. npx and npm put folders on PATH that will be gone when we exit. */
-export function typedCommand(pluginDir: string): string {
-  const lasting = (process.env.PATH ?? "").split(delimiter).filter((dir) => !/node_modules.\.bin/.test(dir));
-  if (lasting.some((dir) => existsSync(join(dir, "context-guardian")))) return "context-guardian";
-  const stable = join(pluginDir, CLI_BUNDLE);
-  return `node ${quotePath(existsSync(stable) ? stable : join(import.meta.dirname, "..", CLI_BUNDLE))}`;
 }

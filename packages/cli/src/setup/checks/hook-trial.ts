@@ -1,12 +1,13 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { TAG } from "@context-guardian/core/internal";
-import { nodeSystem, statePath } from "@context-guardian/hooks/internal";
+import { nodeSystem, statePath, writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import * as z from "zod/mini";
 import { ok } from "../finding.ts";
 import type { Finding } from "../installer.ts";
 import { runProgram } from "../shell.ts";
+import { writeText } from "../write.ts";
 
 export interface Trial {
   /** The shell command, as the host has it. */
@@ -41,10 +42,11 @@ export async function commandFor(file: string, event: string): Promise<string> {
 
 /** Runs a hook for real, with a state folder of its own and default settings. Throws unless it reminds. */
 export async function tryHook({ command, windowsShell, env, rows, payload }: Trial): Promise<Finding> {
-  const cwd = await fs.mkdtemp(join(tmpdir(), "context-guardian-doctor-"));
+  const prefix = join(tmpdir(), "context-guardian-doctor-");
+  const cwd = writingTo(prefix, () => fs.mkdtempSync(prefix));
   try {
     const transcript = join(cwd, "transcript.jsonl");
-    await fs.writeFile(transcript, rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+    writeText(transcript, rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
     const inherited = Object.entries(process.env).filter(
       ([name]) => !/^(CONTEXT_GUARDIAN|CLAUDE)_/.test(name),
     );

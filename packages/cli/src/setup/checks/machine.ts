@@ -1,6 +1,14 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { plural } from "@context-guardian/core/internal";
-import { errorLogs, LEAST_NODE, type System, stateDir, statePath } from "@context-guardian/hooks/internal";
+import {
+  errorLogs,
+  LEAST_NODE,
+  nearestExisting,
+  type System,
+  stateDir,
+  statePath,
+  writingTo,
+} from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import { attempt, fail, ok, warn } from "../finding.ts";
 import type { Finding } from "../installer.ts";
@@ -29,11 +37,13 @@ export function checkStateFolder(system: System): Promise<Finding[]> {
   const folder = stateDir(system);
   const fix = `Make ${folder} a folder that you can write to, with space to spare, or set CONTEXT_GUARDIAN_HOME to another.`;
   return attempt("State folder", fix, async () => {
-    let nearest = statePath(system, "sessions");
-    while (!fs.existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
-    const probe = await fs.mkdtemp(join(nearest, ".doctor-"));
-    // A full disk may still take an empty folder.
-    await fs.writeFile(join(probe, "probe"), Buffer.alloc(64 * 1024)).finally(() => fs.remove(probe));
+    const probe = join(nearestExisting(statePath(system, "sessions")), `.doctor-${process.pid}`);
+    try {
+      // A full disk may still take an empty file.
+      writingTo(probe, () => fs.writeFileSync(probe, Buffer.alloc(64 * 1024)));
+    } finally {
+      if (fs.existsSync(probe)) fs.removeSync(probe);
+    }
     if (!fs.existsSync(folder)) return ok("State folder", `${folder}, to be made by the first session`);
     if (process.platform === "win32" || !(fs.statSync(folder).mode & 0o077))
       return ok("State folder", folder);

@@ -1,10 +1,11 @@
+import { writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
-import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { removePlugin } from "../plugin-copy.ts";
 import { noteLinks, readSettings, writeSettings } from "../settings-file.ts";
+import { writeText } from "../write.ts";
 import { diagnose } from "./diagnose.ts";
 import { GET_GIT_BASH, lacksGitBash, NO_GIT_BASH } from "./git-bash.ts";
 import { environmentWith, readLayers } from "./layers.ts";
@@ -17,7 +18,7 @@ import { transcriptsSinceInstall } from "./transcripts.ts";
 
 export const claudeCode: Installer = {
   name: "claude-code",
-  title: "Claude Code",
+  program: CLAUDE_CODE,
   pluginDir,
   marksManualCompactions: true,
   transcriptsSinceInstall,
@@ -52,7 +53,7 @@ async function install(): Promise<void> {
   const receipt: Receipt = { version: 1, original: withoutOurKeys(current, readReceipt()), installed };
   const isFirst = !fs.existsSync(receiptPath()) && receipt.original === current;
   // Settings can hold API keys.
-  writeFileAtomic.sync(receiptPath(), JSON.stringify(receipt), { mode: 0o600 });
+  writeText(receiptPath(), JSON.stringify(receipt), 0o600);
   try {
     endingWith(installed, current, () => register(pluginDir()));
   } catch (error) {
@@ -101,7 +102,7 @@ function endingWith(wanted: string | null, onFailure: string | null, hostCommand
 
 function editableSettings(): string | null {
   const text = readSettings(settingsPath());
-  if (text !== null) fs.accessSync(settingsPath(), fs.constants.W_OK);
+  if (text !== null) writingTo(settingsPath(), () => fs.accessSync(settingsPath(), fs.constants.W_OK));
   return text;
 }
 

@@ -23,13 +23,22 @@ export async function listHooks(): Promise<ListedHook[]> {
     trustStatus: z.string(),
   });
   const listing = z.object({ data: z.array(z.object({ hooks: z.array(hook) })) });
+  const result = await ask("list its hooks", "hooks/list", { cwds: [process.cwd()] });
+  return listing.parse(result).data.flatMap(({ hooks }) => hooks);
+}
+
+/** Has Codex delete keys from its config, which keeps the file's comments and layout. */
+export async function deleteFromConfig(keyPaths: string[]): Promise<void> {
+  const edits = keyPaths.map((keyPath) => ({ keyPath, mergeStrategy: "replace", value: null }));
+  await ask("change its config", "config/batchWrite", { edits });
+}
+
+/** @param purpose Follows "Codex could not" in an error. */
+async function ask(purpose: string, method: string, params: object): Promise<unknown> {
+  const clientInfo = { name: manifest.name, version: manifest.version };
   const requests = [
-    {
-      id: 1,
-      method: "initialize",
-      params: { clientInfo: { name: manifest.name, version: manifest.version } },
-    },
-    { id: 2, method: "hooks/list", params: { cwds: [process.cwd()] } },
+    { id: 1, method: "initialize", params: { clientInfo } },
+    { id: 2, method, params },
   ];
   const { stdin, stdout } = startProgram("codex", ["app-server"], {
     stdio: ["pipe", "pipe", "ignore"],
@@ -41,10 +50,10 @@ export async function listHooks(): Promise<ListedHook[]> {
     for await (const line of stdout ? createInterface({ input: stdout }) : []) {
       const { id, result, error } = JSON.parse(line);
       if (id !== 2) continue;
-      if (error) throw new Error(`Codex could not list its hooks: ${error.message}`);
-      return listing.parse(result).data.flatMap(({ hooks }) => hooks);
+      if (error) throw new Error(`Codex could not ${purpose}: ${error.message}`);
+      return result;
     }
-    throw new Error("`codex app-server` ended without listing the hooks.");
+    throw new Error(`Codex could not ${purpose}: \`codex app-server\` ended without an answer.`);
   } finally {
     stdin?.end();
     stdout?.resume();

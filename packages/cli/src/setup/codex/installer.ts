@@ -11,8 +11,8 @@ import { CODEX } from "./program.ts";
 
 export const codex: Installer = {
   name: "codex",
+  program: CODEX,
   marksManualCompactions: true,
-  title: "Codex",
   pluginDir,
   leftToUser: `Codex skips hooks until you trust them, now and after each update. ${TRUST_STEP}`,
   planInstall,
@@ -32,10 +32,11 @@ async function planInstall(): Promise<Step[]> {
 
 async function planUninstall(): Promise<Step[]> {
   const known = await registration();
-  if (!known.source && !known.plugin) return [];
+  if (!known.source && !known.plugin && !known.trust.length) return [];
   const run = async () => {
-    unregister(known);
+    await unregister(known);
     await fs.remove(hostCacheDir());
   };
-  return [{ says: `unregister the plugin from Codex ${versionOf("codex")}, in ${configPath()}`, run }];
+  const says = `take the plugin, and your trust in its hooks, out of Codex ${versionOf("codex")}, in ${configPath()}`;
+  return [{ says, run }];
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import { variablesIn } from "../environment.ts";
 import { supportedVersion } from "../host-version.ts";
@@ -12,7 +13,7 @@ import { allowRecall, removeRecallPolicy } from "./recall-policy.ts";
 
 export const gemini: Installer = {
   name: "gemini",
-  title: "Gemini CLI",
+  program: GEMINI_CLI,
   pluginDir,
   planInstall,
   planUninstall,
@@ -28,14 +29,14 @@ async function planInstall(): Promise<Step[]> {
 }
 
 async function writeExtension(): Promise<void> {
-  await fs.copy(join(pluginDir(), "gemini"), extensionDir());
   const file = join(extensionDir(), "hooks/hooks.json");
-  const text = await fs.readFile(file, "utf8");
-  await fs.writeJson(
-    file,
-    JSON.parse(text, (key, value) => (key === "command" ? commandForMachine(value, extensionDir()) : value)),
-    { spaces: 2 },
-  );
+  writingTo(file, () => {
+    fs.copySync(join(pluginDir(), "gemini"), extensionDir());
+    const hooks = fs.readJsonSync(file, {
+      reviver: (key, value) => (key === "command" ? commandForMachine(value, extensionDir()) : value),
+    });
+    fs.writeJsonSync(file, hooks, { spaces: 2 });
+  });
 }
 
 async function planUninstall(): Promise<Step[]> {

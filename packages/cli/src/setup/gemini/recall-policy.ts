@@ -4,6 +4,7 @@ import fs from "fs-extra";
 import { ok, warn } from "../finding.ts";
 import type { Finding, Step } from "../installer.ts";
 import { removeIfEmpty } from "../plugin-copy.ts";
+import { writeText } from "../write.ts";
 import { EXTENSION, policyPath } from "./places.ts";
 
 // Gemini CLI asks before each call of an MCP tool, and does not offer the tool when headless. Only the user's own
@@ -20,7 +21,7 @@ export function allowRecall(): Step[] {
   // The user may have changed the rule.
   if (fs.existsSync(policyPath())) return [];
   const says = `let the agent search its own session with the recall tool, without asking you, by a rule in ${policyPath()}`;
-  return [{ says, run: () => fs.outputFile(policyPath(), POLICY) }];
+  return [{ says, run: async () => writeText(policyPath(), POLICY) }];
 }
 
 export function removeRecallPolicy(): Step[] {

@@ -16,8 +16,8 @@ const PROGRAM: HostProgram = {
 
 export const opencode: Installer = {
   name: "opencode",
+  program: PROGRAM,
   marksManualCompactions: true,
-  title: "opencode",
   pluginDir,
   planInstall: async () => [
     writeLoader(

@@ -18,7 +18,7 @@ const PROGRAM: HostProgram = { title: "pi", command: "pi", leastVersion: "1.10.0
 
 export const pi: Installer = {
   name: "pi",
-  title: "pi",
+  program: PROGRAM,
   pluginDir,
   planInstall: async () => [
     writeLoader(loader(), resolve(pluginDir(), "dist/pi.cjs"), `pi ${supportedVersion(PROGRAM)}`),

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { retryWhileBusy } from "./busy.ts";
+import { writingTo } from "./write-failure.ts";
 
 const ATTEMPTS = 5;
 
@@ -19,9 +20,11 @@ export function rewriteFile(path: string, change: (text: string) => string, keep
 
     const draft = `${file}.${Math.random().toString(36).slice(2)}.tmp`;
     try {
-      // The copy brings the mode along, so a read-only file is refused.
-      fs.copyFileSync(file, draft, fs.constants.COPYFILE_EXCL);
-      fs.writeFileSync(draft, next, { flush: true });
+      writingTo(file, () => {
+        // The copy brings the mode along, so a read-only file is refused.
+        fs.copyFileSync(file, draft, fs.constants.COPYFILE_EXCL);
+        fs.writeFileSync(draft, next, { flush: true });
+      });
       if (keepTime) fs.utimesSync(draft, atimeMs / 1000, mtimeMs / 1000);
       if (!fs.readFileSync(file).equals(bytes)) continue;
       retryWhileBusy(() => fs.renameSync(draft, file));

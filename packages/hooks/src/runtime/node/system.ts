@@ -17,6 +17,7 @@ import type { System } from "../system.ts";
 import { retryWhileBusy } from "./busy.ts";
 import { homeOf } from "./home.ts";
 import { startOf } from "./processes.ts";
+import { writingTo } from "./write-failure.ts";
 
 /** Runs a file operation, giving `fallback` if it fails with one of `codes`. */
 function unless<T, F>(codes: string[], fallback: F, operation: () => T): T | F {
@@ -29,6 +30,10 @@ function unless<T, F>(codes: string[], fallback: F, operation: () => T): T | F {
 }
 
 const MISSING = ["ENOENT", "ENOTDIR", "ELOOP"];
+
+function changing<T>(path: string, change: () => T): T {
+  return writingTo(path, () => retryWhileBusy(change));
+}
 
 function createFile(path: string, text: string): boolean {
   const file = unless(["EEXIST"], undefined, () => openSync(path, "wx", 0o600));
@@ -94,13 +99,14 @@ export function systemOnNode(
     read: async (path) =>
       lstat(path) && unless(MISSING, undefined, () => new TextDecoder().decode(readFileSync(path))),
     list: async (path) => unless(MISSING, [], () => readdirSync(path)),
-    async create(path, text) {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      return retryWhileBusy(() => createFile(path, text));
-    },
-    rename: async (from, to) => retryWhileBusy(() => renameSync(from, to)),
-    remove: async (path) => retryWhileBusy(() => unless(MISSING, undefined, () => unlinkSync(path))),
-    flush: async (path) => [path, dirname(path)].forEach(flush),
+    create: async (path, text) =>
+      changing(path, () => {
+        mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+        return createFile(path, text);
+      }),
+    rename: async (from, to) => changing(to, () => renameSync(from, to)),
+    remove: async (path) => changing(path, () => unless(MISSING, undefined, () => unlinkSync(path))),
+    flush: async (path) => writingTo(path, () => [path, dirname(path)].forEach(flush)),
     isOwnFolder(path) {
       const found = unless(["EACCES"], undefined, () => lstat(path));
       return (

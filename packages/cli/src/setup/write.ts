@@ -1,0 +1,12 @@
+import { dirname } from "node:path";
+import { writingTo } from "@context-guardian/hooks/internal";
+import fs from "fs-extra";
+import writeFileAtomic from "write-file-atomic";
+
+/** Replaces a file in one act, so that a full disk cannot leave half of it. Without `mode`, the file keeps its own. */
+export function writeText(path: string, text: string, mode?: number): void {
+  writingTo(path, () => {
+    fs.ensureDirSync(dirname(path));
+    writeFileAtomic.sync(path, text, { mode });
+  });
+}
