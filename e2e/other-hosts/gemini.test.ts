@@ -76,10 +76,9 @@ test("a compression, which no event reports, is restored once with the next tool
   await gemini(box, "Now add coupons.", { args: ["--resume", "latest"] });
 
   const requests = model.requests.filter(({ kind }) => kind === "main");
-  expect(requests.map(heard)).toEqual(["-", "-", "-", "due", "saved", "update", "restore", "-"]);
+  expect(requests.map(heard)).toEqual(["-", "-", "-", "due", "saved", "-", "restore", "-"]);
   const record = requests[6].latest.split("This is a record")[1].split("</hook_context>")[0];
-  for (const text of ["Handoff COMPRESSED", TASK, join(box.project, "cart.js")])
-    expect(record).toContain(text);
+  for (const text of ["Handoff COMPRESSED", TASK, "edited cart.js"]) expect(record).toContain(text);
   expect(record.split("Now add coupons.")).toHaveLength(2);
   const status = JSON.parse((await cli(box, ["status", "--host", "gemini", "--json"])).stdout);
   expect(status).toMatchObject({ state: "normal", used: 46_000, limit, window: 1_048_576 });

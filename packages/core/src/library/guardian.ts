@@ -38,11 +38,15 @@ export interface HostGuardian extends Guardian {
 }
 
 export function createGuardian(options: GuardianOptions): Guardian {
-  const { journalOf, ...guardian } = createHostGuardian(options, Infinity);
+  // A loop of the caller's own need not report its replies and calls.
+  const { journalOf, ...guardian } = createHostGuardian(options, { journalsCalls: false });
   return guardian;
 }
 
-export function createHostGuardian(options: GuardianOptions, maxRotations: number): HostGuardian {
+export function createHostGuardian(
+  options: GuardianOptions,
+  host: Partial<Pick<Policy, "maxRotations" | "journalsCalls">>,
+): HostGuardian {
   const { limit, thresholds, reminders, afterHandoff = "rotate", onChange } = options;
   const { store = memoryStore(), tool = "save_handoff", mask = maskCommonSecrets } = options;
   if (limit === undefined) {
@@ -58,7 +62,7 @@ export function createHostGuardian(options: GuardianOptions, maxRotations: numbe
     record: options.record,
     nudges: { when: "never" },
   });
-  const policy: Policy = { ...given, rotatesAt: "step", maxRotations };
+  const policy: Policy = { ...given, rotatesAt: "step", maxRotations: Infinity, ...host };
 
   const statusOf = ({ snapshot, effects }: Stepped): Status => ({
     state: snapshot.state,

@@ -109,12 +109,25 @@ describe("after a save", () => {
     at(60);
     save(61);
     expect([at(71), at(72)]).toEqual(["handedOff", "windDown checkpoint update"]);
-    expect(save(85, `${HANDOFF} More.`)).toBe("handedOff keep saved");
-    expect(at(96)).toBe("emergency checkpoint update");
   });
 
+  test.each([
+    ["handedOff", {}, {}],
+    ["emergency checkpoint update", {}, { limitAssumed: true }],
+    ["emergency checkpoint update", { afterHandoff: "stop" }, {}],
+    ["emergency checkpoint update", { record: { size: "2%" } }, {}],
+  ])(
+    "near the limit, it asks for one only if the record may not show the rest: %s with %j %j",
+    (said, config, reading) => {
+      const { at, save } = agent(config);
+      at(85);
+      save(86);
+      expect(at(97, reading)).toBe(said);
+    },
+  );
+
   test("a further save puts that off", () => {
-    const { at, save } = agent();
+    const { at, save } = agent({ afterHandoff: "stop" });
     at(85);
     save(85);
     expect(save(93, `${HANDOFF} More.`)).toBe("handedOff keep");

@@ -35,7 +35,7 @@ export function allowanceOf({ state, memory }: Snapshot, policy: Policy): Allowa
 export function couldMatter(snapshot: Snapshot, reading: Reading, margin: number, policy: Policy): boolean {
   const { state, memory } = snapshot;
   const tokens = tokensAfter(memory, reading) + margin;
-  if (state === "handedOff") return isStale({ ...memory, tokens });
+  if (state === "handedOff") return isStale({ ...memory, tokens, policy });
   const level = levelAt(tokens, reading.limit, policy);
   return isDue(state) || (level !== "normal" && level !== state);
 }

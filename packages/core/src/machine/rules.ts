@@ -1,4 +1,6 @@
 import { type AfterHandoff, marksOf, type Policy } from "../policy/policy.ts";
+import { recordSize } from "../record/size.ts";
+import { tokensInText } from "../tokens.ts";
 import type { Reading } from "./events.ts";
 import type { Memory } from "./snapshot.ts";
 
@@ -13,6 +15,8 @@ export type Level = "normal" | "headsUp" | "windDown" | "emergency";
 const FALL_POINTS = 10;
 /** Growth since the save, as a share of the limit, past which the handoff is stale. */
 const STALE_SHARE = 1 / 10;
+/** At most about this much of a context is conversation. The rest is files, which the record leaves out. */
+const CONVERSATION_SHARE = 1 / 4;
 /** A context that is already past a threshold after a reset may grow by this share of the limit before a reminder. */
 const GRACE_SHARE = 1 / 20;
 
@@ -56,8 +60,19 @@ export function hasFallen(memory: Memory): boolean {
   );
 }
 
-export function isStale({ tokens, limit, lastSave }: Memory): boolean {
-  return tokens - (lastSave?.tokens ?? 0) > limit * STALE_SHARE;
+/** Whether so much work has followed the save that the handoff should be written again. */
+export function isStale(context: Context): boolean {
+  const { tokens, limit, lastSave } = context;
+  return tokens - (lastSave?.tokens ?? 0) > limit * STALE_SHARE && !recordWillShowRest(context);
+}
+
+/** Whether the work goes on to a reset whose record has room for all that is said and run from the save until then. */
+function recordWillShowRest(context: Context): boolean {
+  const { tokens, limit, limitAssumed, lastSave, policy } = context;
+  const goesOn = policy.afterHandoff === "continue" && afterHandoffOf(context, policy) === "continue";
+  if (!goesOn || limitAssumed || !policy.journalsCalls) return false;
+  const growth = Math.max(tokens, limit) - (lastSave?.tokens ?? 0);
+  return growth * CONVERSATION_SHARE <= tokensInText(recordSize(policy, limit, "compaction"));
 }
 
 /** What the agent is asked to do after a handoff: what the policy says, as far as the host can do it. */

@@ -13,6 +13,8 @@ export interface Policy {
   compaction: "summary" | "instant";
   /** When the host can start a fresh context: once a turn has ended, or after any step. Not a user setting. */
   rotatesAt: "turnEnd" | "step";
+  /** Whether replies and calls are sure to reach the journal, and so the record. Not a user setting. */
+  journalsCalls: boolean;
   nudges: { when: "uncounted" | "always" | "never"; prompts: number[]; minutes: number[] };
   budgets: Record<string, Amount>;
   limit?: number;
@@ -36,6 +38,7 @@ export const DEFAULT_POLICY: Policy = {
   maxRotations: 10,
   compaction: "summary",
   rotatesAt: "turnEnd",
+  journalsCalls: true,
   nudges: { when: "uncounted", prompts: [35, 60], minutes: [45, 90] },
   budgets: {},
   handoff: {},

@@ -24,7 +24,7 @@ export function createAdapterGuardian(
   maxRotations = Infinity,
 ): AdapterGuardian {
   return {
-    ...createHostGuardian({ ...options, store, mask, recallTool }, maxRotations),
+    ...createHostGuardian({ ...options, store, mask, recallTool }, { maxRotations }),
     store,
     mask,
     limit: options.limit,
