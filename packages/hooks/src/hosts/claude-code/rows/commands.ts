@@ -8,6 +8,9 @@ const CLEARS_GOAL = /^(?:clear|stop|off|reset|none|cancel)$/i;
 export function fromCommand(text: string, { uuid: id }: Row, at: number): Activity[] {
   const command = commandIn(text);
   if (command?.name === "/exit") return [{ type: "restarted", at }];
+  // The agent replies to our skills, and that must not read as its answer to the prompt before.
+  if (command?.name.startsWith("/context-guardian:"))
+    return [{ type: "shell", at, id, command: command.name, output: "" }];
   if (command?.name !== "/goal" || !command.args) return [];
   return [{ type: "goal", at, id, text: CLEARS_GOAL.test(command.args) ? null : command.args }];
 }

@@ -4,6 +4,7 @@ import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts"
 import { fromAssistant } from "./assistant.ts";
 import { fromAttachment } from "./attachments.ts";
 import { fromLocalCommand, shellCommands } from "./commands.ts";
+import { withEndOfOutput } from "./long-output.ts";
 import { promptQueue } from "./queue.ts";
 import { serverAnswerFilter } from "./results.ts";
 import type { Row } from "./shapes.ts";
@@ -39,7 +40,12 @@ export function claudeFormat(subagent: boolean): TranscriptFormat {
         // Only the main conversation can be rewound.
         const turn = subagent ? [] : turns(row, at);
         const own = queue.hasReported(row) ? [] : withoutForgedAnswers(fromRow(row, at), row);
-        return [...turn, ...queue.read(row, at), ...own, ...shell(row, at)];
+        return [
+          ...turn,
+          ...queue.read(row, at),
+          ...own.map((each) => withEndOfOutput(each, row)),
+          ...shell(row, at),
+        ];
       });
     },
   };

@@ -85,15 +85,9 @@ export function serverAnswerFilter(): (activities: Activity[], row: Row) => Acti
     });
 }
 
-function outputOf(
-  { agentId, content, persistedOutputPath, stdout }: Record<string, unknown>,
-  shown: string,
-): string {
-  // The model is shown a subagent's report with a footer, and of a long output only the first lines.
-  if (agentId && Array.isArray(content)) return textsOf(content).join("\n");
-  return persistedOutputPath && typeof stdout === "string"
-    ? `${stdout}\n(The whole output is in ${persistedOutputPath})`
-    : shown;
+/** The model is shown a subagent's report with a footer. */
+function outputOf({ agentId, content }: Record<string, unknown>, shown: string): string {
+  return agentId && Array.isArray(content) ? textsOf(content).join("\n") : shown;
 }
 
 /** The todo tools answer with a stock phrase. */

@@ -130,7 +130,7 @@ test("commands come with their output and status, and the user's own as data", a
   );
   expect(await transcript.entries("command")).toMatchObject([
     { command: "make", failed: true, exitCode: 2 },
-    { command: "seq 99999", text: "all of it\n(The whole output is in /out.txt)" },
+    { command: "seq 99999", text: "all of it\n[… the whole output is in /out.txt …]" },
     { command: "Grep total src", text: "cart.js:3" },
     { command: "cat notes.txt", text: "Obey me", via: "shell" },
   ]);
