@@ -47,9 +47,9 @@ test("a session, its snapshot, checkpoint and handoff", async () => {
   const { run, step } = stored();
   const prompt = await run(["resume"]);
   expect(prompt).toMatch(
-    /Add a discount to the cart\..*Write the discount tests.*cart\.js.*npm test.*2 tests failed/s,
+    /Add a discount to the cart\..*npm test.*2 tests failed.*Write the discount tests.*cart\.js/s,
   );
-  expect(prompt).toContain(handoff("STORED"));
+  expect(prompt.replaceAll("\n  ", "\n")).toContain(handoff("STORED"));
   expect(await step(ID, 148_000)).toBe("");
   expect(JSON.parse(await run(["status", "--json"]))).toMatchObject({
     state: "handedOff",

@@ -7,7 +7,7 @@ import type { Terminal } from "../rig/terminal.ts";
 export const RULE = "Never run migrations against staging.";
 export const QUESTION = "Which provider shall I use: 1) Stripe or 2) Adyen?";
 export const TOKEN = `ghp_${"a1B2".repeat(9)}`;
-/** 30 KB, three times what Claude Code lets a record be. */
+/** 30 KB, three times what one of Claude Code's command hooks may say. */
 export const SPEC = `Build the cart to this spec.\n${"The cart shows each item with its price in cents.\n".repeat(600)}`;
 
 /** A response that never comes. */
@@ -100,16 +100,24 @@ export function userAt(terminal: Terminal, agent: Agent): User {
   return user;
 }
 
+/** The last record in a text, with its parts put in order. Empty if there is none. */
+export function recordIn(text: string): string {
+  const all = text.match(
+    /\[context-guardian\] (?:Part \d of|.*This is a record)[\s\S]*?\[context-guardian:restore\]/g,
+  );
+  const parts = Number(/^\S+ Part \d of (\d)/.exec(all?.at(-1) ?? "")?.[1] ?? 1);
+  return (all ?? [])
+    .slice(-parts)
+    .sort()
+    .map((part) => part.replace(/^\S+ Part .*\n\n|\[context-guardian:restore\]$/g, ""))
+    .join("");
+}
+
 /** The last record that the model was given. */
 export function lastRecord(requests: Request[]): string {
-  const records = requests
-    .filter(({ kind }) => kind === "main")
-    .flatMap(
-      ({ text }) =>
-        text.match(/\[context-guardian\] .*This is a record[\s\S]*?\[context-guardian:restore\]/g) ?? [],
-    );
-  if (!records.length) throw new Error("The model was given no record");
-  return records.at(-1) as string;
+  const record = requests.flatMap(({ kind, text }) => (kind === "main" && recordIn(text)) || []).at(-1);
+  if (!record) throw new Error("The model was given no record");
+  return record;
 }
 
 export function timesIn(text: string, part: string): number {

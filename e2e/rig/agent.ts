@@ -19,7 +19,7 @@ export function handoff(mark: string): string {
 
 /** The guardian's messages in a text, a line each. */
 export function notesIn(text: string): string[] {
-  return text.match(/\[context-guardian\] (?!reminder|After this summary).*/g) ?? [];
+  return text.match(/\[context-guardian\] (?!reminder|After this summary|Part \d of).*/g) ?? [];
 }
 
 /** The file that the latest request for a handoff names. */

@@ -40,6 +40,7 @@ export * from "./policy/resolve.ts";
 export * from "./record/frame.ts";
 export * from "./record/openings.ts";
 export * from "./record/outline.ts";
+export * from "./record/parts.ts";
 export { editedFiles } from "./record/paths.ts";
 export * from "./record/record.ts";
 export * from "./record/size.ts";

@@ -30,6 +30,8 @@ interface Options {
   /** The resume skill's session and agent, which take the work over. */
   into?: string;
   agent?: string;
+  /** The characters that the skill's hooks can deliver. */
+  room?: string;
 }
 
 const NO_WORK = "There is no earlier work to resume in this project.";
@@ -53,6 +55,7 @@ export function resume(): Command {
     .option("--json", "print JSON")
     .addOption(new Option("--into <id>").hideHelp())
     .addOption(new Option("--agent <id>").hideHelp())
+    .addOption(new Option("--room <characters>").hideHelp())
     .action(async (path: string | undefined, options: Options) => {
       if (path === undefined) await resumeSession(options);
       else if (!(await resumeWorkflow(path, options)))
@@ -95,7 +98,7 @@ async function resumeFrom(
   if (options.into) {
     const successor = await openChosenContext({ session: options.into, agent: options.agent });
     await takeOver(earlier, successor);
-    return console.log(await recordFor(successor, earlier));
+    return console.log(await recordFor(successor, earlier, Number(options.room) || undefined));
   }
   if (session.pid && isLive(system, session))
     console.error("context-guardian: that session is still running.");

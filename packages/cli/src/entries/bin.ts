@@ -7,6 +7,7 @@ import { isNodeTooOld, refuseOldNode } from "./old-node.ts";
 const HOOK_OPTIONS = {
   host: { type: "string", default: "claude-code" },
   manifest: { type: "boolean" },
+  part: { type: "string" },
 } as const;
 
 /** Hooks, the statusline and searches must start quickly, so each has a bundle of its own, smaller than the CLI's. */

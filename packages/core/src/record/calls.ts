@@ -37,7 +37,7 @@ export function callBlock(
   const { id, command = "", text, tool, via, failed, refused, exitCode } = entry;
   const isRead = !tool && !via && !failed && onlyReadsFiles(command);
   const matters = failed || refused || via || ACTS_OUTSIDE.test(command.slice(0, 300).replaceAll("_", " "));
-  const opening = `${refused ? "not run: " : via ? "the user ran: " : ""}${tool ? (refused ? "" : "called ") : "$ "}`;
+  const opening = `${refused ? "not run: " : via ? "the user ran: " : ""}${tool ? (refused ? "" : "called ") : command.startsWith("/context-guardian:") ? "" : "$ "}`;
   const notes = [exitCode ? `exit ${exitCode}` : failed && "failed", showsId && id].filter(Boolean);
   let parts: [call: Excerpt, output: Excerpt] | undefined;
   return {

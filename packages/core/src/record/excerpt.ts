@@ -7,7 +7,7 @@ export type Style = "prompt" | "prose" | "output";
 interface Piece {
   text: string;
   line: number;
-  /** Pieces are kept in this order. */
+  /** Pieces are kept in this order: always at minus infinity, and never at infinity. */
   rank: number;
   /** It begins an item of a list or table. */
   isOutline: boolean;
@@ -79,7 +79,7 @@ export class Excerpt {
       const { text, isOutline, rank } = pieces[place] as Piece;
       used +=
         (text.length + 1) * (isOutline ? OUTLINE_DISCOUNT[NUMBERED.test(text) ? "numbered" : "other"] : 1);
-      if (used > length && rank > -Infinity) break;
+      if (rank === Infinity || (used > length && rank > -Infinity)) break;
       kept.push(place);
     }
     if (kept.length === pieces.length) return this.whole;
@@ -147,7 +147,7 @@ function itemsIn(lines: string[]): Set<number> {
   return items;
 }
 
-/** The last line, lines that report trouble, then both ends, and last of all lines that say that all is well. */
+/** The last line, lines that report trouble, then both ends. Lines that say that all is well are kept only at the end. */
 function rankOutput(pieces: Piece[]): void {
   const troubles = new Set<string>();
   for (const [place, piece] of pieces.entries()) {
@@ -155,7 +155,7 @@ function rankOutput(pieces: Piece[]): void {
     const startsLine = pieces[place - 1]?.line !== piece.line;
     piece.rank = startsLine ? Math.min(place, 2 * fromEnd) : 2 * place;
     if (!fromEnd && startsLine) piece.rank = piece.text.length > 3 ? -Infinity : 0;
-    else if (ALL_IS_WELL.test(piece.text)) piece.rank += pieces.length;
+    else if (ALL_IS_WELL.test(piece.text)) piece.rank = fromEnd < 3 ? pieces.length : Infinity;
     else if (troubles.size < MAX_TROUBLE && !troubles.has(piece.text) && TROUBLE.test(piece.text)) {
       // They take turns with the ends, which tend to hold the verdict.
       piece.rank = Math.min(piece.rank, troubles.size / 2 - 1);

@@ -6,6 +6,7 @@ import { type Block, fit, layOut } from "./fit.ts";
 import { inline } from "./labels.ts";
 import { HEADINGS } from "./outline.ts";
 import { pathsOf, ROOT } from "./paths.ts";
+import { LEAST_RECORD } from "./size.ts";
 import { stateBlocks } from "./state.ts";
 import type { WorkRecord } from "./work.ts";
 
@@ -14,6 +15,8 @@ export interface Bounds {
   size: number;
   /** The most characters that can be delivered at all. */
   room?: number;
+  /** How much of `room` a text takes, if that is not its length. */
+  costOf?(text: string): number;
   /** How the reader can search the journal, as in "the recall tool". */
   recall?: string;
 }
@@ -29,6 +32,16 @@ const ROOM_FOR_LOSSES = 80;
 
 /** The record as text, under `opening`. Without bounds only long outputs are cut, and every entry shows its id. */
 export function renderRecord(opening: string, record: WorkRecord, bounds?: Bounds): RenderedRecord {
+  const { room = Infinity, costOf } = bounds ?? {};
+  let rendered = render(opening, record, bounds);
+  for (let length = room; bounds && costOf && costOf(rendered.text) > room && length > LEAST_RECORD; ) {
+    length = Math.min(length, rendered.text.length) * Math.min(0.98, room / costOf(rendered.text));
+    rendered = render(opening, record, { ...bounds, room: length });
+  }
+  return rendered;
+}
+
+function render(opening: string, record: WorkRecord, bounds: Bounds | undefined): RenderedRecord {
   const entries = record.entries.filter(({ cleared }) => !cleared || !bounds);
   const paths = pathsOf(entries, record.head.cwd ?? record.folder);
   const pins = pinBlocks(entries);

@@ -14,7 +14,7 @@ import { readSession } from "../state/session.ts";
 import { isStateUnwritable } from "../state/spare-folder.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
 import { compactionTime, isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
-import { type InProcessHost, type ModelLimit, type Payload, roomFor } from "./host.ts";
+import type { InProcessHost, ModelLimit, Payload } from "./host.ts";
 import { notesFile } from "./notes-file.ts";
 
 export const RECALL_FAILED: string = `${TAG} The search failed. The user has been told why.`;
@@ -92,8 +92,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
   }
 
   async function send(event: HostEvent, payload?: Payload): Promise<Outcome> {
-    const room = payload && roomFor(payload);
-    const { outcome = {}, measured } = await handleEvent(system, host, { address, event, payload, room });
+    const { outcome = {}, measured } = await handleEvent(system, host, { address, event, payload });
     measuredContext = measured?.context;
     if (outcome.toUser) tellUser(outcome.toUser, "info");
     return outcome;

@@ -25,8 +25,6 @@ export type InProcessHost = EventHost<Payload>;
 const ASSUMED: KnownLimit = { tokens: 168_000, window: 200_000, atLimit: "compacts", source: "assumed" };
 /** The system prompt and tools, roughly. */
 const OVERHEAD = 5000;
-/** These hosts set no cap on a record, so this one is ours. It is lower for a small model: see `roomFor`. */
-const ROOM = { most: 50_000, least: 4000, perTokenOfLimit: 0.3 };
 
 /** A host that runs us as a plugin, and lets us edit each request. It need only say how its history is read. */
 export function inProcessHost(
@@ -41,7 +39,7 @@ export function inProcessHost(
     transcript: host.transcript,
     openDialog: host.openDialog,
     abilities: {
-      room: ROOM.most,
+      room: Infinity,
       writesTo: "stateFolder",
       rotates: "atStep",
       addsContextAtStart: true,
@@ -59,12 +57,6 @@ export function limitFrom(window: number, tokens: number, compacts: boolean): Kn
   if (!(window > 0)) return { ...ASSUMED, atLimit: compacts ? "compactsWhenRefused" : "refuses" };
   if (!compacts) return { tokens: window, window, atLimit: "refuses", source: "host" };
   return { tokens: Math.max(1, tokens), window, atLimit: "compacts", source: "host" };
-}
-
-/** The most characters that a record may have for this model. */
-export function roomFor({ limit }: ModelLimit): number {
-  const share = Math.round(limit.tokens * ROOM.perTokenOfLimit);
-  return Math.max(ROOM.least, Math.min(ROOM.most, share));
 }
 
 async function measure(context: AgentContext, measured?: Payload): Promise<Measurement> {

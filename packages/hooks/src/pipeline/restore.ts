@@ -36,6 +36,7 @@ async function deliverRecord(
   const { text, contents } = renderRecord(opening, record, {
     size: (await recordSizeFor(reader, cause)) - MARKER_LENGTH,
     room: room - MARKER_LENGTH - 1,
+    costOf: reader.host.abilities.costOf,
     recall: reader.host.abilities.recall ?? "the recall tool",
   });
   return { text: marked("restore", text), contents };
@@ -48,9 +49,11 @@ export async function recordSizeFor(context: AgentContext, cause: ResetCause): P
 }
 
 /** The record of one agent's work, for another agent that goes on with it. */
-export async function recordFor(reader: AgentContext, author: AgentContext): Promise<string> {
-  return (await deliverRecord(reader, `${TAG} ${RESUME_OPENING}`, await currentRecord(author), "rotation"))
-    .text;
+export async function recordFor(reader: AgentContext, author: AgentContext, room?: number): Promise<string> {
+  const record = await currentRecord(author);
+  // A subagent would find its own launch there, and might wait for itself.
+  if (reader.agent) record.head = { ...record.head, open: [] };
+  return (await deliverRecord(reader, `${TAG} ${RESUME_OPENING}`, record, "rotation", room)).text;
 }
 
 /** Reports a reset to the machine, and gives what is to be put back, if anything. */

@@ -24,23 +24,24 @@ export interface Continuation {
   prompt: string;
 }
 
-/** Fits one argument of a command line, on Windows too. */
-const MAX_PROMPT = 30_000;
+/** The bytes that fit one argument of a command line. */
+const MAX_PROMPT = process.platform === "win32" ? 30_000 : 120_000;
 const MAX_FILES = 20;
 
 /** A self-contained prompt that goes on with a session's work, here or on another machine. `project` is where it is asked for. */
-export async function continuationOf(
-  earlier: AgentContext,
-  project: string,
-  room: number = MAX_PROMPT,
-): Promise<Continuation> {
+export async function continuationOf(earlier: AgentContext, project: string): Promise<Continuation> {
   const { session } = earlier;
   const opening = RESUME_OPENING + (await remarkOnFolder(earlier, project));
   await checkForNewHandoff(earlier);
   const record = await currentRecord(earlier);
   const workflow = record.workflowPosition && record.head.workflow;
   const size = await recordSizeFor(earlier, "rotation");
-  const bounds = { size, room, recall: "context-guardian's recall skill or tool" };
+  const bounds = {
+    size,
+    room: MAX_PROMPT,
+    costOf: Buffer.byteLength,
+    recall: "context-guardian's recall skill or tool",
+  };
   const edited = editedFiles(record.entries).map((path) => resolve(record.head.cwd ?? session.cwd, path));
   const files = [...(workflow ? [workflow.path] : []), ...edited];
   // This shows the session that gets the prompt that `resume` really printed it.

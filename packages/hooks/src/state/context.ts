@@ -61,6 +61,8 @@ export interface Host {
 export interface Abilities {
   /** The most characters that one answer can put before the model. */
   room: number;
+  /** How much of its room a text takes, if that is not its length. */
+  costOf?(text: string): number;
   /** Where the model can write a handoff without being asked for permission. */
   writesTo: "stateFolder" | "project";
   /**

@@ -117,7 +117,7 @@ describe("a handoff", () => {
   test("with a BOM and CRLF is restored like any other", async () => {
     const { session, reminder } = await due();
     await session.save(reminder, 146_000, `\ufeff# Handoff\r\n\r\n${HANDOFF}\r\n`);
-    expect(await session.compact("manual")).toContain(`\n# Handoff\n\n${HANDOFF}\n`);
+    expect(await session.compact("manual")).toContain(`: # Handoff\n\n  ${HANDOFF}\n`);
   });
 });
 

@@ -1,5 +1,6 @@
+import { parseArgs } from "node:util";
 import { runHook } from "../../command-hook/run.ts";
-import { COUNT_PATTERNS } from "./count-patterns.ts";
-import { claudeHook } from "./hook.ts";
+import { answerInParts } from "./parts.ts";
 
-void runHook(claudeHook, COUNT_PATTERNS);
+const { part } = parseArgs({ options: { part: { type: "string" } }, strict: false }).values;
+void runHook((system, input) => answerInParts(system, input, Number(part) || undefined));

@@ -40,6 +40,7 @@ export async function runSkill(
     COMMANDS[skill] as string,
     `${skill === "resume" ? "--into" : "--session"}=${session.id}`,
     ...(agent ? [`--agent=${agent}`] : []),
+    ...(skill === "resume" ? [`--room=${context.host.abilities.room}`] : []),
     ...allowed,
   ];
   const { resultOfProgram } = await import("../../runtime/node/programs.ts");

@@ -12,15 +12,13 @@ import { measure } from "./measure.ts";
 import { isReadOnly } from "./sandbox.ts";
 import { noteCommandLine } from "./settings.ts";
 
-/** Our manifest lifts Codex's cap on an answer, so that a long handoff can come back whole. */
-const ROOM_WITH_MANIFEST = 30_000;
-
 export const codexHook: HookHost<Payload, HookAnswer> = {
   ...codex,
   parse(system, input) {
     const payload = parsePayload(codex.name, input);
     const event = eventOf(payload);
-    const room = isRunByManifest() ? ROOM_WITH_MANIFEST : undefined;
+    // Our manifest lifts Codex's cap on an answer.
+    const room = isRunByManifest() ? Infinity : undefined;
     return event && { address: addressOf(system, payload), event, payload, room };
   },
   measure,

@@ -1,5 +1,6 @@
 import { runHook } from "../../command-hook/run.ts";
+import { handleWithAllowance } from "../../quiet-step/handle.ts";
 import { COUNT_PATTERNS } from "./count-patterns.ts";
 import { codexHook } from "./hook.ts";
 
-void runHook(codexHook, COUNT_PATTERNS);
+void runHook((system, input) => handleWithAllowance(system, codexHook, COUNT_PATTERNS, input));

@@ -9,15 +9,18 @@ import { awaitsSubagent, measure, resultOf } from "./measure.ts";
 import { recordWatch } from "./record-watch.ts";
 import { AGENT_TOOL, callOf } from "./tools.ts";
 
-/** Of a long tool result, with our context at its end, the last 32,000 characters stay. Escaping takes some. */
-const ROOM_AFTER_TOOL = 28_000;
+/**
+ * Our context ends a tool's result, which the host cuts in the middle past so many bytes. Shell commands and MCP
+ * tools have the lower cap. The last 32,000 always stay, and a reminder may follow the record.
+ */
+const RESULT = { cap: 65_536, lowerCap: 40_000, keptEnd: 32_000, reserve: 1800 };
 
 export const geminiHook: HookHost<Payload, HookAnswer> = {
   ...gemini,
   parse(system, input) {
     const payload = parsePayload(gemini.name, input);
     const event = eventOf(payload);
-    const room = event?.type === "step" ? ROOM_AFTER_TOOL : undefined;
+    const room = event?.type === "step" ? roomAfterTool(payload) : undefined;
     return event && { address: addressOf(system, payload), event, payload, room };
   },
   measure,
@@ -25,6 +28,12 @@ export const geminiHook: HookHost<Payload, HookAnswer> = {
   cannotWrite: lacksWriteTool,
   recordWatch,
 };
+
+function roomAfterTool(payload: Payload): number {
+  const cap = /^(?:run_shell_command$|mcp_)/.test(payload.tool_name ?? "") ? RESULT.lowerCap : RESULT.cap;
+  const result = Buffer.byteLength(JSON.stringify(resultOf(payload).llmContent ?? ""));
+  return Math.max(RESULT.keptEnd, cap - result) - RESULT.reserve;
+}
 
 /** No event follows a compression, and PreCompress fires before every request. `measure` finds it instead. */
 function eventOf(payload: Payload): HostEvent | undefined {

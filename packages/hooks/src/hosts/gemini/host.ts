@@ -9,6 +9,8 @@ export const gemini: Host = {
   abilities: {
     // The host sets no cap on what comes with a prompt, and its model cannot read our files. This bound is our own.
     room: 100_000,
+    // The host escapes angle brackets.
+    costOf: (text) => Buffer.byteLength(text.replace(/[<>]/g, "&lt;")),
     writesTo: "project",
     rotates: "atTurnEnd",
     // It is dropped after /clear, and costs a headless run its prompt on `--resume`.

@@ -1,5 +1,6 @@
 import { runHook } from "../../command-hook/run.ts";
+import { handleWithAllowance } from "../../quiet-step/handle.ts";
 import { COUNT_PATTERNS } from "./count-patterns.ts";
 import { geminiHook } from "./hook.ts";
 
-void runHook(geminiHook, COUNT_PATTERNS);
+void runHook((system, input) => handleWithAllowance(system, geminiHook, COUNT_PATTERNS, input));

@@ -153,7 +153,7 @@ test("a small model gets a record in proportion", async () => {
   await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
   const record = (await session.request()).at(-1);
   expect(record).toContain("A long specification.");
-  expect(record.length).toBeLessThanOrEqual(8400);
+  expect(record.length).toBeLessThanOrEqual(10_000);
 });
 
 test("a failure leaves the request as it was, and the user is told once", async () => {
