@@ -6,7 +6,7 @@ import { endOfLastStep } from "../message.ts";
 import { beforeModelCall } from "../model-call.ts";
 import { type Conversations, conversationsOf, guardianForWindow, type WindowOptions } from "../options.ts";
 import { lastCount, messageOf, ourMessage, withNotesInResults } from "./messages.ts";
-import { conversationIdIn, finishRotation, startRotation } from "./rotation.ts";
+import { conversationIdIn, finishRotation, startedRotation, startRotation } from "./rotation.ts";
 
 export type { WindowOptions };
 
@@ -22,7 +22,7 @@ const ALL = "__remove_all__";
 const stateSchema = z.object({
   _guardianId: z.string().default(""),
   /** Set from the start of a rotation until the state holds its result. */
-  _guardianRotation: z.object({ replyId: z.string(), tokens: z.number() }).nullable().default(null),
+  _guardianRotation: startedRotation.nullable().default(null),
 });
 
 type Runtime = ToolRuntime<typeof stateSchema>;

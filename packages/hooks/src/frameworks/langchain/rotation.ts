@@ -1,5 +1,6 @@
 // A rotation takes two stages, so that other middleware can redact the last step's results before we quote them.
 import type { BaseMessage } from "@langchain/core/messages";
+import * as z from "zod";
 import { toolRunsIn } from "../message.ts";
 import type { AdapterGuardian } from "../options.ts";
 import { type Rotation, withUnseenResults } from "../rotation.ts";
@@ -9,10 +10,8 @@ import { messageOf, ourMessage } from "./messages.ts";
 const OPENING = "context-guardian:";
 
 /** A rotation between its stages. `replyId` names the model's last message, and `tokens` is the old context's size. */
-export interface StartedRotation {
-  replyId: string;
-  tokens: number;
-}
+export const startedRotation = z.object({ replyId: z.string(), tokens: z.number() });
+type StartedRotation = z.infer<typeof startedRotation>;
 
 /** Replaces the old messages with the record, but leaves the last reply and its tool results as messages. */
 export function startRotation(
