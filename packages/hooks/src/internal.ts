@@ -8,6 +8,7 @@ export { PROJECT_FOLDER } from "./handoff/project-folder.ts";
 export * from "./handoff/shared-file.ts";
 export { isOn } from "./hosts/claude-code/compaction-rules.ts";
 export * from "./hosts/claude-code/settings.ts";
+export { countsOf, usageSchema } from "./hosts/claude-code/usage.ts";
 export * from "./hosts/codex/caller.ts";
 export { codexHome } from "./hosts/codex/settings.ts";
 export * from "./hosts/gemini/caller.ts";

@@ -1,4 +1,5 @@
 // Reads Claude Code's `stream-json` output.
+import { countsOf, usageSchema } from "@context-guardian/hooks/internal";
 import * as z from "zod/mini";
 import type { CostReport } from "./cost.ts";
 
@@ -28,9 +29,6 @@ export type Message =
 
 const [count, text] = [z.nullish(z.number()), z.nullish(z.string())];
 const toolInput = z.nullish(z.record(z.string(), z.unknown()));
-const usage = z.nullish(
-  z.object({ input_tokens: count, cache_read_input_tokens: count, cache_creation_input_tokens: count }),
-);
 const modelUsage = z.object({
   inputTokens: count,
   cacheReadInputTokens: count,
@@ -51,7 +49,7 @@ const schema = () =>
       message: z.object({
         model: text,
         content: z.array(z.object({ type: z.string(), text, id: text, name: text, input: toolInput })),
-        usage,
+        usage: usageSchema,
       }),
     }),
     z.object({
@@ -73,7 +71,7 @@ const schema = () =>
       terminal_reason: text,
       api_error_status: count,
       total_cost_usd: count,
-      usage,
+      usage: usageSchema,
       modelUsage: z.nullish(z.record(z.string(), modelUsage)),
       permission_denials: z.nullish(
         z.array(z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: toolInput })),
@@ -132,15 +130,9 @@ function responseOf({ message: { content, usage }, parent_tool_use_id }: RowOf<"
     calls: content.flatMap(({ type, id, name, input }) =>
       type === "tool_use" && id && name ? callOf(id, name, input) : [],
     ),
-    used: sumOf(usage),
+    used: countsOf(usage).used,
     subagent: !!parent_tool_use_id,
   };
-}
-
-function sumOf(...usages: Array<Record<string, number | null | undefined> | null | undefined>): number {
-  return usages
-    .flatMap((counts) => Object.values(counts ?? {}))
-    .reduce((sum: number, tokens) => sum + (tokens ?? 0), 0);
 }
 
 function callOf(id: string, tool: string, input: z.infer<typeof toolInput>): ToolCall {
@@ -155,8 +147,11 @@ function resultOf(row: RowOf<"result">, errorKind: string | null | undefined): R
     text: row.result ?? row.errors?.join("; ") ?? row.subtype,
     failure: failureOf(row, errorKind),
     cost: row.total_cost_usd ?? 0,
-    tokens: sumOf(...Object.values(row.modelUsage ?? {})),
-    turnTokens: sumOf(row.usage),
+    tokens: Object.values(row.modelUsage ?? {})
+      .flatMap(Object.values)
+      .reduce((sum, tokens) => sum + (tokens ?? 0), 0),
+    // The whole turn's, where `iterations` would give its last response's.
+    turnTokens: countsOf({ ...row.usage, iterations: null }).used,
     denied: (row.permission_denials ?? []).map((call) =>
       callOf(call.tool_use_id, call.tool_name, call.tool_input),
     ),

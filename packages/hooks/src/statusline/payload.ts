@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { countsOf, usageSchema } from "../hosts/claude-code/usage.ts";
 import { maybeText } from "../transcript/fields.ts";
 
 /** What Claude Code's statusline payload tells. A line can be drawn without any one part of it. */
@@ -35,9 +36,7 @@ const schema = z.object({
       context_window_size: count,
       used_percentage: count,
       // `total_input_tokens` is not used: older versions add up the whole session there.
-      current_usage: maybe(
-        z.object({ input_tokens: count, cache_creation_input_tokens: count, cache_read_input_tokens: count }),
-      ),
+      current_usage: maybe(usageSchema),
     }),
   ),
 });
@@ -46,7 +45,6 @@ export function parseStatuslinePayload(value: unknown): StatuslinePayload {
   const { data } = schema.safeParse(value);
   if (!data) throw new Error("stdin does not hold a statusline payload");
   const { model, workspace, context_window: context } = data;
-  const used = Object.values(context?.current_usage ?? {}).reduce<number>((sum, part = 0) => sum + part, 0);
   const positive = (figure = 0) => (figure > 0 ? figure : undefined);
   return {
     session: data.session_id,
@@ -56,7 +54,7 @@ export function parseStatuslinePayload(value: unknown): StatuslinePayload {
     modelName: model?.display_name || model?.id,
     version: data.version,
     window: positive(context?.context_window_size),
-    used: positive(used),
+    used: positive(countsOf(context?.current_usage).used),
     percent: context?.used_percentage,
     cost: positive(data.cost?.total_cost_usd),
   };

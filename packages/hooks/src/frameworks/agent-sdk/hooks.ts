@@ -8,6 +8,7 @@ import { type Advice, estimateTokens } from "@context-guardian/core";
 import { type Activity, isOurPrompt, pinsAfterClear } from "@context-guardian/core/internal";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
 import { authorsIn } from "../../hosts/claude-code/prompts.ts";
+import { countsOf } from "../../hosts/claude-code/usage.ts";
 import { activitiesFrom } from "../../transcript/authors.ts";
 import type { AdapterGuardian } from "../options.ts";
 import { withUnseenResults } from "../rotation.ts";
@@ -47,9 +48,7 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
       : refusalFor(maxTokens, { env, version: undefined });
     const limit = Math.min(hostLimit, query.limit ?? Infinity);
     // The total holds the results just returned. With no count from the API, it is the host's estimate.
-    const used =
-      apiUsage &&
-      apiUsage.input_tokens + apiUsage.cache_creation_input_tokens + apiUsage.cache_read_input_tokens;
+    const { used } = countsOf(apiUsage);
     const pending = Math.max(0, totalTokens + added - (used || (await guardian.status(id)).tokens));
     // With no handoff, the host's summary is better than a context that holds the prompts alone.
     const hostCompacts = !!threshold && limit === hostLimit;

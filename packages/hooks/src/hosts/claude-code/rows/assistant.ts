@@ -2,15 +2,9 @@ import { type Activity, estimateTokens, type Todo } from "@context-guardian/core
 import * as z from "zod/mini";
 import { anything, maybeText } from "../../../transcript/fields.ts";
 import { callOf } from "../tools.ts";
+import { countsOf, usageSchema } from "../usage.ts";
 import { content, lazily, type Row, textsOf, unreadable } from "./shapes.ts";
 
-const count = z.optional(z.nullable(z.number()));
-const counts = {
-  input_tokens: count,
-  cache_creation_input_tokens: count,
-  cache_read_input_tokens: count,
-  output_tokens: count,
-};
 const assistantRow = z.object({
   isApiErrorMessage: anything,
   uuid: maybeText,
@@ -19,12 +13,7 @@ const assistantRow = z.object({
     id: maybeText,
     model: maybeText,
     content: z.optional(content),
-    usage: z.optional(
-      z.object({
-        ...counts,
-        iterations: z.optional(z.nullable(z.array(z.object({ type: maybeText, ...counts })))),
-      }),
-    ),
+    usage: usageSchema,
   }),
 });
 
@@ -42,15 +31,8 @@ export function fromAssistant(value: Row, at: number): Activity[] {
   if (!row) return [unreadable(value, at)];
   if (row.isApiErrorMessage || row.message.model === "<synthetic>") return [];
   const { id = row.uuid ?? `${at}`, model = "", usage, content = [] } = row.message;
-  // With iterations, the top level may be their sum.
-  const last =
-    usage?.iterations?.findLast(({ type }) => type === "message" || type === "fallback_message") ?? usage;
-  const used =
-    (last?.input_tokens ?? 0) +
-    (last?.cache_creation_input_tokens ?? 0) +
-    (last?.cache_read_input_tokens ?? 0);
   const activities: Activity[] = [
-    { type: "response", at, id, used, output: last?.output_tokens ?? 0, model, version: row.version },
+    { type: "response", at, id, ...countsOf(usage), model, version: row.version },
   ];
 
   const text = textsOf(content).join("\n");
