@@ -66,6 +66,16 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
     expect(loggedErrors(box)).toBe("");
   });
 
+  test("a request that the host tries again has its reminder once", async () => {
+    const box = sandbox();
+    const error = { status: 500, type: "server_error", message: "Overloaded" };
+    const { requests } = await connect(box, play([work(9000), work(Math.round(limit * 0.86)), { error }]));
+    await install(box, name);
+    await run(box, TASK);
+    expect(requests.map(heard)).toEqual(["-", "-", "due", "due"]);
+    expect(requests[3].items).toEqual(requests[2].items);
+  });
+
   test("a fork keeps its parent's cache, and is not charged for its parent's steps", async () => {
     const box = sandbox();
     const moves = [work(9000), work(limit + 100), work(9000), work(Math.round(limit * 0.77))];

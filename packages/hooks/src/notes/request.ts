@@ -81,7 +81,9 @@ export function withNotes<Message>(
     const index = note.place?.start === start ? format.indexOf(stored, note.place.after) : -1;
     const follows = stored[index];
     if (!follows) return [];
-    const position = isRecord(note) ? positionOfRecord(index) : positionAfter(follows) || -1;
+    // A reminder goes with its message if another plugin drops that, but the newest must be heard.
+    const otherwise = index === stored.length - 1 ? request.length : -1;
+    const position = isRecord(note) ? positionOfRecord(index) : positionAfter(follows) || otherwise;
     return { text: note.text, follows, position };
   });
   const sent = request.slice(0, first).filter(isSystem);
