@@ -8,7 +8,7 @@ import {
 import { gitState } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
-import type { AgentContext } from "../state/context.ts";
+import type { AgentContext, Host } from "../state/context.ts";
 import { isUnstored } from "../state/open-context.ts";
 import { workflowPosition } from "../workflow/position.ts";
 import { readJournal, updateJournal } from "./journal.ts";
@@ -16,7 +16,18 @@ import { readJournal, updateJournal } from "./journal.ts";
 /** The record of an agent's work as it stands now. A journal that cannot be stored is still read. */
 export async function currentRecord(context: AgentContext, ended?: Snapshot): Promise<WorkRecord> {
   await updateJournal(context).catch(context.system.log);
-  return workRecord(context, await readJournal(context), ended);
+  const contents = await readJournal(context).catch(() => withoutTranscript(context));
+  return workRecord(context, contents, ended);
+}
+
+/** What is stored, with the saved handoff, is restored even if the host's transcript cannot be read. */
+async function withoutTranscript(context: AgentContext): Promise<Contents> {
+  const host: Host = { ...context.host, activitiesSince: async (_, cursor) => cursor };
+  const contents = await readJournal({ ...context, host }, { store: false });
+  return {
+    ...contents,
+    gaps: [...contents.gaps, "The host's transcript could not be read, so the latest steps may be missing."],
+  };
 }
 
 /** Gathers what is known of an agent's work. `ended` is how its context stood when it ended. */

@@ -133,6 +133,22 @@ test("the notes keep one record, and none of the user's words from an earlier co
   expect(readFileSync(notes, "utf8").match(/Never on a Friday|Add coupons/g)).toHaveLength(2);
 });
 
+test("if opencode cannot list the messages, the user is told, and what is stored is restored", async () => {
+  const place = machine({ PATH: "" });
+  const session = await opencodeSession(place);
+  await session.prompt("Add coupons.");
+  await session.reply("Added.");
+  await session.prompt("Go on.");
+  await session.step(9000);
+  session.client.session.messages = async () => ({ error: "out of order" });
+  place.write(fileIn(await session.step(145_000)), HANDOFF);
+  await session.step(146_000, "write");
+  await session.add({ role: "user" }, [{ type: "compaction" }]);
+  await session.add({ role: "assistant", summary: true }, [{ type: "text", text: "Summary." }]);
+  expect((await session.request()).at(-1)).toMatch(/Add coupons.*Add the discount.*could not be read/s);
+  expect(session.toasts.join()).toContain("out of order");
+});
+
 test("answers to a question and the reason for a refusal are the user's words", async () => {
   const session = await opencodeSession(machine());
   await session.prompt("Add payments.");
