@@ -155,6 +155,9 @@ importers:
       jsonc-parser:
         specifier: 3.3.1
         version: 3.3.1
+      node-sqlite3-wasm:
+        specifier: 0.8.62
+        version: 0.8.62
       pathe:
         specifier: ^2.0.3
         version: 2.0.3
@@ -264,6 +267,9 @@ importers:
       langchain:
         specifier: ^1.6.7
         version: 1.6.7(@langchain/core@1.5.1(@opentelemetry/api@1.10.0))(@opentelemetry/api@1.10.0)
+      node-sqlite3-wasm:
+        specifier: 0.8.62
+        version: 0.8.62
       pathe:
         specifier: ^2.0.3
         version: 2.0.3
@@ -2371,6 +2377,9 @@ packages:
 
   node-pty@1.0.0:
     resolution: {integrity: sha512-wtBMWWS7dFZm/VgqElrTvtfMq4GzJ6+edFI0Y0zyzygUSZMgZdraDUMUhCIvkjhJjme15qWmbyJbtAx4ot4uZA==}
+
+  node-sqlite3-wasm@0.8.62:
+    resolution: {integrity: sha512-oAJjfAnllhH55zDrT/wtjG+iX/zAROWwAQWlNSYPWbBYVmzLM6cvhG9A2cyIQ66PqjSZKTfl7h7VejERfoXQSg==}
 
   object-assign@4.1.1:
     resolution: {integrity: sha512-rJgTQnkUnH1sFw8yT6VSU3zD3sWmu6sZhIseY8VX+GRu3P6F7Fu+JNDoXfklElbLJSnc3FUQHVe4cU5hj+BcUg==}
@@ -4904,6 +4913,8 @@ snapshots:
     dependencies:
       nan: 2.30.0
     optional: true
+
+  node-sqlite3-wasm@0.8.62: {}
 
   object-assign@4.1.1: {}
 

@@ -7,6 +7,7 @@ import { inProcess } from "./in-process.ts";
 import { library } from "./library.ts";
 import { mod } from "./mod.ts";
 import { probes } from "./probes.ts";
+import { project } from "./project.ts";
 import { quiet } from "./quiet.ts";
 import { recall } from "./recall.ts";
 import { replay } from "./replay.ts";
@@ -22,6 +23,7 @@ const { values, positionals } = parseArgs({
   options: {
     climbs: { type: "string" },
     probes: { type: "string" },
+    sessions: { type: "string", default: "2000" },
     every: { type: "string", default: "1" },
   },
   allowPositionals: true,
@@ -40,6 +42,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   sessions,
   recall,
   storage,
+  project: () => project(Number(values.sessions)),
   stress,
   soak,
   statusline,

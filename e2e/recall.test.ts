@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { install } from "./other-hosts/journey.ts";
-import { bash, play, work } from "./rig/agent.ts";
+import { bash, play, playUntilUp, work } from "./rig/agent.ts";
 import { claude, connectModel } from "./rig/claude.ts";
 import { codex, connectCodex } from "./rig/codex.ts";
 import { loggedErrors, sandbox } from "./rig/fixture.ts";
@@ -84,7 +83,7 @@ test.each(["the mod", "command hooks alone"] as const)(
       ...searches(recall),
       call("Agent", launch),
     ]);
-    const child = play([readLog("other.log"), skill("quota --project --transcript=deploy.log")]);
+    const child = play([readLog("other.log"), skill("quota --transcript=deploy.log")]);
     const model = await connectModel(box, (request) => (request.agentId ? child : parent)(request));
     await claude(box, "Ship it.", optionsFor(box, setUp));
 
@@ -92,17 +91,6 @@ test.each(["the mod", "command hooks alone"] as const)(
     await expectThreeContexts(box, "claude-code");
   },
 );
-
-/** Codex starts MCP servers in the background and refuses their tools until they are up, so a move is repeated. */
-function playUntilUp(moves) {
-  const script = play(moves);
-  let last = {};
-  return async (request) => {
-    if (request.latest.includes("unsupported call")) await sleep(250);
-    else last = script(request);
-    return last;
-  };
-}
 
 test("Codex recalls through the tool, in a read-only sandbox and a state folder of the user's choice", async () => {
   const box = shop();

@@ -73,6 +73,16 @@ test("--transcript searches, reads and outlines a session that we never saw, and
   expect(existsSync(box.state)).toBe(false);
 });
 
+test("--transcript takes several files, or a folder", async () => {
+  const box = sandbox();
+  const [apples, pears] = [transcript(box, "apples"), transcript(box, "pears")];
+  for (const args of [[apples, "--transcript", pears], [apples, pears], [box.root]]) {
+    const matches = await found(box, "--transcript", ...args, "supplier", "--kind", "command");
+    expect(matches.map(({ session }) => session).sort()).toEqual(["apples", "pears"]);
+  }
+  expect(existsSync(box.state)).toBe(false);
+});
+
 test("a search covers one session, and --project those of this project alone", async () => {
   const box = sandbox();
   const elsewhere = join(box.root, "other");

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Reply, Request, Script, ToolCall } from "./messages-api.ts";
 
 // The moves of a scripted agent. Like a real one, it knows only what is in its request.
@@ -53,6 +54,17 @@ export function play(moves: Move[]): Script {
   return (request) => {
     const move = left.shift() ?? { text: "Finished.", tokens: 20_000 };
     return typeof move === "function" ? move(request) : move;
+  };
+}
+
+/** Codex starts MCP servers in the background and refuses their tools until they are up, so a move is repeated. */
+export function playUntilUp(moves: Move[]): Script {
+  const script = play(moves);
+  let last: ReturnType<Script> = {};
+  return async (request) => {
+    if (request.latest.includes("unsupported call")) await sleep(250);
+    else last = script(request);
+    return last;
   };
 }
 

@@ -17,6 +17,8 @@ const YAML = join(
   "../browser/index.js",
 );
 
+const SQLITE = createRequire(resolve("package.json")).resolve("node-sqlite3-wasm");
+
 /** A host's `main.ts`, which it runs as a command, becomes `hook-HOST.cjs`. A `plugin.ts` becomes `HOST.cjs`. */
 const HOST_ENTRIES = Object.fromEntries(
   fs
@@ -33,6 +35,7 @@ const HOST_ENTRIES = Object.fromEntries(
 /** Large libraries that few events need. The source loads each with `import()`, and each gets a file of its own. */
 const ON_DEMAND = [
   { name: "secretlint", imported: /\/secretlint\.ts$/, entry: `${HOOKS}/secrets/secretlint.ts` },
+  { name: "sqlite", imported: /^node-sqlite3-wasm$/, entry: SQLITE },
   { name: "workflow", imported: /^@context-guardian\/workflow$/, entry: "../workflow/src/index.ts" },
 ];
 
@@ -127,6 +130,8 @@ async function finish(): Promise<void> {
   await fs.writeFile(`${OUT}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
   for (const file of ["check.sh", "check.awk"])
     await fs.copy(`${HOOKS}/quiet-step/${file}`, `${OUT}/${file}`);
+  // The library looks for it beside its own code.
+  await fs.copy(SQLITE.replace(/js$/, "wasm"), `${OUT}/node-sqlite3-wasm.wasm`);
   const schema = z.toJSONSchema(configSchema(), { target: "draft-7" });
   for (const folder of [OUT, "dist"])
     await fs.writeJson(`${folder}/config.schema.json`, schema, { spaces: 2 });

@@ -1,33 +1,25 @@
-import { printable, recall as recallFrom, type SearchedEntry } from "@context-guardian/core/internal";
+import { existsSync } from "node:fs";
 import {
-  findProject,
-  HOSTS,
-  nodeSystem,
-  projectEntries,
-  readJournal,
-  type SessionChoice,
-} from "@context-guardian/hooks/internal";
+  KINDS,
+  ORDERS,
+  printable,
+  type RecallRequest,
+  recall as recallFrom,
+} from "@context-guardian/core/internal";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import {
-  command,
-  openChosenContext,
-  printJson,
-  reportMistakes,
-  transcriptOption,
-  withSessionOptions,
-} from "../options.ts";
+import { command, printJson, transcriptOption, withSessionOptions } from "../options.ts";
+import { entriesFor, type Scope } from "../recall/entries.ts";
+import { terminalCanvas } from "../terminal.ts";
 
-interface Options extends SessionChoice {
-  id?: string;
-  page?: number;
-  around?: number;
-  project?: boolean;
+interface Options extends Omit<Scope, "transcripts">, Omit<RecallRequest, "query"> {
+  transcript?: string[];
   json?: boolean;
 }
 
 const EXAMPLES = [
   "context-guardian recall payment provider decision",
   `context-guardian recall '"connection refused"' --project`,
+  "context-guardian recall npm test --kind failed --order last --limit 1",
   "context-guardian recall --id c4k9x2mq --around 2",
   "context-guardian recall",
 ];
@@ -37,41 +29,55 @@ export function recall(): Command {
     command("recall", "Search what was said and run earlier, even before a compaction", EXAMPLES),
   )
     .argument("[words...]", "what to look for; with no words, print an outline")
-    .option("--id <id>", "print this entry whole")
+    .addOption(
+      new Option(
+        "--project",
+        "search all of this repository's sessions, in every worktree and host",
+      ).conflicts("transcript"),
+    )
+    .addOption(new Option("--kind <kind>", "only entries of this kind").choices(KINDS))
+    .addOption(
+      new Option("--order <order>", "the best match first, or the earliest, or the latest").choices(ORDERS),
+    )
+    .option("--limit <n>", "show this many entries at most", wholeNumber)
+    .option("--id <id>", "print this entry whole or, with words, search inside it")
     .option("--around <n>", "with --id: add this many entries on each side, up to 3", wholeNumber)
     .option("--page <n>", "which page of a long entry or outline", wholeNumber)
-    .addOption(transcriptOption("search a transcript file, and store nothing"))
     .addOption(
-      new Option("--project", "search all of this project's stored sessions").conflicts([
-        "transcript",
-        "agent",
-      ]),
+      transcriptOption(
+        "search this transcript, or a folder of them, and store nothing; may be repeated",
+      ).argParser((path, earlier: string[] = []) => [...earlier, path]),
     )
     .option("--json", "print JSON")
-    .action(async (words: string[], options: Options) => {
-      const { id, page, around } = options;
-      if (id !== undefined && words.length > 0) throw new Error("Give either words to search for, or --id.");
-      if (around !== undefined && id === undefined) throw new Error("--around needs --id.");
-      const request = { query: words.join(" "), id, page, around };
-      const { entries, gaps } = await entriesFor(options);
-      const { text, failed, ...answer } = recallFrom(entries, request, Date.now(), { notes: gaps });
-      if (failed) {
-        console.error(printable(text));
-        process.exitCode = 1;
-      } else if (options.json) printJson(answer);
-      else console.log(text);
-    });
+    .addOption(new Option("--for-agent").hideHelp())
+    .action(run);
 }
 
-async function entriesFor(options: Options): Promise<{ entries: SearchedEntry[]; gaps: string[] }> {
-  if (!options.project) return readJournal(await openChosenContext(options), { store: !options.transcript });
-  const system = nodeSystem();
-  const project = options.session
-    ? (await openChosenContext(options)).session.project
-    : await findProject(system, process.cwd());
-  const { entries, problems } = await projectEntries(system, HOSTS, project, options.host);
-  reportMistakes(problems.map(printable));
-  return { entries, gaps: [] };
+async function run(given: string[], { transcript, ...options }: Options): Promise<void> {
+  const { id, page, around, kind, order, limit, project, agent, forAgent } = options;
+  if (around !== undefined && id === undefined) throw new Error("--around needs --id.");
+  if (project && agent && !forAgent)
+    throw new Error("--project searches main agents only, so it takes no --agent.");
+  // A shell gives `--transcript *.jsonl` one file, and the others follow as words.
+  const files = given.filter((word) => transcript && word.endsWith(".jsonl") && existsSync(word));
+  const query = given.filter((word) => !files.includes(word)).join(" ");
+  const request = { query, id, page, around, kind, order, limit };
+  const { entries, ...found } = await entriesFor(
+    { ...options, transcripts: [...(transcript ?? []), ...files] },
+    request,
+  );
+
+  const answer = recallFrom(entries, request, Date.now(), {
+    ...found,
+    room: limit && !forAgent ? Infinity : undefined,
+  });
+  const { text, failed, ...json } = answer;
+  if (failed) {
+    console.error(printable(text));
+    process.exitCode = 1;
+  } else if (options.json) printJson(json);
+  else if (!process.stdout.isTTY) console.log(text);
+  else console.log((await import("../recall/show.ts")).showAnswer(answer, query, terminalCanvas(80)));
 }
 
 function wholeNumber(text: string): number {

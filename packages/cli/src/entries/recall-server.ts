@@ -1,4 +1,4 @@
-import { RECALL_OPENING, RECALL_TOOL } from "@context-guardian/core/internal";
+import { PROJECT_RECALL_TOOL, RECALL_OPENING, RECALL_TOOL } from "@context-guardian/core/internal";
 import {
   answerRecall,
   findCodexCaller,
@@ -19,12 +19,12 @@ import manifest from "../../package.json" with { type: "json" };
 /** Gemini CLI sends the tool with every request, and adds a long parameter of its own. A query also takes options. */
 const BRIEF_TOOL = {
   name: RECALL_TOOL.name,
-  description: "Search earlier contexts",
+  description: "Search earlier contexts; add --project for all sessions",
   inputSchema: { type: "object" as const, properties: { query: RECALL_TOOL.inputSchema.properties.query } },
 };
 
 const host = {
-  codex: { findCaller: findCodexCaller, tool: RECALL_TOOL },
+  codex: { findCaller: findCodexCaller, tool: PROJECT_RECALL_TOOL },
   gemini: { findCaller: findGeminiCaller, tool: BRIEF_TOOL },
 }[process.argv[2] ?? ""];
 const UNKNOWN_CALLER =

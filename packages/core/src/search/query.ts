@@ -4,6 +4,8 @@ export interface Query {
   terms: string[];
   /** Each word as it was given. */
   words: RegExp[];
+  /** The words in quotes, as they were given. */
+  exact: string[];
   /** Words in quotes. A match must hold each of them exactly, apart from letter case and white space. */
   phrases: RegExp[];
   /** Words that stand together in the query, as in `resume.go:406`. A match is better for each that it holds. */
@@ -28,6 +30,7 @@ export function parseQuery(text: string): Query {
   return {
     terms: [...new Set((telling.length > 0 ? telling : words).flatMap(queryTermsOf))],
     words: telling.map(patternOf),
+    exact: phrases,
     phrases: phrases.map(patternOf),
     pairs: telling.slice(1).map((word, index) => new RegExp(`${telling[index]}\\W{1,4}${word}`, "i")),
   };

@@ -46,9 +46,9 @@ export function rank(entries: SearchedEntry[], query: Query): Match[] {
   const held = entries.map((_, index) => terms.filter(({ ofEntry }) => ofEntry[index]).length);
   const followsMatch = (index: number, within: number): boolean => {
     const before = previous[index] ?? -1;
-    // A prompt answers what came just before it, or starts a new subject.
-    const looksFurther = within > 1 && entries[index]?.kind !== "prompt";
-    return !!held[before] || (looksFurther && followsMatch(before, within - 1));
+    // A prompt answers what was said just before it, or starts a new subject.
+    if (entries[index]?.kind === "prompt") return !!held[before] && entries[before]?.author !== "tool";
+    return !!held[before] || (within > 1 && followsMatch(before, within - 1));
   };
 
   const matches = passages.flatMap((passage, id): Match | [] => {

@@ -5,8 +5,6 @@ import { readEntry, refusal } from "./read-entry.ts";
 import type { RecallRequest } from "./request.ts";
 import { search } from "./search.ts";
 
-export type { RecallAnswer, SearchedEntry };
-
 const MOST_QUERY_CHARACTERS = 1000;
 
 export interface RecallOptions extends Partial<Pick<Asking, "scope" | "room">> {
@@ -53,7 +51,7 @@ function withReplacedHandoffs(entries: SearchedEntry[]): SearchedEntry[] {
     entries.filter(({ kind }) => kind === "handoff").map((each) => [taskOf(each), each.id]),
   );
   return entries.map((entry) => {
-    const replacedBy = entry.kind === "handoff" ? latest.get(taskOf(entry)) : undefined;
+    const replacedBy = entry.kind === "handoff" && !entry.replacedBy ? latest.get(taskOf(entry)) : undefined;
     return replacedBy && replacedBy !== entry.id ? { ...entry, replacedBy } : entry;
   });
 }

@@ -53,6 +53,18 @@ export const RECALL_TOOL = {
   },
 };
 
+/** For a host, whose sessions are part of a project. */
+export const PROJECT_RECALL_TOOL: typeof RECALL_TOOL & { inputSchema: { properties: { project: object } } } =
+  {
+    ...RECALL_TOOL,
+    description:
+      "Search what was said and run earlier in this task or, with project, in any session. Or read an entry by id.",
+    inputSchema: {
+      ...RECALL_TOOL.inputSchema,
+      properties: { ...RECALL_TOOL.inputSchema.properties, project: { type: "boolean" } },
+    },
+  };
+
 /** Built when it is needed, since every hook loads this file. */
 function inputSchema() {
   const lenient = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);

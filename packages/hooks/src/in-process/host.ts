@@ -28,7 +28,7 @@ const OVERHEAD = 5000;
 
 /** A host that runs us as a plugin, and lets us edit each request. It need only say how its history is read. */
 export function inProcessHost(
-  host: Pick<Host, "name" | "variables" | "activitiesSince" | "transcript" | "openDialog"> & {
+  host: Pick<Host, "name" | "variables" | "activitiesSince" | "transcript" | "past" | "openDialog"> & {
     launcher: string;
     windowSetting?: string;
   },
@@ -37,6 +37,7 @@ export function inProcessHost(
     name: host.name,
     variables: host.variables,
     transcript: host.transcript,
+    past: host.past,
     openDialog: host.openDialog,
     abilities: {
       room: Infinity,

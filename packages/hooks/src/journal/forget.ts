@@ -19,6 +19,7 @@ import {
   storedJournals,
 } from "../state/forget.ts";
 import { storedHead } from "../state/open-context.ts";
+import { cachedLinesWith, forgetInSearchCache } from "../state/search-cache.ts";
 import type { Session } from "../state/session.ts";
 import { journalOf, readJournal } from "./journal.ts";
 import { listOwnWords } from "./pin.ts";
@@ -71,7 +72,11 @@ export async function forgetEntry(
     return forgetEntry(system, id, async () => []);
 
   const related = await withRelated(all, holders);
-  const lines = await forEach(related, problems, ({ journal }) => journal.ownLines());
+  // `recall --project` also shows sessions that only their host stores.
+  const lines =
+    holders.length || !ENTRY_ID.test(id)
+      ? await forEach(related, problems, ({ journal }) => journal.ownLines())
+      : await cachedLinesWith(system, id);
   const withdrawal = withdrawalOf(id, lines, (await readForgotten(system)).withdrawn.includes(id));
   if (!withdrawal) {
     const none = `There is no entry ${JSON.stringify(oneLine(given, 40))}. \`context-guardian checkpoint\` shows the ids.`;
@@ -132,7 +137,9 @@ async function removeEverywhere(
     );
     return lines.length ? [`session ${shortId(session)}: ${listed([...new Set(lines)])}`] : [];
   });
-  return [...entries, ...new Set([...files, ...elsewhere])];
+  // A search that is running may have copied a journal until now.
+  const cached = (await forgetInSearchCache(system, removal).catch(noteProblem)) ?? [];
+  return [...entries, ...new Set([...files, ...elsewhere]), ...(cached.length ? ["the search index"] : [])];
 }
 
 async function handoffsOutside(system: System, session: Session): Promise<string[]> {

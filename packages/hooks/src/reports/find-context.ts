@@ -24,7 +24,7 @@ export async function findContext(
   cwd: string,
   choice: SessionChoice,
 ): Promise<AgentContext> {
-  if (choice.transcript) return transcriptContext(system, hosts, cwd, resolve(cwd, choice.transcript));
+  if (choice.transcript) return (await transcriptOpener(system, hosts, cwd))(choice.transcript);
   const session = await findSession(system, hosts, cwd, choice);
   if (session) return loadSessionContext(system, hosts, session, choice.agent);
   throw new Error(
@@ -73,29 +73,33 @@ function idsOf(sessions: Session[]): string {
   return sessions.map(({ id }) => oneLine(id, 80)).join(", ");
 }
 
-/** The session that wrote a transcript or, if we never saw it, a context that stores nothing. */
-async function transcriptContext(
+/** Opens the session that wrote a transcript or, if we never saw it, a context that stores nothing. */
+export async function transcriptOpener(
   system: System,
   hosts: Host[],
   cwd: string,
-  transcript: string,
-): Promise<AgentContext> {
-  const real = (await system.realPath(transcript)) ?? transcript;
-  const file = await system.stat(real);
-  if (file?.kind !== "file")
-    throw new Error(`${transcript}: ${file ? "not a regular file" : "no such file"}`);
-  // A known session is read through its journal, which leaves out what has been forgotten.
-  for (const session of await sessionsOf(system)) {
-    if ((await system.realPath(session.transcript).catch(() => undefined)) === real)
-      return loadSessionContext(system, hosts, session);
-  }
+): Promise<(transcript: string) => Promise<AgentContext>> {
+  // A known session is read through its journal, which has its pins and handoffs.
+  const known = new Map<string | undefined, Session>();
+  for (const session of (await sessionsOf(system)).reverse())
+    known.set(await system.realPath(session.transcript).catch(() => undefined), session);
 
-  const host = hostOfTranscript(hosts, transcript);
-  if (!host)
-    throw new Error(
-      `${transcript}: no row in it is from ${hosts.flatMap((each) => (each.transcript ? each.name : [])).join(" or ")}`,
-    );
-  return unstoredContext(system, host, cwd, transcript);
+  return async (given) => {
+    const transcript = resolve(cwd, given);
+    const real = (await system.realPath(transcript)) ?? transcript;
+    const file = await system.stat(real);
+    if (file?.kind !== "file")
+      throw new Error(`${transcript}: ${file ? "not a regular file" : "no such file"}`);
+    const session = known.get(real);
+    if (session) return loadSessionContext(system, hosts, session);
+
+    const host = hostOfTranscript(hosts, transcript);
+    if (!host)
+      throw new Error(
+        `${transcript}: no row in it is from ${hosts.flatMap((each) => (each.transcript ? each.name : [])).join(" or ")}`,
+      );
+    return unstoredContext(system, host, cwd, transcript);
+  };
 }
 
 /** The host that wrote a transcript, told by its first rows. */

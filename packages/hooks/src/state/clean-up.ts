@@ -24,6 +24,7 @@ import {
 import { sessionsOf } from "./list.ts";
 import { isLive, readListedSession } from "./liveness.ts";
 import { errorLogs } from "./node-system.ts";
+import { removeFromSearchCache, removeUnusedSearchFolders } from "./search-cache.ts";
 import { sessionFile } from "./session.ts";
 import { type IndexEntry, indexEntryOf, readIndex, writeIndex } from "./session-index.ts";
 
@@ -73,6 +74,7 @@ async function removeIfExpired(system: System, name: string): Promise<number | u
   if (until > Date.now()) return until;
   const session = await readListedSession(system, name);
   if (session) await removeProjectHandoffs(system, session).catch(system.log);
+  await removeFromSearchCache(system, name);
   rmSync(sessionDir(system, name), { recursive: true, force: true });
   return undefined;
 }
@@ -117,6 +119,7 @@ async function hasWork(system: System, name: string, files: string[]): Promise<b
 }
 
 async function removeOldFiles(system: System): Promise<void> {
+  await removeUnusedSearchFolders(system, Date.now() - KEEP.any);
   for (const folder of ["limits", "claims", "cache", "reports"] as const) {
     for (const name of await system.list(statePath(system, folder))) {
       const path = statePath(system, folder, name);

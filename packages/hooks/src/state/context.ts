@@ -56,6 +56,25 @@ export interface Host {
   fieldsAfterClear?(earlier: Session): object;
   /** For a host that keeps each conversation in a file of JSON lines, which `--transcript` can then read. */
   transcript?: TranscriptFiles;
+  past?: PastSessions;
+}
+
+/** How to find the sessions that a host has stored itself, such as those from before we were installed. */
+export interface PastSessions {
+  /** The files that hold them, for all projects. */
+  files(system: System): string[];
+  /** The main agents' sessions in one of those. The answer is kept until the file changes. */
+  sessionsIn(file: string, system: System): Promise<PastSession[]>;
+}
+
+export interface PastSession {
+  id: string;
+  /** Where the host was started. */
+  cwd: string;
+  /** As a session's `transcript`, for `activitiesSince`. */
+  transcript: string;
+  /** When it last changed. Default: when its file did. */
+  activeAt?: number;
 }
 
 export interface Abilities {

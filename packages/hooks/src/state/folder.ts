@@ -94,6 +94,13 @@ export function sessionPath(place: Place, session: string, name: string): string
   return join(sessionDir(place, session), name);
 }
 
+/** Where the head of a session's journal may be. It is written with every change of the journal. */
+export function headPaths(place: Place, session: string): string[] {
+  return (["usual", "spare"] as const).map((which) =>
+    sessionPath(inFolder(place, which), session, "main/checkpoint.json"),
+  );
+}
+
 export async function agentDir(system: System, session: string, agent?: string): Promise<string> {
   return statePath(await systemOf(system, session), "sessions", contextKey(session, agent));
 }

@@ -38,10 +38,14 @@ const DISPOSABLE = /\.(?:tmp|corrupt)$|^restored-.*\.md$|^statusline\.json$/;
 const HANDOFF_FILE = /^handoff-\d+\.md$/;
 
 /** It outlives the sessions, since the host's transcripts do, and we may read those again. */
+export function forgottenPath(system: System): string {
+  return statePath(inFolder(system, "usual"), "forgotten.json");
+}
+
 function forgottenFile(system: System) {
   const schema = () =>
     z.object({ version: z.literal(1), withdrawn: z.array(z.string()), erased: z.array(fingerprintSchema()) });
-  const path = statePath(inFolder(system, "usual"), "forgotten.json");
+  const path = forgottenPath(system);
   return { path, ...jsonFile(system, path, schema) };
 }
 

@@ -12,6 +12,7 @@ const STYLES = {
   cyan: "36",
   orange: "38;5;208",
   alarm: "5;31",
+  match: "1;33",
 };
 
 export type Style = keyof typeof STYLES;

@@ -20,7 +20,7 @@ priority = 0
 export function allowRecall(): Step[] {
   // The user may have changed the rule.
   if (fs.existsSync(policyPath())) return [];
-  const says = `let the agent search its own session with the recall tool, without asking you, by a rule in ${policyPath()}`;
+  const says = `let the agent search this repository's sessions with the recall tool, without asking you, by a rule in ${policyPath()}`;
   return [{ says, run: async () => writeText(policyPath(), POLICY) }];
 }
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { expandHome, nodeSystem } from "@context-guardian/hooks/internal";
+import { nodeSystem, piHome } from "@context-guardian/hooks/internal";
 import { attempt, fail, ok } from "../finding.ts";
 import { type HostProgram, supportedVersion } from "../host-version.ts";
 import type { Finding, Installer } from "../installer.ts";
@@ -7,8 +7,7 @@ import { diagnoseLoader, removeLoader, writeLoader } from "../loader.ts";
 import { runProgram } from "../shell.ts";
 
 function inAgentDir(path: string): string {
-  const { env, home } = nodeSystem();
-  return resolve(expandHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent", home), path);
+  return resolve(piHome(nodeSystem()), path);
 }
 
 const pluginDir = () => inAgentDir("context-guardian/plugin");

@@ -3,6 +3,7 @@ import { readingFrom } from "../../transcript/files.ts";
 import { ABILITIES, NAME, VARIABLES } from "./abilities.ts";
 import { openDialog } from "./dialog.ts";
 import { measure, transcriptOf } from "./measure.ts";
+import { past } from "./past.ts";
 import { unwrittenRewind } from "./rewind.ts";
 import { claudeFormat, isClaudeRow } from "./rows/index.ts";
 import { fieldsAfterClear } from "./session-fields.ts";
@@ -14,6 +15,7 @@ export const claudeCode: Host = {
   abilities: ABILITIES,
   variables: VARIABLES,
   measure,
+  past,
   openDialog,
   fieldsAfterClear,
   ...files,

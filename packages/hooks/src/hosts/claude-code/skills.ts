@@ -1,8 +1,10 @@
-import { head, parseRecallRequest, printable, TAG, workflowKind } from "@context-guardian/core/internal";
+import { head, parseRecallRequest, TAG, workflowKind } from "@context-guardian/core/internal";
 import { runForgetCommand } from "../../journal/forget.ts";
 import { listPins, pin } from "../../journal/pin.ts";
+import { recallArguments } from "../../journal/recall.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
-import { join, resolve } from "../../runtime/path.ts";
+import { runOwnCommand } from "../../runtime/node/own-command.ts";
+import { resolve } from "../../runtime/path.ts";
 import { reallyInside } from "../../runtime/project.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { waitForCall } from "./measure.ts";
@@ -34,20 +36,14 @@ export async function runSkill(
   const allowed = await allowedArguments(context, skill, args);
   if (!allowed)
     return `${TAG} Nothing was loaded: the argument is no session id, nor a workflow file or folder in this project. Use "list" to see what there is.`;
-  const cli = join(import.meta.dirname, "context-guardian.cjs");
   const argv = [
-    cli,
     COMMANDS[skill] as string,
     `${skill === "resume" ? "--into" : "--session"}=${session.id}`,
     ...(agent ? [`--agent=${agent}`] : []),
     ...(skill === "resume" ? [`--room=${context.host.abilities.room}`] : []),
     ...allowed,
   ];
-  const { resultOfProgram } = await import("../../runtime/node/programs.ts");
-  const options = { cwd: session.cwd, env: { ...system.env, NO_COLOR: "1" }, timeout: 20_000 };
-  const { stdout, stderr } = await resultOfProgram(process.execPath, argv, options);
-  const output = stdout || stderr;
-  return head(output.startsWith(TAG) ? output : `${TAG} ${output}`, context.host.abilities.room);
+  return head(await runOwnCommand(system, session.cwd, argv), context.host.abilities.room);
 }
 
 /** The command line cannot tell who called a skill, so this runs here. */
@@ -64,7 +60,7 @@ async function allowedArguments(
   args: string,
 ): Promise<string[] | undefined> {
   const unquote = (word: string) => word.replace(/^(["'])(.*)\1$/, "$2");
-  if (skill === "recall") return recallArguments(args);
+  if (skill === "recall") return recallArguments(parseRecallRequest(args));
   if (skill === "budget") {
     const options = [...args.matchAll(/(--(?:agents|agent-type|skill|files))[= ]+("[^"]*"|'[^']*'|\S+)/g)];
     return options.map(([, name, value = ""]) => `${name}=${unquote(value)}`);
@@ -77,15 +73,4 @@ async function allowedArguments(
   const real = await system.realPath(path);
   const isWorkflow = real && (workflowKind(real) || (await system.list(real)).length > 0);
   return isWorkflow && (await reallyInside(system, session.project, path)) ? ["--", path] : undefined;
-}
-
-/** No option that names a session, a project or a file gets through: all but `--id` and its own are words. */
-function recallArguments(args: string): string[] {
-  const { query = "", ...options } = parseRecallRequest(args);
-  if (!options.id) options.around = undefined;
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  return [
-    ...given.map(([name, value]) => `--${name}=${value}`),
-    ...(query.trim() ? ["--", printable(query)] : []),
-  ];
 }

@@ -1,6 +1,7 @@
 import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { measure, transcriptOf } from "./measure.ts";
+import { past } from "./past.ts";
 import { codexFormat, isCodexRow } from "./rows/index.ts";
 
 export const codex: Host = {
@@ -17,5 +18,6 @@ export const codex: Host = {
     launcher: "codex",
   },
   measure,
+  past,
   ...readingFrom({ recognises: isCodexRow, format: () => codexFormat, pathOf: transcriptOf }),
 };

@@ -1,6 +1,7 @@
 import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
 import { measure } from "./measure.ts";
+import { past } from "./past.ts";
 import { geminiFormat, isGeminiRow } from "./rows/index.ts";
 
 export const gemini: Host = {
@@ -19,6 +20,7 @@ export const gemini: Host = {
     launcher: "gemini -i",
   },
   measure,
+  past,
   ...readingFrom({
     recognises: isGeminiRow,
     format: () => geminiFormat,

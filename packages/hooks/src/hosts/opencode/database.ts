@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { oneLine } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { startProgram } from "../../runtime/node/programs.ts";
+import type { PastSessions } from "../../state/context.ts";
 import type { Message } from "./api.ts";
 import type { History } from "./history.ts";
 
@@ -40,6 +41,27 @@ export async function historyInDatabase(id: string, env: NodeJS.ProcessEnv): Pro
   }
   return session && { session, messages: [...messages.values()] };
 }
+
+/** No session has a file, so its id stands for its transcript. */
+export const past: PastSessions = {
+  files({ env, home }) {
+    const database = join(env.XDG_DATA_HOME || join(home, ".local/share"), "opencode/opencode.db");
+    // A write goes to the log first. Reading touches the log too, but leaves it empty.
+    return [statSync(`${database}-wal`, { throwIfNoEntry: false })?.size ? `${database}-wal` : database];
+  },
+  async sessionsIn(_, { env }) {
+    const rows = await query("select id, directory, time_updated from session where parent_id is null", env);
+    return z
+      .array(z.object({ id: z.string(), directory: z.string(), time_updated: z.number() }))
+      .parse(JSON.parse(rows ?? "[]"))
+      .map(({ id, directory, time_updated }) => ({
+        id,
+        cwd: directory,
+        transcript: id,
+        activeAt: time_updated,
+      }));
+  },
+};
 
 /** The output goes to a file, since opencode exits before a pipe has taken all of it. */
 async function query(sql: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {

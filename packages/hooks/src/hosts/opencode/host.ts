@@ -1,6 +1,6 @@
 import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
 import type { Client, Message } from "./api.ts";
-import { historyInDatabase } from "./database.ts";
+import { historyInDatabase, past } from "./database.ts";
 import { openDialog } from "./dialogs.ts";
 import { type History, type HistorySource, readHistory } from "./history.ts";
 
@@ -14,6 +14,7 @@ export function opencodeHost(client?: Client): InProcessHost {
     // Our plugin sets the first.
     variables: { session: "OPENCODE_SESSION_ID", agentShell: ["OPENCODE"] },
     launcher: "opencode --prompt",
+    past,
     windowSetting: `the model's "limit" in opencode.json`,
     openDialog,
     activitiesSince({ system, session, agent }, cursor, visit) {
@@ -21,7 +22,7 @@ export function opencodeHost(client?: Client): InProcessHost {
       const isUpToDate = cursor && session.ended;
       const source: HistorySource = async (id, since) =>
         client ? historyFrom(client, id, since) : isUpToDate ? undefined : historyInDatabase(id, system.env);
-      return readHistory(source, agent ?? session.id, cursor, visit);
+      return readHistory(source, agent ?? (session.id || session.transcript), cursor, visit);
     },
   });
 }

@@ -1,4 +1,4 @@
-import { marked, printable, RECALL_TOOL, TAG } from "@context-guardian/core/internal";
+import { marked, PROJECT_RECALL_TOOL, printable, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
 import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
@@ -209,10 +209,15 @@ async function server(instance: Instance): Promise<object> {
     ),
 
     tool: {
-      [RECALL_TOOL.name]: {
-        description: RECALL_TOOL.description,
+      [PROJECT_RECALL_TOOL.name]: {
+        description: PROJECT_RECALL_TOOL.description,
         // With JSON Schema in place of zod, opencode would make every argument required.
-        args: { query: z.optional(z.string()), id: z.optional(z.string()), page: z.optional(z.number()) },
+        args: {
+          query: z.optional(z.string()),
+          id: z.optional(z.string()),
+          page: z.optional(z.number()),
+          project: z.optional(z.boolean()),
+        },
         execute: async (input: unknown, { sessionID }: OfSession) =>
           (await (await sessions.guardOf(sessionID).catch(report))?.recall(input)) ?? RECALL_FAILED,
       },

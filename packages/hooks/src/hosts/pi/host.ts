@@ -1,5 +1,6 @@
 import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
 import type { PiContext } from "./api.ts";
+import { past } from "./past.ts";
 import { activitiesOfRow, isPiRow, readSession } from "./rows.ts";
 
 /** @param live The session that this process runs, if it runs one. */
@@ -8,6 +9,7 @@ export function piHost(live?: PiContext["sessionManager"]): InProcessHost {
     name: "pi",
     variables: { session: "PI_SESSION_ID", agentShell: ["PI_CODING_AGENT"] },
     launcher: "pi",
+    past,
     activitiesSince: async (context, cursor, visit) =>
       readSession(context, cursor, visit, live?.getSessionId() === context.session.id ? live : undefined),
     transcript: {

@@ -1,4 +1,4 @@
-import { expectsHandoff, printable, RECALL_TOOL } from "@context-guardian/core/internal";
+import { expectsHandoff, PROJECT_RECALL_TOOL, printable } from "@context-guardian/core/internal";
 import { COMMANDS } from "../../in-process/commands.ts";
 import { fillLine } from "../../in-process/fill.ts";
 import { createGuard, failureReporter, type Guard, RECALL_FAILED } from "../../in-process/guard.ts";
@@ -105,10 +105,10 @@ export default function contextGuardian(pi: Pi): void {
   });
 
   pi.registerTool({
-    name: RECALL_TOOL.name,
+    name: PROJECT_RECALL_TOOL.name,
     label: "Recall",
-    description: RECALL_TOOL.description,
-    parameters: RECALL_TOOL.inputSchema,
+    description: PROJECT_RECALL_TOOL.description,
+    parameters: PROJECT_RECALL_TOOL.inputSchema,
     execute: async (_, input) => ({
       content: [{ type: "text", text: (await guard?.recall(input)) ?? RECALL_FAILED }],
       details: {},

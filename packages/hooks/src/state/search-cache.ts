@@ -1,0 +1,117 @@
+// The files of the project search: for each repository a folder, with an index and each session's entries.
+// The index holds only short hashes of words. So text is removed here, without opening it and without its lock.
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { digestOf, type JournalEntry, type JournalLine, type Removal } from "@context-guardian/core/internal";
+import { join } from "../runtime/path.ts";
+import type { System } from "../runtime/system.ts";
+import { inFolder, statePath } from "./folder.ts";
+import { uniqueToken } from "./lock.ts";
+
+const PREFIX = "search-";
+
+export interface SearchFolder {
+  index: string;
+  /** Holds the id of a process that is filling the index in the background. */
+  builder: string;
+  /** @param name As `safeName` gives it. */
+  entriesOf(name: string): string;
+}
+
+function cachePath(system: System, name = ""): string {
+  return statePath(inFolder(system, "usual"), "cache", name);
+}
+
+/** Where it is kept which sessions the hosts' own files hold. */
+export function pastSessionsPath(system: System): string {
+  return cachePath(system, "past-sessions.json");
+}
+
+export function makeSearchFolder(system: System, repository: string): SearchFolder {
+  const folder = cachePath(system, PREFIX + digestOf(repository));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return {
+    index: join(folder, "index.sqlite"),
+    builder: join(folder, "builder"),
+    entriesOf: (name) => join(folder, `${name}.gz`),
+  };
+}
+
+// Hooks load this file for the clean-up, and seldom need zlib.
+const zlib = () => import("node:zlib");
+
+/** It makes no folder, so a search that is still running cannot bring back one that was deleted. */
+export async function writeEntries(system: System, path: string, entries: JournalLine[]): Promise<void> {
+  const draft = `${path}.${uniqueToken(system)}.tmp`;
+  writeFileSync(draft, (await zlib()).gzipSync(JSON.stringify(entries), { level: 1 }), { mode: 0o600 });
+  renameSync(draft, path);
+}
+
+export async function readEntries(path: string): Promise<JournalEntry[]> {
+  return JSON.parse(await readText(path));
+}
+
+/** A file that is damaged, as gzip's checksum shows, is removed. The next search writes it again. */
+async function readText(path: string): Promise<string> {
+  const { gunzipSync } = await zlib();
+  try {
+    return gunzipSync(readFileSync(path)).toString();
+  } catch {
+    rmSync(path, { force: true });
+    return "[]";
+  }
+}
+
+async function searchFolders(system: System): Promise<string[]> {
+  const names = await system.list(cachePath(system));
+  return names.filter((name) => name.startsWith(PREFIX)).map((name) => cachePath(system, name));
+}
+
+/** The files whose text passes a test, drafts that a crash has left among them. */
+async function* filesHolding(
+  system: System,
+  test: (stored: string) => boolean,
+): AsyncGenerator<{ path: string; lines: JournalLine[] }> {
+  for (const folder of await searchFolders(system)) {
+    for (const name of (await system.list(folder)).filter((each) => each.includes(".gz"))) {
+      const text = await readText(join(folder, name));
+      if (test(text)) yield { path: join(folder, name), lines: JSON.parse(text) };
+    }
+  }
+}
+
+/** The entries of the sessions that have this one. For a session that only its host stores, we have no others. */
+export async function cachedLinesWith(system: System, id: string): Promise<JournalLine[]> {
+  let all: JournalLine[] = [];
+  for await (const { lines } of filesHolding(system, (stored) => stored.includes(`"${id}"`)))
+    all = all.concat(lines);
+  return all;
+}
+
+/** Returns the files that it changed. The next search notices that, and indexes their sessions again. */
+export async function forgetInSearchCache(system: System, removal: Removal): Promise<string[]> {
+  const changed: string[] = [];
+  for await (const { path, lines } of filesHolding(system, removal.mayBeIn)) {
+    const kept = await Promise.all(lines.map(removal.fromLine));
+    if (JSON.stringify(kept) === JSON.stringify(lines)) continue;
+    await writeEntries(
+      system,
+      path,
+      kept.filter(({ kind }) => kind !== "forgotten"),
+    );
+    changed.push(path);
+  }
+  return changed;
+}
+
+export async function removeFromSearchCache(system: System, name: string): Promise<void> {
+  for (const folder of await searchFolders(system)) await system.remove(join(folder, `${name}.gz`));
+}
+
+/** Removes the folders of repositories that have not been searched since `time`. */
+export async function removeUnusedSearchFolders(system: System, time: number): Promise<void> {
+  for (const folder of await searchFolders(system)) {
+    // Each search takes a lock there, which changes the folder's time.
+    if (((await system.stat(folder))?.modifiedAt ?? time) < time)
+      rmSync(folder, { recursive: true, force: true });
+  }
+}
