@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { install } from "./other-hosts/journey.ts";
 import { play, playUntilUp } from "./rig/agent.ts";
-import { claude, connectModel } from "./rig/claude.ts";
+import { CLAUDE_DIR, claude, connectModel } from "./rig/claude.ts";
 import { connectCodex } from "./rig/codex.ts";
 import { loggedErrors, sandbox } from "./rig/fixture.ts";
 import { connectGemini } from "./rig/gemini.ts";
@@ -17,7 +17,10 @@ const withProject = { query: QUERY, project: true };
 const HOSTS = [
   {
     name: "claude-code",
-    connect: connectModel,
+    connect(box, script) {
+      box.env.PATH = `${CLAUDE_DIR}${delimiter}${box.env.PATH}`;
+      return connectModel(box, script);
+    },
     run: (box, prompt, options) => claude(box, prompt, { ...options, plugin: null }),
     call: { name: "Skill", input: { skill: "context-guardian:recall", args: `${QUERY} --project` } },
   },

@@ -30,6 +30,8 @@ export interface Scope extends Omit<SessionChoice, "transcript"> {
 
 /** How long an agent waits for the index, and after how long a person is shown its progress. In milliseconds. */
 const PATIENCE = { agent: 2000, person: 500 };
+/** So many sessions are indexed for an agent however long that takes. */
+const ALWAYS_INDEXED = 3;
 
 /** The entries that `recall` is to answer from. */
 export async function entriesFor(
@@ -72,7 +74,7 @@ async function ofProject({ session, host, forAgent }: Scope, request: RecallRequ
   const progress = progressLine();
   const goesOn = (done: number, total: number) => {
     const waited = performance.now() - start;
-    if (forAgent) return done === 0 || waited < PATIENCE.agent;
+    if (forAgent) return done < ALWAYS_INDEXED || waited < PATIENCE.agent;
     if (waited > PATIENCE.person) progress.show(done, total);
     return true;
   };

@@ -51,7 +51,6 @@ export async function projectEntries(
   const { project, repository = await findRepository(system, project) } = search;
   const problems: string[] = [];
   const sources = await sourcesOf(system, hosts, { project, repository }, problems);
-  if (!sources.length) return { entries: [], notes: [], problems };
   try {
     return await fromIndex(system, makeSearchFolder(system, repository), sources, search, problems);
   } catch (error) {

@@ -38,10 +38,8 @@ export async function updateIndex(
 
   let sessions = await writeBatch();
   const gone = [...sessions.keys()].filter((name) => !stamps.has(name));
-  for (const name of gone) {
-    await system.remove(folder.entriesOf(name));
-    await withIndex(system, folder.index, (index) => index.remove(name));
-  }
+  for (const name of gone) await withIndex(system, folder.index, (index) => index.remove(name));
+  for (const name of folder.names()) if (!stamps.has(name)) await system.remove(folder.entriesOf(name));
 
   const stale = sources.filter(({ name }) => sessions.get(name)?.stamp !== stamps.get(name));
   let done = 0;

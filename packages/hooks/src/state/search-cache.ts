@@ -1,6 +1,6 @@
 // The files of the project search: for each repository a folder, with an index and each session's entries.
 // The index holds only short hashes of words. So text is removed here, without opening it and without its lock.
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { digestOf, type JournalEntry, type JournalLine, type Removal } from "@context-guardian/core/internal";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
@@ -15,6 +15,8 @@ export interface SearchFolder {
   builder: string;
   /** @param name As `safeName` gives it. */
   entriesOf(name: string): string;
+  /** Of the sessions that have such a file. */
+  names(): string[];
 }
 
 function cachePath(system: System, name = ""): string {
@@ -33,6 +35,7 @@ export function makeSearchFolder(system: System, repository: string): SearchFold
     index: join(folder, "index.sqlite"),
     builder: join(folder, "builder"),
     entriesOf: (name) => join(folder, `${name}.gz`),
+    names: () => readdirSync(folder).flatMap((file) => /^(.+)\.gz$/.exec(file)?.[1] ?? []),
   };
 }
 
