@@ -96,6 +96,7 @@ function chain(box: Sandbox): Figure[] {
 function compactions(box: Sandbox): Figure[] {
   const session = sessionIn(box);
   const figure = growth(box, "compactions", 45, (i) => {
+    session.hook("UserPromptSubmit", { prompt: "Go on." });
     session.work(`Piece ${i}: mend the cart's total.`, WORK.context);
     session.compact();
   });
