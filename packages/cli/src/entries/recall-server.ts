@@ -1,10 +1,5 @@
-import { PROJECT_RECALL_TOOL, RECALL_OPENING, RECALL_TOOL } from "@context-guardian/core/internal";
-import {
-  answerRecall,
-  findCodexCaller,
-  findGeminiCaller,
-  nodeSystem,
-} from "@context-guardian/hooks/internal";
+import { RECALL_OPENING, RECALL_TOOL } from "@context-guardian/core/internal";
+import { answerRecall, HOSTS, nodeSystem } from "@context-guardian/hooks/internal";
 import {
   type CallToolRequestParams,
   ProtocolError,
@@ -16,23 +11,13 @@ import manifest from "../../package.json" with { type: "json" };
 
 // An MCP server with the one tool, for hosts that get their tools that way. Its argument names the host.
 
-/** Gemini CLI sends the tool with every request, and adds a long parameter of its own. A query also takes options. */
-const BRIEF_TOOL = {
-  name: RECALL_TOOL.name,
-  description: "Search earlier contexts; add --project for all sessions",
-  inputSchema: { type: "object" as const, properties: { query: RECALL_TOOL.inputSchema.properties.query } },
-};
-
-const host = {
-  codex: { findCaller: findCodexCaller, tool: PROJECT_RECALL_TOOL },
-  gemini: { findCaller: findGeminiCaller, tool: BRIEF_TOOL },
-}[process.argv[2] ?? ""];
+const host = HOSTS.find(({ name }) => name === process.argv[2]);
 const UNKNOWN_CALLER =
   "context-guardian has no record of this session, so its hooks are probably not running. The user can find out why with `context-guardian doctor`.";
 
 async function answer(call: CallToolRequestParams): Promise<string> {
   // The host says who is calling. Nothing that the model writes can choose another session.
-  const context = await host?.findCaller(nodeSystem(), call);
+  const context = await host?.mcp?.findCaller(nodeSystem(), host, call);
   if (!context) throw new Error(UNKNOWN_CALLER);
   return answerRecall(context, call.arguments);
 }
@@ -42,10 +27,10 @@ serveStdio(() => {
     { name: manifest.name, version: manifest.version },
     { capabilities: { tools: {} } },
   );
-  // Codex runs a tool that has these hints without asking.
+  // A host may run a tool that has these hints without asking.
   const annotations = { readOnlyHint: true, openWorldHint: false };
   server.setRequestHandler("tools/list", () => ({
-    tools: [{ ...(host?.tool ?? RECALL_TOOL), annotations }],
+    tools: [{ ...(host?.mcp?.tool ?? RECALL_TOOL), annotations }],
   }));
   server.setRequestHandler("tools/call", async ({ params }) => {
     if (params.name !== RECALL_TOOL.name)

@@ -52,6 +52,11 @@ export interface Host {
   ): Promise<string | undefined>;
   /** What the host is asking the user at this moment, such as a permission. Writes nothing. */
   openDialog?(context: AgentContext, openCalls: Call[]): Promise<string | undefined>;
+  /** For a host that gets the recall tool from our MCP server: the tool as it is offered, and who is calling it. */
+  mcp?: {
+    tool: { name: string; description: string; inputSchema: { type: "object" } };
+    findCaller(system: System, host: Host, call: McpCall): Promise<AgentContext | undefined>;
+  };
   /** Those of its own fields of a session that hold for the session that follows a /clear. */
   fieldsAfterClear?(earlier: Session): object;
   /** For a host that keeps each conversation in a file of JSON lines, which `--transcript` can then read. */
@@ -75,6 +80,12 @@ export interface PastSession {
   transcript: string;
   /** When it last changed. Default: when its file did. */
   activeAt?: number;
+}
+
+export interface McpCall {
+  name: string;
+  arguments?: unknown;
+  _meta?: unknown;
 }
 
 export interface Abilities {

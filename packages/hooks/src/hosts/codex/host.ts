@@ -1,5 +1,7 @@
+import { PROJECT_RECALL_TOOL } from "@context-guardian/core/internal";
 import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
+import { findCaller } from "./caller.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { past } from "./past.ts";
 import { codexFormat, isCodexRow } from "./rows/index.ts";
@@ -18,6 +20,7 @@ export const codex: Host = {
     launcher: "codex",
   },
   measure,
+  mcp: { tool: PROJECT_RECALL_TOOL, findCaller },
   past,
   ...readingFrom({ recognises: isCodexRow, format: () => codexFormat, pathOf: transcriptOf }),
 };

@@ -4,19 +4,13 @@ import { argumentsOf, parentOf } from "../../runtime/node/processes.ts";
 import { basename, dirname, join } from "../../runtime/path.ts";
 import { findProject } from "../../runtime/project.ts";
 import type { System } from "../../runtime/system.ts";
-import type { AgentContext } from "../../state/context.ts";
+import type { AgentContext, Host, McpCall } from "../../state/context.ts";
 import { sessionsOf } from "../../state/list.ts";
 import { isLive } from "../../state/liveness.ts";
 import { loadContext, unstoredContext } from "../../state/open-context.ts";
 import type { Session } from "../../state/session.ts";
 import { rowsBackwards } from "../../transcript/lines.ts";
-import { gemini } from "./host.ts";
 import { awaitsSubagent } from "./measure.ts";
-
-interface McpCall {
-  name: string;
-  arguments?: unknown;
-}
 
 const REACH = 16 * 1024 * 1024;
 
@@ -25,10 +19,14 @@ const REACH = 16 * 1024 * 1024;
  * sessions and subagents. But the server starts in the project, as a child of the host, and the call is in the
  * caller's transcript before it is made.
  */
-export async function findGeminiCaller(system: System, call: McpCall): Promise<AgentContext | undefined> {
+export async function findCaller(
+  system: System,
+  host: Host,
+  call: McpCall,
+): Promise<AgentContext | undefined> {
   const project = await findProject(system, process.cwd());
   const open = (await sessionsOf(system, project)).filter(
-    (session) => session.host === gemini.name && (session.pid ? isLive(system, session) : !session.ended),
+    (session) => session.host === host.name && (session.pid ? isLive(system, session) : !session.ended),
   );
   const hostPid = await findHostProcess();
   const sessions = open.filter(({ pid }) => !pid || pid === hostPid);
@@ -47,13 +45,13 @@ export async function findGeminiCaller(system: System, call: McpCall): Promise<A
     // Older versions write a call only once it has ended.
     const [only, rival] = sessions;
     return only?.pid && !rival && !awaitsSubagent(only.transcript)
-      ? loadContext(system, gemini, only)
+      ? loadContext(system, host, only)
       : undefined;
   }
   const { session, transcript } = caller;
-  if (transcript === session.transcript) return loadContext(system, gemini, session);
+  if (transcript === session.transcript) return loadContext(system, host, session);
   // No hook tells of a subagent, so nothing is stored for it.
-  return { ...(await unstoredContext(system, gemini, session.cwd, transcript)), agent: basename(transcript) };
+  return { ...(await unstoredContext(system, host, session.cwd, transcript)), agent: basename(transcript) };
 }
 
 /** Our parent, unless that is a shim for Node, such as Volta's, which has our own arguments. */

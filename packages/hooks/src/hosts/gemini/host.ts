@@ -1,8 +1,17 @@
+import { RECALL_TOOL } from "@context-guardian/core/internal";
 import type { Host } from "../../state/context.ts";
 import { readingFrom } from "../../transcript/files.ts";
+import { findCaller } from "./caller.ts";
 import { measure } from "./measure.ts";
 import { past } from "./past.ts";
 import { geminiFormat, isGeminiRow } from "./rows/index.ts";
+
+/** Gemini CLI sends the tool with every request, and adds a long parameter of its own. A query also takes options. */
+const BRIEF_TOOL = {
+  name: RECALL_TOOL.name,
+  description: "Search earlier contexts; add --project for all sessions",
+  inputSchema: { type: "object" as const, properties: { query: RECALL_TOOL.inputSchema.properties.query } },
+};
 
 export const gemini: Host = {
   name: "gemini",
@@ -20,6 +29,7 @@ export const gemini: Host = {
     launcher: "gemini -i",
   },
   measure,
+  mcp: { tool: BRIEF_TOOL, findCaller },
   past,
   ...readingFrom({
     recognises: isGeminiRow,
