@@ -4,10 +4,12 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+packageExtensionsChecksum: sha256-+gsZt2JPDyRmne5mUZda/m+Bu+bwD+UiKOURvsx0jAk=
+
 importers:
 
   .:
-    devDependencies:
+    dependencies:
       '@arethetypeswrong/cli':
         specifier: ^0.18.2
         version: 0.18.5
