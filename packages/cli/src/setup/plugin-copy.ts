@@ -3,6 +3,10 @@ import { retryWhileBusy, writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import type { Step } from "./installer.ts";
 
+/** A copy of the plugin is also a marketplace, in the layout that Claude Code set and other hosts read. */
+export const MARKETPLACE = "context-guardian";
+export const PLUGIN_ID: string = `context-guardian@${MARKETPLACE}`;
+
 /** The CLI's entry, within any copy of the plugin. */
 export const CLI_BUNDLE = "dist/context-guardian.cjs";
 

@@ -1,6 +1,7 @@
 # Says whether a tool step, a prompt or the end of a turn stays within its allowance. Its input is what the
 # transcript has gained since the allowance was written.
 # It counts bytes where Node counts characters of text, so its figure is never lower.
+# It was tried with mawk, gawk, BusyBox's awk and the original awk.
 #
 # Exit status: 0 within it; 10 within it even with room for a response that the transcript still lacks;
 # 11 the transcript lacks that response and it matters; 1 in any other case.

@@ -17,7 +17,7 @@ export const FILES = [
   "hinted-statusline-headless",
 ] as const;
 
-/** The folder that the user has chosen, or the usual one. */
+/** The folder that the user has chosen, or the usual one. A host may not let its model write under the host's own. */
 export function stateDir({ env, home }: Place): string {
   const own = expandHome(env.CONTEXT_GUARDIAN_HOME ?? "", home);
   // A relative path would scatter state over every folder that an agent works in.

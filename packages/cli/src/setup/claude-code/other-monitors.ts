@@ -1,8 +1,8 @@
 import { oneLine } from "@context-guardian/core/internal";
 import { fail, ok } from "../finding.ts";
 import type { Finding } from "../installer.ts";
+import { PLUGIN_ID } from "../plugin-copy.ts";
 import type { Layer } from "./layers.ts";
-import { PLUGIN_ID } from "./places.ts";
 import type { ListedPlugin } from "./plugin-commands.ts";
 
 const CHECK = "Other monitors";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { setKey } from "../json-text.ts";
+import { MARKETPLACE, PLUGIN_ID } from "../plugin-copy.ts";
 import { editSettings, jsonOf } from "../settings-file.ts";
-import { MARKETPLACE, PLUGIN_ID } from "./places.ts";
 import { withOurStatusline, withoutOurStatusline } from "./statusline-command.ts";
 
 /** The settings file without us and with us, as of the last install. Null stands for no file. */

@@ -1,8 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-
-export const MARKETPLACE = "context-guardian";
-export const PLUGIN_ID: string = `context-guardian@${MARKETPLACE}`;
+import { MARKETPLACE } from "../plugin-copy.ts";
 
 export const configDir = (): string => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 

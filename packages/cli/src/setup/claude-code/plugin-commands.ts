@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
+import { MARKETPLACE, PLUGIN_ID } from "../plugin-copy.ts";
 import { runProgram } from "../shell.ts";
-import { configDir, MARKETPLACE, PLUGIN_ID, settingsPath } from "./places.ts";
+import { configDir, settingsPath } from "./places.ts";
 
 export interface ListedPlugin {
   id: string;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { codexHome, nodeSystem } from "@context-guardian/hooks/internal";
-import { MARKETPLACE } from "../claude-code/places.ts";
+import { MARKETPLACE } from "../plugin-copy.ts";
 
 const inCodexHome = (path: string) => resolve(codexHome(nodeSystem()), path);
 

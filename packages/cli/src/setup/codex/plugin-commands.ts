@@ -1,8 +1,7 @@
 import { nodeSystem } from "@context-guardian/hooks/internal";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod/mini";
-// Codex reads a marketplace in Claude Code's layout, so the names are the same.
-import { MARKETPLACE, PLUGIN_ID } from "../claude-code/places.ts";
+import { MARKETPLACE, PLUGIN_ID } from "../plugin-copy.ts";
 import { runProgram } from "../shell.ts";
 import { deleteFromConfig } from "./app-server.ts";
 import { configPath } from "./places.ts";
