@@ -130,6 +130,9 @@ importers:
       '@modelcontextprotocol/server':
         specifier: ^2.6.0
         version: 2.6.0
+      '@secretlint/secretlint-rule-preset-recommend':
+        specifier: 13.1.0
+        version: 13.1.0
       '@types/fs-extra':
         specifier: ^11.0.4
         version: 11.0.4

@@ -19,6 +19,10 @@ function tell(line) {
 // npm runs this twice for a git install, and the pnpm that it starts would run it again.
 if (!process.env.CONTEXT_GUARDIAN_BUILDING && !has("packages/cli/dist/context-guardian.cjs")) {
   tell("Building context-guardian from its source. This takes about a minute.");
+  // npx may leave without a word when this script fails.
+  process.on("exit", (status) => {
+    if (status) tell("The build failed. To see why, clone the repository and run: npm run build");
+  });
   if (!has("packages/cli/node_modules")) {
     // The libraries' development dependencies, and the other projects', bring whole hosts with them.
     pnpm(

@@ -39,8 +39,11 @@ test.each([
   mkdirSync(folder);
 
   const env = { ...registryAccess(), npm_config_cache: cache, XDG_DATA_HOME: data };
-  const installed = await start(box, "npx", ["--yes", source(box, folder), "install", "--yes"], { env });
+  const command = `npx --yes "${source(box, folder)}" install --yes`;
+  // util-linux's `script` lends the command a terminal.
+  const installed = await start(box, "script", ["-qec", command, "/dev/null"], { env });
   expect(installed.status, installed.stdout + installed.stderr).toBe(0);
+  expect(installed.stdout.includes("Building context-guardian")).toBe(builds);
   if (builds) {
     // pnpm's store has an index file for each package that it fetched.
     const fetched = readdirSync(data, { recursive: true }).filter((file) => file.endsWith(".json"));
