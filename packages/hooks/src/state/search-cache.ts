@@ -2,6 +2,7 @@
 // The index holds only short hashes of words. So text is removed here, without opening it and without its lock.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { digestOf, type JournalEntry, type JournalLine, type Removal } from "@context-guardian/core/internal";
+import { writingTo } from "../runtime/node/write-failure.ts";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import { inFolder, statePath } from "./folder.ts";
@@ -30,7 +31,7 @@ export function pastSessionsPath(system: System): string {
 
 export function makeSearchFolder(system: System, repository: string): SearchFolder {
   const folder = cachePath(system, PREFIX + digestOf(repository));
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writingTo(folder, () => mkdirSync(folder, { recursive: true, mode: 0o700 }));
   return {
     index: join(folder, "index.sqlite"),
     builder: join(folder, "builder"),
@@ -45,7 +46,8 @@ const zlib = () => import("node:zlib");
 /** It makes no folder, so a search that is still running cannot bring back one that was deleted. */
 export async function writeEntries(system: System, path: string, entries: JournalLine[]): Promise<void> {
   const draft = `${path}.${uniqueToken(system)}.tmp`;
-  writeFileSync(draft, (await zlib()).gzipSync(JSON.stringify(entries), { level: 1 }), { mode: 0o600 });
+  const bytes = (await zlib()).gzipSync(JSON.stringify(entries), { level: 1 });
+  writingTo(path, () => writeFileSync(draft, bytes, { mode: 0o600 }));
   renameSync(draft, path);
 }
 
