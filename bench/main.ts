@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { checkpoint } from "./checkpoint.ts";
 import { readClimbs } from "./climbs.ts";
+import { readSessions } from "./facts.ts";
 import type { Figure } from "./figure.ts";
 import { hook } from "./hook.ts";
 import { inProcess } from "./in-process.ts";
@@ -10,6 +11,7 @@ import { probes } from "./probes.ts";
 import { project } from "./project.ts";
 import { quiet } from "./quiet.ts";
 import { recall } from "./recall.ts";
+import { record } from "./record.ts";
 import { replay } from "./replay.ts";
 import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
@@ -33,7 +35,8 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   replay: () => replay(readClimbs(values.climbs)),
   quiet: () => quiet(readClimbs(values.climbs).filter((_, i) => i % Number(values.every) === 0)),
   tokens,
-  probes: () => probes(values.probes),
+  record: () => record(readSessions(values.probes)),
+  probes: () => probes(readSessions(values.probes)),
   library,
   hook,
   mod,

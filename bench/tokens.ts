@@ -7,7 +7,10 @@ import type { Figure } from "./figure.ts";
 
 const LIMIT = 167_000;
 /** Longer than a record can be, as the prompts and replies of a real session usually are. */
-const TASK = "Move the cart to the new pricing service, and keep the old totals. ".repeat(200);
+const TASK = "Move the cart to the new pricing service, and keep the old totals. ".repeat(800);
+
+/** The record, or each of its parts. */
+const RECORD = /\[context-guardian\] (?:Part|The context was)[\s\S]*?\[context-guardian:restore\]/g;
 
 /** One climb on the real Claude Code, in which the agent obeys the first request, up to its compaction. */
 async function climb(plugin?: null): Promise<Request[]> {
@@ -45,7 +48,7 @@ export async function tokens(): Promise<Figure[]> {
   const parts = {
     "standing text, in every request": (guarded[0]?.size ?? Number.NaN) - (bare?.size ?? Number.NaN),
     "reminders that are obeyed: heads-up, request, saved": sizeOf(/^(headsUp|due|saved)$/),
-    "a full record": sizeOf(/restore/),
+    "a full record": guarded.at(-1)?.latest.match(RECORD)?.join("").length ?? Number.NaN,
   };
   const all = Object.values(parts).reduce((sum, size) => sum + size);
   return Object.entries({ ...parts, "all three": all }).map(([name, characters]) => ({
