@@ -48,6 +48,11 @@ export async function recordSizeFor(context: AgentContext, cause: ResetCause): P
   return recordSize(context.policy, limit, cause);
 }
 
+/** What a compaction would restore now, on a host with no cap. */
+export async function recordAfterCompaction(context: AgentContext, record: WorkRecord): Promise<string> {
+  return (await deliverRecord(context, restoreOpening("compaction"), record, "compaction", Infinity)).text;
+}
+
 /** The record of one agent's work, for another agent that goes on with it. */
 export async function recordFor(reader: AgentContext, author: AgentContext, room?: number): Promise<string> {
   const record = await currentRecord(author);
