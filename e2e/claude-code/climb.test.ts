@@ -1,7 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, handoff, heard, namedFile, notesIn, play, read, save, work, write } from "../rig/agent.ts";
+import {
+  bash,
+  handoff,
+  heard,
+  indented,
+  namedFile,
+  notesIn,
+  play,
+  read,
+  save,
+  work,
+  write,
+} from "../rig/agent.ts";
 import { CLAUDE, claude, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { CLI, PLUGIN, start } from "../rig/process.ts";
@@ -32,10 +44,10 @@ async function twoClimbs(box, limit: number, options) {
   const requests = model.requests.filter(({ kind }) => kind === "main");
   expect(requests.map(heard)).toEqual(["-", ...CLIMB, "restore", ...CLIMB, "restore"]);
   expect(requests[6].latest).toContain("is empty");
-  expect(requests[9].latest).toContain(handoff("CLIMB-ONE"));
-  expect(requests[18].latest).toContain(handoff("CLIMB-TWO"));
+  expect(requests[9].latest).toContain(indented(handoff("CLIMB-ONE")));
+  expect(requests[18].latest).toContain(indented(handoff("CLIMB-TWO")));
   expect(requests[18].latest).toContain(TASK);
-  expect(requests[18].latest).not.toContain(handoff("CLIMB-ONE"));
+  expect(requests[18].latest).not.toContain(indented(handoff("CLIMB-ONE")));
   expect(requests[18].latest).toMatch(/Earlier handoffs:\n.*\n.*CLIMB-ONE/);
   expect(namedFile(requests[4].latest)).not.toBe(namedFile(requests[13].latest));
   expect(loggedErrors(box)).toBe("");
@@ -103,7 +115,7 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     expect(requests.map(heard).slice(0, 5)).toEqual(["-", "due", "again", "saved", "-"]);
     expect(namedFile(requests[1].latest)).toBe(path);
     expect(requests[1].latest).toContain("read it first");
-    expect(requests[5].latest).toContain(handoff("NEW"));
+    expect(requests[5].latest).toContain(indented(handoff("NEW")));
   });
 
   test("handoff.path: a denied write falls back on our own file", async () => {

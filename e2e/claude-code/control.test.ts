@@ -22,7 +22,7 @@ test("the user pins and forgets with skills, the agent cannot pin as the user, a
   const pinned = await turn("/context-guardian:pin Prices are in cents; $(never) in `euros`");
   expect(pinned.requests.at(-1).latest).toContain("Pinned as n");
 
-  const [, id] = /\((p\w{7})\):\n```\nThe door code/.exec((await cli(box, ["checkpoint"])).stdout);
+  const [, id] = /\((p\w{7})\): The door code/.exec((await cli(box, ["checkpoint"])).stdout);
   expect((await turn(`/context-guardian:forget ${id}`)).requests.at(-1).latest).toContain(
     "Forgot the prompt",
   );

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, handoff, heard, namedFile, play, read, save, work, write } from "../rig/agent.ts";
+import { bash, handoff, heard, indented, namedFile, play, read, save, work, write } from "../rig/agent.ts";
 import { claude, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli, until } from "../rig/process.ts";
@@ -50,7 +50,7 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     expect(ofKind(model, "summary")).toHaveLength(3);
     const { text } = model.requests.at(-1);
     const record = text.slice(text.lastIndexOf("[context-guardian] The context was compacted"));
-    expect(record).toContain(`${TASK}\n  The token is [masked]`);
+    expect(record).toContain(`${indented(TASK)}\n  The token is [masked]`);
     expect(record).toContain("No handoff was saved.");
     expect(record).toMatch(
       /\$ ls no-such-folder.*No such file.*Write the discount tests \(pending\).*three\.js\n.*two\.js\n.*one\.js\n.*On main, 3 changed files/s,
@@ -76,7 +76,10 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     const next = await connectModel(box, play([work(20_000), work(168_000)]));
     await claude(box, prompt, options);
     for (const { latest } of [next.requests[0], next.requests.at(-1)]) {
-      expect([latest.includes(TASK), latest.includes("run the tests (KILLED)")]).toEqual([true, true]);
+      expect([latest.includes(indented(TASK)), latest.includes("run the tests (KILLED)")]).toEqual([
+        true,
+        true,
+      ]);
     }
     expect(next.requests.at(-1).latest.match(/user \(p\w{7}\):/g)).toHaveLength(1);
   });
@@ -122,7 +125,7 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     const requests = ofKind(model, "subagent");
     expect(requests.map(heard)).toEqual(["-", "due", "saved", expect.stringMatching(/restore$/)]);
     expect(requests[1].latest).toMatch(/finish with a report that names that file/);
-    expect(requests[3].latest).toMatch(/from the agent that launched you.*Find the total\..*CHILD/s);
+    expect(requests[3].latest).toMatch(/the agent that launched you.*Find the total\..*CHILD/s);
     expect(requests[3].text.includes("never touch")).toBe(false);
     expect(ofKind(model, "main").map(heard)).toEqual(["-", "-"]);
     expect(model.requests.at(-1).latest).toMatch(/It is in cart\.js\./);
@@ -158,11 +161,14 @@ describe.each(SET_UPS)("with %s", (setUp) => {
     expect(answers[3]).toMatch(/4 × agent: .*only a default.*1 file: .*% of the [\d,]+ tokens left.*Go on/s);
     expect(readFileSync(namedFile(answers[4]), "utf8")).toBe(handoff("THE REST"));
     const [{ text: briefing }] = ofKind(model, "subagent");
-    expect([briefing.includes(TASK), briefing.includes(handoff("THE REST"))]).toEqual([true, true]);
+    expect([briefing.includes(indented(TASK)), briefing.includes(indented(handoff("THE REST")))]).toEqual([
+      true,
+      true,
+    ]);
 
     const next = await connectModel(box, play([]));
     await claude(box, "/context-guardian:resume", options);
-    expect(next.requests[0].text.includes(handoff("THE REST"))).toBe(true);
+    expect(next.requests[0].text.includes(indented(handoff("THE REST")))).toBe(true);
     expect(await cli(box, ["budget", "--agents", "2"])).toMatchObject({
       stderr: "",
       stdout: expect.stringContaining("what it has cost in this project"),
@@ -252,6 +258,6 @@ test("a fork keeps its parent's earlier contexts, and nothing that the parent do
   await claude(box, "Go on.", { args: ["--resume", fork] });
 
   const { latest } = model.requests.at(-1);
-  expect(latest).toMatch(/user \(.*never touch.*user \(.*another way.*user \(.*Go on.*Handoff PARENT/s);
+  expect(latest).toMatch(/never touch.*Handoff PARENT.*another way.*Go on/s);
   expect(latest.includes("pears")).toBe(false);
 });

@@ -8,7 +8,7 @@ import {
   result,
   use,
 } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
-import { handoff, namedFile } from "../rig/agent.ts";
+import { handoff, indented, namedFile } from "../rig/agent.ts";
 import { sandbox } from "../rig/fixture.ts";
 import { cli } from "../rig/process.ts";
 
@@ -76,7 +76,7 @@ test("status and checkpoint read any transcript, and store nothing", async () =>
     used: 130_000,
     session: null,
   });
-  expect((await cli(box, ["checkpoint", "--transcript", file])).stdout).toContain("```\nSell pears.\n```");
+  expect((await cli(box, ["checkpoint", "--transcript", file])).stdout).toContain("): Sell pears.\n");
   expect(existsSync(box.state)).toBe(false);
 });
 
@@ -115,7 +115,7 @@ test("resume lists this project's handoffs, takes the latest, and lets any be pi
   expect((await cli(box, ["resume", "--list"])).stdout).toMatch(
     /^pears +handoff.*Sell pears\.\napples +handoff.*Sell apples\.\n$/,
   );
-  expect((await cli(box, ["resume"])).stdout).toContain(handoff("pears"));
+  expect((await cli(box, ["resume"])).stdout).toContain(indented(handoff("pears")));
   expect(await json(box, ["resume", "--session", "app"])).toMatchObject({
     session: "apples",
     nextAction: expect.stringContaining("run the tests (apples)"),

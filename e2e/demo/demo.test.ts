@@ -16,6 +16,8 @@ test("npm start shows the climb, the ignored reminders, the save, the compaction
     "compacts the",
     "never touch",
     "Next action",
+    "let me tag",
+    "git tag cart-v1",
     "recall rejected coupon",
     "context 1",
     "E4021",

@@ -36,5 +36,6 @@ function deed({ tools = [], text }: Reply): string {
 }
 
 function wrap(line: string): string[] {
-  return line.match(new RegExp(`\\S.{0,${WIDTH}}(?=\\s|$)|\\S+`, "g")) ?? [""];
+  const indent = /^ */.exec(line)?.[0];
+  return (line.match(new RegExp(`\\S.{0,${WIDTH}}(?=\\s|$)|\\S+`, "g")) ?? [""]).map((part) => indent + part);
 }

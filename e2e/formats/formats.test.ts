@@ -6,7 +6,7 @@ import { hashOf, openLedger } from "../../packages/cli/src/run/ledger.ts";
 import { idOf } from "../../packages/core/src/journal/line.ts";
 import { lines, prompt, response, use } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { nodeSystem } from "../../packages/hooks/src/state/node-system.ts";
-import { handoff } from "../rig/agent.ts";
+import { handoff, indented } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli } from "../rig/process.ts";
 
@@ -49,7 +49,7 @@ test("a session, its snapshot, checkpoint and handoff", async () => {
   expect(prompt).toMatch(
     /Add a discount to the cart\..*npm test.*2 tests failed.*Write the discount tests.*cart\.js/s,
   );
-  expect(prompt.replaceAll("\n  ", "\n")).toContain(handoff("STORED"));
+  expect(prompt).toContain(indented(handoff("STORED")));
   expect(await step(ID, 148_000)).toBe("");
   expect(JSON.parse(await run(["status", "--json"]))).toMatchObject({
     state: "handedOff",

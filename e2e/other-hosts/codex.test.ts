@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { handoff, heard, namedFile, play, save, work, write } from "../rig/agent.ts";
+import { handoff, heard, indented, namedFile, play, save, work, write } from "../rig/agent.ts";
 import { codex, connectCodex, trustHooks } from "../rig/codex.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli } from "../rig/process.ts";
@@ -22,8 +22,8 @@ test("Codex is reminded until it saves, and restored after each compaction", asy
   const requests = model.requests.filter(({ kind }) => kind === "main");
   expect(requests.map(heard)).toEqual(["-", ...CLIMB, "restore", ...CLIMB, "restore"]);
   const [first, second] = [7, 14].map((i) => requests[i].latest.split("This is a record").at(-1));
-  for (const text of [handoff("CLIMB-ONE").trim(), TASK, "no coupon"]) expect(first).toContain(text);
-  expect(second.includes(handoff(long).trim())).toBe(true);
+  for (const text of [indented(handoff("CLIMB-ONE")), TASK, "no coupon"]) expect(first).toContain(text);
+  expect(second.includes(indented(handoff(long)))).toBe(true);
   expect(second.includes(TASK)).toBe(true);
   expect(requests[0].text.includes("context-status")).toBe(false);
   expect(dirname(namedFile(requests[3].latest))).toBe(join(box.project, ".context-guardian"));

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, handoff, heard, play, save, work, write } from "../rig/agent.ts";
+import { bash, handoff, heard, indented, play, save, work, write } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { connectGemini, gemini } from "../rig/gemini.ts";
 import { cli, start } from "../rig/process.ts";
@@ -40,7 +40,7 @@ test("Gemini CLI is reminded until it saves, and rotates until the task is done"
     "due",
     "saved",
   ]);
-  for (const text of [handoff(long).trim(), TASK, "no coupon"])
+  for (const text of [indented(handoff(long)), TASK, "no coupon"])
     expect(requests[7].text.includes(text)).toBe(true);
   expect(requests[7].text.includes("Please save")).toBe(false);
   expect(requests[11].text.includes("Handoff CLIMB-TWO")).toBe(true);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { bash, handoff, heard, play, read, save, work, write } from "../rig/agent.ts";
+import { bash, handoff, heard, indented, play, read, save, work, write } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cacheBreaks } from "../rig/prefix.ts";
 import { cli } from "../rig/process.ts";
@@ -135,7 +135,7 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
     ]) {
       const { text } = requests[index];
       expect(text.split(TASK)).toHaveLength(2);
-      expect(text).toContain(handoff(mark).trim());
+      expect(text).toContain(indented(handoff(mark)));
       expect(text.includes('"command":"echo')).toBe(false);
     }
     expect(requests[7].latest).toContain("found-ONE-42");

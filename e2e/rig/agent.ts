@@ -18,6 +18,11 @@ export function handoff(mark: string): string {
   return `# Handoff ${mark}\n\nThe cart total is done and tested.\n\n## Next action\n\nAdd the discount, then run the tests (${mark}).\n`;
 }
 
+/** A text of several lines as a record shows it. */
+export function indented(text: string): string {
+  return text.trim().replace(/\n(?=.)/g, "\n  ");
+}
+
 /** The guardian's messages in a text, a line each. */
 export function notesIn(text: string): string[] {
   return text.match(/\[context-guardian\] (?!reminder|After this summary|Part \d of).*/g) ?? [];

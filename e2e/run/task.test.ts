@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { bash, handoff, heard, namedFile, play, save, work, write } from "../rig/agent.ts";
+import { bash, handoff, heard, indented, namedFile, play, save, work, write } from "../rig/agent.ts";
 import { CLAUDE, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli, PLUGIN, start, until } from "../rig/process.ts";
@@ -36,7 +36,7 @@ test("one task goes through ten contexts, with the first prompt intact in the la
   expect(requests[0].text).toContain("STATUS: done");
   const last = requests.at(-1).text;
   expect(last.match(/user \(p\w{7}\):/g)).toHaveLength(1);
-  expect(last).toContain(`\n\`\`\`\n${TASK}\n\`\`\`\n`);
+  expect(last).toContain(indented(TASK));
   expect(requests.filter(({ kind }) => kind !== "main")).toEqual([]);
   expect(eventsOf(stdout, "step")[4]).toMatchObject({ context: 2, tool: "Bash", percent: 86 });
   expect(eventsOf(stdout, "step")[4].cost).toBeGreaterThan(0);
@@ -183,7 +183,7 @@ test("it waits out a rate limit, server errors and a reset connection in the sam
   const { status, stdout } = await run(box, [TASK, "--json"], NO_HOST_RETRIES);
   expect(eventsOf(stdout, "wait").map(({ attempt }) => attempt)).toEqual([1, 1, 1, 1, 1]);
   expect(eventsOf(stdout, "context")).toHaveLength(1);
-  expect(requests.at(-1).text).toContain(TASK);
+  expect(requests.at(-1).text).toContain(indented(TASK));
   expect(status).toBe(0);
 });
 
@@ -204,7 +204,7 @@ test("a context that the host refuses before any handoff goes on from its checkp
   const { requests } = await connectModel(box, play([work(190_000), DONE]));
   expect((await run(box, [TASK], { env: { DISABLE_AUTO_COMPACT: "1" } })).status).toBe(0);
   expect(requests[1].text).toContain("No handoff was saved");
-  expect(requests[1].text).toContain(TASK);
+  expect(requests[1].text).toContain(indented(TASK));
 });
 
 test("contexts that keep overflowing with no handoff stop for no progress", async () => {
@@ -226,7 +226,7 @@ test("after Ctrl-C the same command goes on from the last handoff", async () => 
 
   const { status, stdout } = await run(box, [TASK]);
   expect(stdout).toContain("Going on with");
-  expect(requests[5].text).toContain(handoff("KEPT"));
+  expect(requests[5].text).toContain(indented(handoff("KEPT")));
   expect(requests[5].text.match(/user \(p\w{7}\):/g)).toHaveLength(1);
   expect(status).toBe(0);
 });

@@ -88,7 +88,7 @@ test("a prompt that resume printed is not kept as the user's words, but what the
   await connectModel(box, play([]));
   await claude(box, `${(await cli(box, ["resume"])).stdout} Mind the piano.`);
   const { stdout } = await cli(box, ["checkpoint"]);
-  expect(stdout).toMatch(/Prompt 1 of 1, from the user.*\n```\nMind the piano.\n```/);
+  expect(stdout).toMatch(/^user \(\w+\): Mind the piano.$/m);
   expect(stdout).not.toContain("Tape it");
 });
 

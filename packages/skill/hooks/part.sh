@@ -1,4 +1,4 @@
-# Claude Code caps what one hook may say, so several bring a part of a record each. $1 is this hook's number.
+# Claude Code caps what one hook may say, so several bring a part of a record each. $n is this hook's number.
 [ "${CONTEXT_GUARDIAN_HANDLED:-no}" = "$CLAUDE_CODE_SESSION_ID" ] && exit 0
 command -v node >/dev/null 2>&1 || exit 0
 payload=$(cat)
@@ -8,4 +8,4 @@ case $payload in
   *context-guardian:resume*) ;;
   *'"PreToolUse"'*) exit 0 ;;
 esac
-printf '%s' "$payload" | node "$CLAUDE_PLUGIN_ROOT/dist/context-guardian.cjs" hook --part "$1"
+printf '%s' "$payload" | node "$CLAUDE_PLUGIN_ROOT/dist/context-guardian.cjs" hook --part "$n"

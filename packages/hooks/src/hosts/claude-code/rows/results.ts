@@ -14,6 +14,7 @@ const answered = lazily(() =>
   }),
 );
 
+const NO_OUTPUT = /^\(\w+ completed with no output\)$/;
 const REFUSAL =
   /^(?!Exit code).{0,200}(?:requires? approval|requested permissions|doesn't want to proceed|was blocked|[Pp]ermission to use|denied by)|^PreToolUse:\S+ hook /;
 const REJECTION_WITH_REASON =
@@ -87,7 +88,7 @@ export function serverAnswerFilter(): (activities: Activity[], row: Row) => Acti
 
 /** The model is shown a subagent's report with a footer. */
 function outputOf({ agentId, content }: Record<string, unknown>, shown: string): string {
-  return agentId && Array.isArray(content) ? textsOf(content).join("\n") : shown;
+  return agentId && Array.isArray(content) ? textsOf(content).join("\n") : shown.replace(NO_OUTPUT, "");
 }
 
 /** The todo tools answer with a stock phrase. */
