@@ -17,12 +17,13 @@ export function uninstall(): Command {
       const installer = installerNamed(options.host);
       const { title } = installer.program;
       const others = otherInstalls(installer);
+      const commandSteps = removeCommand();
       const state = stateDir(nodeSystem());
       const steps = [
         ...(await installer.planUninstall()),
         ...removePlugin(installer.pluginDir()),
         ...(options.purge ? await planPurge() : []),
-        ...(others.length ? [] : removeCommand()),
+        ...(others.length ? [] : commandSteps),
       ];
       if (!steps.length) console.log(`It is not installed in ${title}. Nothing was changed.`);
       else if (await confirmAndRun(steps, options)) {
@@ -30,8 +31,8 @@ export function uninstall(): Command {
         if (!options.purge && fs.existsSync(state))
           console.log(`Your handoffs are kept in ${printable(state)}`);
       }
-      if (others.length)
-        console.log(printable(`It is still installed in ${listed(others)}, so the command stays.`));
+      const stays = commandSteps.length ? ", so the command stays" : "";
+      if (others.length) console.log(printable(`It is still installed in ${listed(others)}${stays}.`));
     });
 }
 
