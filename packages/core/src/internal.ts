@@ -16,6 +16,7 @@ export * from "./journal/intake.ts";
 export * from "./journal/journal.ts";
 export { cutInMiddle } from "./journal/limits.ts";
 export type { Author, EntryKind, JournalEntry, Line as JournalLine } from "./journal/line.ts";
+export { formatLines } from "./journal/line.ts";
 export * from "./journal/pins.ts";
 export * from "./journal/replay.ts";
 export * from "./library/guardian.ts";

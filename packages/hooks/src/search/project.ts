@@ -68,7 +68,7 @@ export async function entriesOfSessions(sources: Pick<Source, "id" | "open">[]):
   for (const { id, open } of sources) {
     try {
       const { entries, first = id } = await readSource(await open());
-      const task = { id: first, title: titleOf(entries) };
+      const task = { id: first, title: titleOf(entries.find(({ kind }) => kind === "prompt")) };
       all.push(entries.map((entry) => ({ ...entry, session: id, task })));
     } catch (error) {
       problems.push(`session ${id} was not searched: ${(error as Error).message}`);
@@ -135,16 +135,17 @@ async function entriesOfBlocks(
     const own = blocks.filter((block) => block.name === name);
     if (!own.length) continue;
     const entries = await readEntries(folder.entriesOf(name));
-    if (!titles.has(id))
-      titles.set(
-        id,
-        (id !== session && titleOf(await readEntries(folder.entriesOf(safeName(id))))) || titleOf(entries),
-      );
+    if (!titles.has(id)) {
+      const first = id === session ? [] : await readEntries(folder.entriesOf(safeName(id)));
+      const prompt = [...first, ...entries].find((parse) => parse().kind === "prompt");
+      titles.set(id, titleOf(prompt?.()));
+    }
     const [task, latest] = [{ id, title: titles.get(id) ?? "" }, latestHandoffs.get(id)];
     found.push(
       entries
         .filter((_, index) => own.some(({ start, end }) => index >= start - MARGIN && index < end + MARGIN))
-        .map((entry) => {
+        .map((parse) => {
+          const entry = parse();
           const isReplaced = entry.kind === "handoff" && entry.id !== latest;
           return { ...entry, session, task, ...(isReplaced && { replacedBy: latest }) };
         }),
@@ -153,8 +154,8 @@ async function entriesOfBlocks(
   return inOrderOfTime(found);
 }
 
-function titleOf(entries: JournalEntry[]): string {
-  return oneLine(entries.find(({ kind }) => kind === "prompt")?.text ?? "", MAX_TITLE);
+function titleOf(prompt: JournalEntry | undefined): string {
+  return oneLine(prompt?.text ?? "", MAX_TITLE);
 }
 
 /** A fork's transcript repeats its parent's entries. They are listed under the last session given that has them. */

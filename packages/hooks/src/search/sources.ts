@@ -9,7 +9,7 @@ import { findProject, findRepository, isInside } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host, PastSession } from "../state/context.ts";
 import { jsonFile, writeAtomically } from "../state/files.ts";
-import { eachFolder, headPaths, safeName } from "../state/folder.ts";
+import { eachFolder, headPathsIn, safeName } from "../state/folder.ts";
 import { sessionsOfRepository } from "../state/list.ts";
 import { unstoredContext } from "../state/open-context.ts";
 import { pastSessionsPath } from "../state/search-cache.ts";
@@ -39,9 +39,10 @@ export async function sourcesOf(
   const stored = (await sessionsOfRepository(system, place)).filter(({ repository, project }) =>
     [undefined, place.repository, project].includes(repository),
   );
+  const headPaths = headPathsIn(system);
   const sources = stored.map((session): Source => {
     const { id, host, activeAt, transcript } = session;
-    const stamp = () => [activeAt, ...[...headPaths(system, id), transcript].map(stampOf)].join();
+    const stamp = () => [activeAt, ...[...headPaths(id), transcript].map(stampOf)].join();
     return {
       id,
       name: safeName(id),

@@ -48,8 +48,8 @@ const TABLES = `
   pragma user_version = ${VERSION};`;
 
 const BLOCK_CHARACTERS = 4000;
-/** How many blocks a search ranks, and how many of its terms choose them. */
-const MOST = { blocks: 60, terms: 24 };
+/** How many blocks are found, how many are scored to choose those, and how many of a query's terms are used. */
+const MOST = { blocks: 50, scored: 8000, terms: 16 };
 
 /** Runs `work` in one transaction. An index that is damaged is started afresh. */
 export async function withIndex<T>(system: System, path: string, work: (index: WordIndex) => T): Promise<T> {
@@ -133,16 +133,47 @@ export class WordIndex {
     if (id || withId.length) return withId;
 
     const { terms, exact } = parseQuery(query);
-    const forms = terms.slice(0, MOST.terms).map((term) => `(${formsOf(term).join(" OR ")})`);
-    const columns = kind === "command" ? "command failed" : (kind ?? KINDS.join(" "));
-    const matching = (joint: string) =>
-      `{${columns}}: (${[`(${forms.join(joint)})`, ...exact.flatMap(phraseOf)].join(" AND ")})`;
-    const best = blocks(matching(" OR "), "rank");
+    const columns = kind ? `{${kind === "command" ? "command failed" : kind}}: ` : "";
+    const matching = (...parts: string[]) => `${columns}(${allOf([...parts, ...exact.flatMap(phraseOf)])})`;
+    const forms = terms
+      .slice(0, MOST.terms)
+      .map((term) => this.#formOf(term, matching))
+      .filter(({ count }) => count > 0)
+      .sort((one, other) => one.count - other.count);
+    if (!forms.length) return [];
+
+    // Scoring takes time with each block. So a block must hold one of the rarest terms or, if none is rare, two.
+    let total = 0;
+    const rare = forms.filter(({ count }) => {
+      total += count;
+      return total <= MOST.scored;
+    });
+    const all = forms.map(({ match }) => match);
+    const needed = rare.length ? anyOf(all.slice(0, rare.length)) : allOf(all.slice(0, 2));
+    const best = blocks(matching(needed, anyOf(all)), "bm25(words)");
     return order === "best"
       ? best
-      : [...blocks(matching(" AND "), order === "first" ? "at" : "at desc"), ...best];
+      : [...blocks(matching(...all), order === "first" ? "at" : "at desc"), ...best];
+  }
+
+  /** What finds a term, and in how many blocks. Looking for related words is slow, so only a rare term gets that. */
+  #formOf(term: string, matching: (part: string) => string): { match: string; count: number } {
+    const counted = (match: string) => {
+      const row = this.#database.get(
+        "select count(*) as count from words where words match ?",
+        matching(match),
+      );
+      return { match, count: Number(row?.count) };
+    };
+    const plain = counted(anyOf(synonymsOf(term).map((each) => `"${tokenOf(each)}"`)));
+    if (plain.count >= MOST.blocks || term.length < STEM_START) return plain;
+    const widened = counted(anyOf([plain.match, `"${startOf(term)}"*`]));
+    return widened.count <= MOST.scored || !plain.count ? widened : plain;
   }
 }
+
+const anyOf = (parts: string[]) => `(${parts.join(" OR ")})`;
+const allOf = (parts: string[]) => `(${parts.join(" AND ")})`;
 
 /** Related terms start alike, and so do their tokens. */
 function tokenOf(term: string): string {
@@ -155,14 +186,6 @@ function startOf(term: string): string {
 
 function idToken(id: string): string {
   return `id${hashOf(id)}`;
-}
-
-/** As in the ranking, a term counts once for any word that may be related to it, and once more for itself. */
-function formsOf(term: string): string[] {
-  const related = synonymsOf(term).map((each) =>
-    each.length < STEM_START ? `"${tokenOf(each)}"` : `"${startOf(each)}"*`,
-  );
-  return [`"${tokenOf(term)}"`, ...related];
 }
 
 /** A part of a run of text without spaces has other tokens than the run, so only the ranking can check it. */

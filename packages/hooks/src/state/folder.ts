@@ -94,11 +94,10 @@ export function sessionPath(place: Place, session: string, name: string): string
   return join(sessionDir(place, session), name);
 }
 
-/** Where the head of a session's journal may be. It is written with every change of the journal. */
-export function headPaths(place: Place, session: string): string[] {
-  return (["usual", "spare"] as const).map((which) =>
-    sessionPath(inFolder(place, which), session, "main/checkpoint.json"),
-  );
+/** Gives the places of the head of a session's journal, which changes whenever that does. Quick for thousands. */
+export function headPathsIn(system: System): (session: string) => string[] {
+  const folders = eachFolder(system).map((each) => statePath(each, "sessions"));
+  return (session) => folders.map((folder) => `${folder}/${contextKey(session)}/checkpoint.json`);
 }
 
 export async function agentDir(system: System, session: string, agent?: string): Promise<string> {

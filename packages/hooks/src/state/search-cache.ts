@@ -1,7 +1,13 @@
 // The files of the project search: for each repository a folder, with an index and each session's entries.
 // The index holds only short hashes of words. So text is removed here, without opening it and without its lock.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { digestOf, type JournalEntry, type JournalLine, type Removal } from "@context-guardian/core/internal";
+import {
+  digestOf,
+  formatLines,
+  type JournalEntry,
+  type JournalLine,
+  type Removal,
+} from "@context-guardian/core/internal";
 import { writingTo } from "../runtime/node/write-failure.ts";
 import { join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
@@ -9,6 +15,7 @@ import { inFolder, statePath } from "./folder.ts";
 import { uniqueToken } from "./lock.ts";
 
 const PREFIX = "search-";
+const NEWLINE = 0x0a;
 
 export interface SearchFolder {
   index: string;
@@ -35,7 +42,7 @@ export function makeSearchFolder(system: System, repository: string): SearchFold
   return {
     index: join(folder, "index.sqlite"),
     builder: join(folder, "builder"),
-    entriesOf: (name) => join(folder, `${name}.gz`),
+    entriesOf: (name) => `${folder}/${name}.gz`,
     names: () => readdirSync(folder).flatMap((file) => /^(.+)\.gz$/.exec(file)?.[1] ?? []),
   };
 }
@@ -46,23 +53,37 @@ const zlib = () => import("node:zlib");
 /** It makes no folder, so a search that is still running cannot bring back one that was deleted. */
 export async function writeEntries(system: System, path: string, entries: JournalLine[]): Promise<void> {
   const draft = `${path}.${uniqueToken(system)}.tmp`;
-  const bytes = (await zlib()).gzipSync(JSON.stringify(entries), { level: 1 });
-  writingTo(path, () => writeFileSync(draft, bytes, { mode: 0o600 }));
-  renameSync(draft, path);
+  const bytes = (await zlib()).gzipSync(formatLines(entries), { level: 1 });
+  writingTo(path, () => {
+    writeFileSync(draft, bytes, { mode: 0o600 });
+    renameSync(draft, path);
+  });
 }
 
-export async function readEntries(path: string): Promise<JournalEntry[]> {
-  return JSON.parse(await readText(path));
+/** A session's entries. A search wants few of them, so each is parsed only when it is asked for. */
+export async function readEntries(path: string): Promise<Array<() => JournalEntry>> {
+  return entriesIn(await readBytes(path));
+}
+
+function entriesIn(bytes: Buffer): Array<() => JournalEntry> {
+  const entries: Array<() => JournalEntry> = [];
+  for (let next = 0; next < bytes.length; ) {
+    const start = next;
+    const end = bytes.indexOf(NEWLINE, start);
+    entries.push(() => JSON.parse(bytes.toString("utf8", start, end)));
+    next = end + 1 || bytes.length;
+  }
+  return entries;
 }
 
 /** A file that is damaged, as gzip's checksum shows, is removed. The next search writes it again. */
-async function readText(path: string): Promise<string> {
+async function readBytes(path: string): Promise<Buffer> {
   const { gunzipSync } = await zlib();
   try {
-    return gunzipSync(readFileSync(path)).toString();
+    return gunzipSync(readFileSync(path), { chunkSize: 256 * 1024 });
   } catch {
     rmSync(path, { force: true });
-    return "[]";
+    return Buffer.alloc(0);
   }
 }
 
@@ -78,8 +99,9 @@ async function* filesHolding(
 ): AsyncGenerator<{ path: string; lines: JournalLine[] }> {
   for (const folder of await searchFolders(system)) {
     for (const name of (await system.list(folder)).filter((each) => each.includes(".gz"))) {
-      const text = await readText(join(folder, name));
-      if (test(text)) yield { path: join(folder, name), lines: JSON.parse(text) };
+      const path = join(folder, name);
+      const bytes = await readBytes(path);
+      if (test(bytes.toString())) yield { path, lines: entriesIn(bytes).map((parse) => parse()) };
     }
   }
 }

@@ -16,7 +16,7 @@ export function transcriptsBelow(folder: string, depth: number): string[] {
   }
   return depth > 0
     ? names.flatMap((name) => transcriptsBelow(join(folder, name), depth - 1))
-    : names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name));
+    : names.filter((name) => name.endsWith(".jsonl")).map((name) => `${folder}/${name}`);
 }
 
 /** The first of a transcript's opening rows that fits a schema. */
