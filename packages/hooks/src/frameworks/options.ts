@@ -16,8 +16,8 @@ export type Conversations = Pick<
   "status" | "recall" | "pin" | "forgetEntry" | "forgetText" | "forget"
 >;
 
-/** A guardian, with the store, the mask and the limit that it uses. */
-export type AdapterGuardian = HostGuardian & Required<Pick<GuardianOptions, "store" | "mask" | "limit">>;
+/** A guardian, with the store and the limit that it uses. */
+export type AdapterGuardian = HostGuardian & Required<Pick<GuardianOptions, "store" | "limit">>;
 
 export function createAdapterGuardian(
   { store = memoryStore(), mask = maskSecrets, recallTool = "recall", ...options }: GuardianOptions,
@@ -26,7 +26,6 @@ export function createAdapterGuardian(
   return {
     ...createHostGuardian({ ...options, store, mask, recallTool }, { maxRotations }),
     store,
-    mask,
     limit: options.limit,
   };
 }

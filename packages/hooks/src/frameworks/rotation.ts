@@ -22,13 +22,14 @@ const LEAST_SHOWN = 240;
  */
 export async function withUnseenResults(
   guardian: AdapterGuardian,
+  id: string,
   { record, lastStep, tokens }: Rotation,
 ): Promise<string> {
   const runs = lastStep.filter(({ tool }) => tool !== guardian.tool.name);
   if (!runs.length) return record;
   // Each is masked before it is cut, since a cut could leave half of a secret.
   const texts = await Promise.all(
-    runs.map(({ input, output }) => guardian.mask(`${asText(input)}\n${asText(output)}`)),
+    runs.map(({ input, output }) => guardian.journalOf(id).mask(`${asText(input)}\n${asText(output)}`)),
   );
   const most = Math.max(LEAST_SHOWN, evenShare(texts, Math.min(ROOM.most, tokens * ROOM.share)));
   const quoted = runs.map(

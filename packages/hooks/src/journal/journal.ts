@@ -80,6 +80,13 @@ export function currentFigures(context: AgentContext): Promise<JournalHead> {
   return journalOf(context).draft({ masks: false }).update();
 }
 
+/** Masks a text about an agent's work, and in it every value that its conversation has shown to be a secret. */
+export async function maskInTask(context: AgentContext, text: string): Promise<string> {
+  const journal = journalOf(context).draft();
+  await journal.update();
+  return journal.mask(text);
+}
+
 /** All that stands now. What is new is stored too, unless `store` is false. No workflow file is changed. */
 export async function readJournal(context: AgentContext, { store = true } = {}): Promise<Contents> {
   const readNow = async (journal: Journal) => {

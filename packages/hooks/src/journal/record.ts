@@ -7,11 +7,10 @@ import {
 } from "@context-guardian/core/internal";
 import { gitState } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
-import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext, Host } from "../state/context.ts";
 import { isUnstored } from "../state/open-context.ts";
 import { workflowPosition } from "../workflow/position.ts";
-import { readJournal, updateJournal } from "./journal.ts";
+import { journalOf, readJournal, updateJournal } from "./journal.ts";
 
 /** The record of an agent's work as it stands now. A journal that cannot be stored is still read. */
 export async function currentRecord(context: AgentContext, ended?: Snapshot): Promise<WorkRecord> {
@@ -48,7 +47,7 @@ export async function workRecord(
     folder: session.project,
     // The Markdown parser is large, so it is loaded only for a handoff.
     nextAction: work.handoff && (await import("@context-guardian/workflow")).nextStepOf(work.handoff.text),
-    workflowPosition: position && (await maskSecrets(position)),
+    workflowPosition: position && (await journalOf(context).mask(position)),
     keptEdits: await keptEdits(system, work.rewoundEdits),
     git: await git,
     ended: progressSinceSave(ended),

@@ -98,7 +98,11 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
           output: call.tool_response,
         }));
         const opening = async () =>
-          withUnseenResults(guardian, { record: await guardian.reset(id), lastStep, tokens: advice.tokens });
+          withUnseenResults(guardian, id, {
+            record: await guardian.reset(id),
+            lastStep,
+            tokens: advice.tokens,
+          });
         const rotates = advice.resetDue && mayRotate && relay.request(opening);
         return rotates ? { continue: false } : tell(advice.message);
       }

@@ -53,7 +53,7 @@ export async function recoverView(
     await guardian.save(id, handoff.handoff);
   }
   await keepMessages(guardian, id, whole, ended.length);
-  const text = await withUnseenResults(guardian, {
+  const text = await withUnseenResults(guardian, id, {
     record: await guardian.reset(id),
     lastStep: toolRunsIn(ended.slice(ended.findLastIndex(({ role }) => role === "assistant"))) ?? [],
     tokens: guardian.limit,

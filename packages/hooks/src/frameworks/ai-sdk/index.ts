@@ -95,7 +95,7 @@ async function messagesToSend(
   if (firstUnanswered < whole.length) await keepMessages(guardian, id, whole);
 
   if (rotation) {
-    const text = await withUnseenResults(guardian, rotation);
+    const text = await withUnseenResults(guardian, id, rotation);
     view = viewOf({ after: keyAfter(history, firstUnanswered), text }, []);
   } else if (note) {
     const [after, { start, dropped }] = [keyAfter(history, history.length), context()];

@@ -56,7 +56,7 @@ export function createGuardian(options: WindowOptions): LangChainGuardian {
 
     async beforeModel({ messages: given, _guardianId: id, _guardianRotation: started }) {
       await keepAnswered(id, given);
-      const messages = await finishRotation(guardian, given, started);
+      const messages = await finishRotation(guardian, id, given, started);
       const seen = messages.map(messageOf);
       const { note, rotation } = await beforeModelCall(guardian, id, seen, lastCount(messages));
       if (rotation) {
@@ -74,7 +74,7 @@ export function createGuardian(options: WindowOptions): LangChainGuardian {
     async wrapModelCall(request, handler) {
       const { messages, _guardianId: id, _guardianRotation: started } = request.state;
       await keepMessages(guardian, id, messages.map(messageOf));
-      const sent = withNotesInResults(await finishRotation(guardian, request.messages, started));
+      const sent = withNotesInResults(await finishRotation(guardian, id, request.messages, started));
       return handler({ ...request, messages: sent });
     },
 
@@ -84,7 +84,7 @@ export function createGuardian(options: WindowOptions): LangChainGuardian {
       await keepAnswered(id, messages);
       if (!started) return undefined;
       return {
-        messages: replaceAll(await finishRotation(guardian, messages, started)),
+        messages: replaceAll(await finishRotation(guardian, id, messages, started)),
         _guardianRotation: null,
       };
     },

@@ -30,16 +30,21 @@ export function startRotation(
 /** Moves that reply's calls and results into the record's message. */
 export async function finishRotation(
   guardian: AdapterGuardian,
+  id: string,
   messages: BaseMessage[],
   rotation: StartedRotation | null | undefined,
 ): Promise<BaseMessage[]> {
-  const reply = rotation ? messages.findIndex(({ id }) => id === rotation.replyId) : -1;
+  const reply = rotation ? messages.findIndex((message) => message.id === rotation.replyId) : -1;
   const opening = messages[reply - 1];
   if (!rotation || !opening?.id?.startsWith(OPENING)) return messages;
   const next = messages.findIndex(({ type }, i) => i > reply && type !== "tool");
   const end = next < 0 ? messages.length : next;
   const lastStep = toolRunsIn(messages.slice(reply, end).map(messageOf)) ?? [];
-  const text = await withUnseenResults(guardian, { record: opening.text, lastStep, tokens: rotation.tokens });
+  const text = await withUnseenResults(guardian, id, {
+    record: opening.text,
+    lastStep,
+    tokens: rotation.tokens,
+  });
   return messages.toSpliced(reply - 1, end - reply + 1, ourMessage(text, opening.id));
 }
 

@@ -6,6 +6,7 @@ import {
   oneLine,
   tokensIn,
 } from "@context-guardian/core/internal";
+import { maskInTask } from "../../journal/journal.ts";
 import type { System } from "../../runtime/system.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import type { AgentContext, Host } from "../../state/context.ts";
@@ -93,8 +94,7 @@ async function rowOf(
   const savedAt = handoffSavedAt(context.snapshot);
   if (!title && !savedAt && !checkpoint.calls && state !== "running") return undefined;
 
-  const shown = async (text: string, most: number) => oneLine(await maskSecrets(text), most);
-  const why = reason ? await shown(reason, MAX_REASON) : null;
+  const why = reason ? oneLine(await maskInTask(context, reason), MAX_REASON) : null;
   const worktree = current.worktree ?? current.project;
   let cost = await costOf(context.system, current, checkpoint);
   for (const earlier of sessions.slice(0, -1)) {
@@ -105,7 +105,7 @@ async function rowOf(
     session: current.id,
     sessions: sessions.map(({ id }) => id),
     host: current.host,
-    task: await shown(title, MAX_TITLE),
+    task: oneLine(await maskSecrets(title), MAX_TITLE),
     queue: run?.queue ?? null,
     worktree,
     worktreeRemoved: !(await system.stat(worktree)),
