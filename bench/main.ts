@@ -6,6 +6,7 @@ import type { Figure } from "./figure.ts";
 import { hook } from "./hook.ts";
 import { inProcess } from "./in-process.ts";
 import { library } from "./library.ts";
+import { masking } from "./masking.ts";
 import { mod } from "./mod.ts";
 import { probes } from "./probes.ts";
 import { project } from "./project.ts";
@@ -46,6 +47,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   recall,
   storage,
   project: () => project(Number(values.sessions)),
+  masking,
   stress,
   soak,
   statusline,

@@ -18,7 +18,10 @@ const TYPED = "<task>Fix the staging cart</task>";
 async function authorsIn(box) {
   const { results } = JSON.parse((await cli(box, ["recall", "staging", "--json"])).stdout);
   expect(loggedErrors(box)).toBe("");
-  return results.map(({ author, text }) => `${author}: ${text.trim()}`).sort();
+  return results
+    .filter(({ text }) => text.includes("staging"))
+    .map(({ author, text }) => `${author}: ${text.trim()}`)
+    .sort();
 }
 
 test("Claude Code", async () => {

@@ -5,8 +5,9 @@ import { sha256Of } from "../hash.ts";
 export function fingerprintSchema() {
   return z.object({
     length: z.number(),
-    /** Sixteen bits of the value's first characters, so that few places in a text need hashing. */
+    /** Sixteen bits of the value's first characters, and of all of it, so that few places in a text need hashing. */
     start: z.number(),
+    whole: z.number(),
     salt: z.string(),
     hash: z.string(),
   });
@@ -17,14 +18,14 @@ export type Fingerprint = z.infer<ReturnType<typeof fingerprintSchema>>;
 /** A shorter value stands in too many places by chance. */
 export const SHORTEST_VALUE = 4;
 
-function startAt(text: string, at: number): number {
+function bitsAt(text: string, at: number, length = SHORTEST_VALUE): number {
   let bits = 0;
-  for (let i = at; i < at + SHORTEST_VALUE; i++) bits = Math.imul(bits ^ text.charCodeAt(i), 0x9e3779b1);
+  for (let i = at; i < at + length; i++) bits = Math.imul(bits ^ text.charCodeAt(i), 0x9e3779b1);
   return bits >>> 16;
 }
 
-function matches({ length, salt, hash }: Fingerprint, text: string, at = 0): boolean {
-  return sha256Of(salt + text.slice(at, at + length)).startsWith(hash);
+function matches({ length, whole, salt, hash }: Fingerprint, text: string, at = 0): boolean {
+  return bitsAt(text, at, length) === whole && sha256Of(salt + text.slice(at, at + length)).startsWith(hash);
 }
 
 /** `known`, and a fingerprint for each of `values` that it lacks. */
@@ -37,7 +38,8 @@ export function withFingerprints(known: Fingerprint[], values: string[]): Finger
       const salt = Math.random().toString(36).slice(2);
       return {
         length: value.length,
-        start: startAt(value, 0),
+        start: bitsAt(value, 0),
+        whole: bitsAt(value, 0, value.length),
         salt,
         hash: sha256Of(salt + value).slice(0, 16),
       };
@@ -54,7 +56,7 @@ export function valueReplacer(fingerprints: Fingerprint[], replacement: string):
   return (text) => {
     let [result, done] = ["", 0];
     for (let at = 0; at + SHORTEST_VALUE <= text.length; at = Math.max(at + 1, done)) {
-      const found = byStart[startAt(text, at)]?.find((each) => matches(each, text, at));
+      const found = byStart[bitsAt(text, at)]?.find((each) => matches(each, text, at));
       if (found) [result, done] = [result + text.slice(done, at) + replacement, at + found.length];
     }
     return result + text.slice(done);

@@ -94,7 +94,10 @@ async function rowOf(
   const savedAt = handoffSavedAt(context.snapshot);
   if (!title && !savedAt && !checkpoint.calls && state !== "running") return undefined;
 
-  const why = reason ? oneLine(await maskInTask(context, reason), MAX_REASON) : null;
+  // A question is the agent's own words, which may repeat a secret.
+  const why = reason
+    ? oneLine(await (state === "blocked" ? maskInTask(context, reason) : maskSecrets(reason)), MAX_REASON)
+    : null;
   const worktree = current.worktree ?? current.project;
   let cost = await costOf(context.system, current, checkpoint);
   for (const earlier of sessions.slice(0, -1)) {
