@@ -34,7 +34,7 @@ onPosix("on Windows, opencode's database is read through npm's opencode.cmd", ()
   const script = `
     Object.defineProperty(process, "platform", { value: "win32" });
     const { historyInDatabase } = await import(process.argv[1]);
-    console.log(historyInDatabase("ses_1", process.env)?.session.id);`;
+    console.log((await historyInDatabase("ses_1", process.env))?.session.id);`;
   const database = new URL("../../hosts/opencode/database.ts", import.meta.url).href;
   const args = ["--import=tsx", "--conditions=source", "--input-type=module", "-e", script, database];
   const env = { PATH: join(root, "bin"), PATHEXT: ".exe;.cmd", comspec: cmd, TMPDIR: root };
