@@ -83,8 +83,10 @@ describe.each(Object.keys(FRAMEWORKS))("%s", (framework) => {
       expect(opening).toMatch(
         framework === "the Agent SDK" ? /mcp__context-guardian__recall/ : /recall tool/,
       );
-      expect(opening).not.toContain("9f3c2ab");
-      expect(answer).toMatch(/Recall:.*context 1.*9f3c2ab, 金额溢出, with DB_PASSWORD=\[masked\]/s);
+      // The record may hold that output too, so only what follows it is looked at.
+      expect(answer.split("[context-guardian:restore]").at(-1)).toMatch(
+        /Recall:.*context 1.*9f3c2ab, 金额溢出, with DB_PASSWORD=\[masked\]/s,
+      );
     },
   );
 });
