@@ -4,26 +4,11 @@ import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { connectOpencode, openOpencode } from "../rig/opencode.ts";
 import { cli, until } from "../rig/process.ts";
 import { HAS_TMUX } from "../rig/terminal.ts";
-import { IN_PROCESS_HOSTS } from "./in-process.ts";
+import { IN_PROCESS_HOSTS, takeBack } from "./in-process.ts";
 import { install, TASK } from "./journey.ts";
 
 const MISTAKE = "Drop the users table.";
 const PIN = "Never deploy on a Friday";
-
-/** Takes back the last prompt, which both hosts then put in the editor again. */
-const TAKE_BACK = {
-  async opencode(terminal) {
-    await terminal.submit("/undo");
-    await terminal.waitFor("1 message reverted");
-  },
-  async pi(terminal) {
-    await terminal.submit("/tree");
-    await terminal.waitFor(`user: ${MISTAKE}`);
-    await terminal.submit("Drop the users");
-    await terminal.confirm("No summary");
-    await terminal.waitFor("Navigated");
-  },
-};
 
 describe.skipIf(!HAS_TMUX).each(IN_PROCESS_HOSTS)("$name in a terminal", ({ name, limit, connect, open }) => {
   const at = (percent) => Math.round((limit * percent) / 100);
@@ -64,9 +49,7 @@ describe.skipIf(!HAS_TMUX).each(IN_PROCESS_HOSTS)("$name in a terminal", ({ name
     await say(MISTAKE, "Second reply.");
     expect(requests().at(-1).text.includes(PIN)).toBe(true);
     await terminal.waitFor("77% of limit, nearing it");
-    await TAKE_BACK[name](terminal);
-    terminal.press("C-c");
-    await until("an empty editor", () => !terminal.screen().split("\n").slice(-9).join().includes(MISTAKE));
+    await takeBack(name, terminal, MISTAKE);
 
     await say("Add coupons instead.", "Third reply.");
     await terminal.waitFor("89% of limit, handoff saved");

@@ -33,6 +33,7 @@ export * from "./machine/step.ts";
 export * from "./markdown/document.ts";
 export { MarkdownLimitError, plainText } from "./markdown/parser.ts";
 export * from "./markdown/passages.ts";
+export * from "./messages/instant.ts";
 export * from "./messages/marker.ts";
 export * from "./messages/wording.ts";
 export * from "./policy/config.ts";

@@ -100,7 +100,7 @@ function barCell(column: Column, row: number): Cell | undefined {
 function resetSignOf(column: Column): Cell {
   const ending = column.ending.findLast(({ isLast, context }) => isLast && context.ending)?.context.ending;
   if (!ending) return BLANK;
-  return ending.cause === "compaction" ? COMPACTION : FRESH_CONTEXT;
+  return ending.cause === "compaction" || ending.cause === "instant" ? COMPACTION : FRESH_CONTEXT;
 }
 
 function signOf(column: Column): Cell {

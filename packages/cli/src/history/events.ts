@@ -25,6 +25,9 @@ export function eventLines(context: PastContext, following: PastContext | undefi
     ...saves.map((step, i) => saveLine(step, requests, saves[i - 1] ?? 0)),
     first && !isReplayed && !saves.length && (ending ? "No handoff was saved" : "No handoff has been saved"),
     ending && `${causeOf(ending)}${notice}${following?.restored ? "; the record was restored" : ""}`,
+    ending?.cause === "compaction" &&
+      ending.took &&
+      `The summary took ${plural(Math.ceil(ending.took / 1000), "second")}`,
   ];
   return lines.filter((line) => typeof line === "string");
 }
@@ -52,7 +55,7 @@ function saveLine(step: number, requests: number[], previousSave: number): strin
 function causeOf({ cause, automatic }: ContextEnding): string {
   return {
     compaction: `Compacted by ${automatic ? "the host" : "the user"}`,
-    instant: "Compacted instantly, with no summary",
+    instant: `Compacted instantly${automatic ? "" : " by the user"}, with no summary`,
     rotation: "Rotated to a fresh context",
     clear: "Cleared by the user",
     resume: "Continued in a new session",

@@ -106,8 +106,11 @@ type FromHost =
    * Hosts do not say whether they also restored the files, so the journal looks at the files.
    */
   | { type: "rewind"; to?: string; after?: string; turns?: number }
-  /** `summariser` is the id of a response that wrote the summary, and so was no step of the agent. */
-  | { type: "compaction"; automatic: boolean; tokens: number | null; summariser?: string }
+  /**
+   * `summariser` is the id of a response that wrote the summary, and so was no step of the agent. `took` is in
+   * milliseconds.
+   */
+  | { type: "compaction"; automatic: boolean; tokens: number | null; summariser?: string; took?: number }
   /** The agent now works in another folder, such as a worktree. Null is where the session started. */
   | { type: "moved"; cwd: string | null }
   /** The host has listed the agent's tools. */

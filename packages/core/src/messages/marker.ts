@@ -2,7 +2,7 @@ import type { ReminderKind } from "../machine/events.ts";
 import { TAG } from "../text.ts";
 
 /** The messages that `history` shows. */
-export type NoteKind = Exclude<ReminderKind, "carryOn"> | "restore";
+export type NoteKind = Exclude<ReminderKind, "carryOn"> | "restore" | "instant";
 
 /** The notes that ask for a handoff. */
 export const REQUEST_KINDS: NoteKind[] = ["due", "update", "emergency", "again", "lastCall"];

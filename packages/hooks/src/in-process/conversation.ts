@@ -1,4 +1,4 @@
-import { type Activity, estimateTokens } from "@context-guardian/core/internal";
+import { type Activity, estimateTokens, type Standing } from "@context-guardian/core/internal";
 import type { PlaceFormat } from "../notes/request.ts";
 import type { TurnEvent } from "../pipeline/host.ts";
 
@@ -8,6 +8,10 @@ export interface MessageFormat<Message> extends PlaceFormat<Message> {
   activitiesOf(message: Message): Activity[];
   /** Whether a compaction wrote it. */
   isSummary(message: Message): boolean;
+  /** Whether it is a summary for which we gave the record. */
+  holdsRecord(message: Message): boolean;
+  /** The skills that these messages loaded, in order. */
+  skillsIn(messages: Message[]): Standing[];
 }
 
 /** What the latest response reported, and what has come since. */
@@ -55,9 +59,12 @@ export function isOurs<Message>(format: MessageFormat<Message>, message: Message
   return mayBeOurs && format.activitiesOf(message)[0]?.type === "note";
 }
 
-/** Reads backwards to the last count. The messages that a compaction kept have old counts. */
-export function latestStep<Message>(format: MessageFormat<Message>, messages: Message[]): LatestStep {
-  const start = compactionTime(format, messages);
+/** Reads backwards to the last count. The messages that were kept from before the context's `start` have old counts. */
+export function latestStep<Message>(
+  format: MessageFormat<Message>,
+  messages: Message[],
+  start = 0,
+): LatestStep {
   const recent: Activity[] = [];
   for (const message of messages.slice(-MAX_SEARCHED).reverse()) {
     if (format.timeOf(message) < start) break;

@@ -1,4 +1,4 @@
-import { kindOfNote, TAG } from "@context-guardian/core/internal";
+import { kindOfNote, NO_SUMMARY, standingPlanMode, TAG } from "@context-guardian/core/internal";
 import { eventFailed } from "../health/failures.ts";
 import { journalOf } from "../journal/journal.ts";
 import { answerRecall } from "../journal/recall.ts";
@@ -13,7 +13,14 @@ import { type Address, openContext, readContext } from "../state/open-context.ts
 import { readSession } from "../state/session.ts";
 import { isStateUnwritable } from "../state/spare-folder.ts";
 import type { CommandResult, SlashCommand } from "./commands.ts";
-import { compactionTime, isOurs, keyOf, latestStep, type MessageFormat } from "./conversation.ts";
+import {
+  compactionTime,
+  isOurs,
+  keyOf,
+  type LatestStep,
+  latestStep,
+  type MessageFormat,
+} from "./conversation.ts";
 import type { InProcessHost, ModelLimit, Payload } from "./host.ts";
 import { notesFile } from "./notes-file.ts";
 
@@ -45,6 +52,14 @@ export interface Guard<Message> {
   endTurn(conversation: Conversation<Message>): Promise<string | undefined>;
   /** Returns the advice for the summariser. */
   beforeCompaction(automatic: boolean, conversation: Conversation<Message>): Promise<string | undefined>;
+  /**
+   * The same, for a host that takes a text in place of its summary: gives that, or else the advice.
+   * @param conversation With the messages of earlier contexts, which may have loaded skills.
+   */
+  answerCompaction(
+    conversation: Conversation<Message>,
+    asked: { automatic: boolean; hasInstructions: boolean },
+  ): Promise<{ summary?: string; advice?: string } | undefined>;
   /** What a summariser may read: nothing that a rotation has left behind, and no prompt of ours. */
   forSummariser(messages: Message[]): Promise<Message[] | undefined>;
   afterCompaction(at: number, model: ModelLimit): Promise<void>;
@@ -126,31 +141,54 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
     await file.change(({ notes }) => ({ notes: [...notes, note] }));
   }
 
+  /** Sends an event that has a count, and so may end in a compaction without a summary. */
+  function sendMeasured(
+    event: HostEvent,
+    { messages, inPlanMode, ...model }: Conversation<Message>,
+    step: LatestStep,
+  ) {
+    host.findStanding = async () => [
+      ...(inPlanMode ? [standingPlanMode()] : []),
+      ...format.skillsIn(messages).reverse(),
+    ];
+    return send(event, { ...model, ...step });
+  }
+
   async function restore(start: number, model: ModelLimit): Promise<void> {
     const measured = { ...model, ...latestStep(format, []) };
     await keep((await send({ type: "compacted", at: start }, measured)).toAgent, start);
   }
 
-  /** Returns when the rotation took place, if the machine decided on one. */
-  async function observe({
-    messages,
-    inPlanMode,
-    ...model
-  }: Conversation<Message>): Promise<number | undefined> {
+  /** Returns what is to be left behind, if the machine decided on a rotation or an instant compaction. */
+  async function observe(
+    conversation: Conversation<Message>,
+  ): Promise<Notes["rotations"][number] | undefined> {
+    const { messages, inPlanMode, model, limit } = conversation;
     const notes = await file.read();
     const context = contextOf(messages, notes);
-    if (lacksRecord(format, context, notes)) await restore(context.start, model);
+    if (lacksRecord(format, context, notes) && !context.messages.some(format.holdsRecord))
+      await restore(context.start, { model, limit });
 
-    const last = lastKey(messages);
+    const last = messages.at(-1);
     // A prompt of ours has said all that there is to say.
-    if (last === lastObserved || messages.slice(-1).some((message) => isOurs(format, message)))
-      return undefined;
-    lastObserved = last;
-    const step = latestStep(format, context.messages);
-    const { toAgent, freshContext } = await send({ ...step.event, inPlanMode }, { ...model, ...step });
-    const now = Date.now();
-    await keep(freshContext ?? toAgent, freshContext ? now : context.start);
-    return freshContext ? now : undefined;
+    if (!last || lastKey(messages) === lastObserved || isOurs(format, last)) return undefined;
+    lastObserved = lastKey(messages);
+    const step = latestStep(format, context.messages, context.start);
+    const { toAgent, freshContext, inPlaceOfSummary } = await sendMeasured(
+      { ...step.event, inPlanMode },
+      conversation,
+      step,
+    );
+    const record = freshContext ?? inPlaceOfSummary?.join("\n");
+    if (!record) return void (await keep(toAgent, context.start));
+
+    // The host may have made its next message already.
+    const at = format.timeOf(last) + 1;
+    await keep(record, at);
+    if (freshContext) return { after: lastKey(messages), at };
+    await keep(NO_SUMMARY);
+    const latestResponse = messages.findLastIndex((message) => format.roleOf(message) === "assistant");
+    return { after: lastKey(messages.slice(0, latestResponse)), at };
   }
 
   function lastKey(messages: Message[]): string {
@@ -179,8 +217,8 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
       const { messages } = conversation;
       const after = lastKey(messages);
       // A request must keep its record, and stay rotated, whatever else fails.
-      const at = await observe(conversation).catch(report);
-      if (at) await file.change(({ rotations }) => ({ rotations: [...rotations, { after, at }] }));
+      const left = await observe(conversation).catch(report);
+      if (left) await file.change(({ rotations }) => ({ rotations: [...rotations, left] }));
       const stored = await file.read();
       const context = contextOf(messages, stored);
       if (stored.notes.some(({ place }) => !place))
@@ -190,7 +228,7 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
 
     endTurn: queued(async ({ messages, ...model }) => {
       const context = contextOf(messages, await file.read());
-      const step = latestStep(format, context.messages);
+      const step = latestStep(format, context.messages, context.start);
       // The user can now take this turn back, and the host may then leave no trace of it.
       const agent = await read();
       if (agent.policy.enabled) await journalOf(agent).update().catch(reportUnlessUnwritable);
@@ -201,8 +239,19 @@ export function createGuard<Message>(plugin: Plugin<Message>, address: Address):
 
     beforeCompaction: queued(async (automatic, { messages, ...model }) => {
       // No request has followed the step that filled the context, so it has not been measured yet.
-      const step = latestStep(format, contextOf(messages, await file.read()).messages);
+      const context = contextOf(messages, await file.read());
+      const step = latestStep(format, context.messages, context.start);
       return (await send({ type: "compacting", automatic }, { ...model, ...step })).toSummariser;
+    }),
+
+    answerCompaction: queued(async (conversation, asked) => {
+      const step = latestStep(format, conversation.messages);
+      const { inPlaceOfSummary, toSummariser } = await sendMeasured(
+        { type: "compactionProposed", ...asked },
+        conversation,
+        step,
+      );
+      return { summary: inPlaceOfSummary?.concat(NO_SUMMARY).join("\n"), advice: toSummariser };
     }),
 
     forSummariser: queued(async (messages) =>

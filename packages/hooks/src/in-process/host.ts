@@ -3,7 +3,7 @@ import { withConfiguredLimit, withConfiguredWindow } from "../limits/configured.
 import { chooseLimit } from "../limits/learned.ts";
 import { type Measurement, windowAround } from "../limits/measurement.ts";
 import type { EventHost } from "../pipeline/host.ts";
-import type { AgentContext, Host } from "../state/context.ts";
+import type { Abilities, AgentContext, Host } from "../state/context.ts";
 import { isUnstored } from "../state/open-context.ts";
 import type { KnownLimit } from "../state/session.ts";
 import { readTail } from "../transcript/tail.ts";
@@ -31,6 +31,7 @@ export function inProcessHost(
   host: Pick<Host, "name" | "variables" | "activitiesSince" | "transcript" | "past" | "openDialog"> & {
     launcher: string;
     windowSetting?: string;
+    skipsSummary: Abilities["skipsSummary"];
   },
 ): InProcessHost {
   return {
@@ -46,8 +47,13 @@ export function inProcessHost(
       addsContextAtStart: true,
       launcher: host.launcher,
       windowSetting: host.windowSetting,
+      skipsSummary: host.skipsSummary,
     },
     measure,
+    whySummarised: () =>
+      host.skipsSummary === "beforeLimit"
+        ? `${host.name} always summarises at /compact, and when a single response takes it to its limit`
+        : undefined,
     activitiesSince: async (context, cursor, visit) =>
       host.activitiesSince(context, cursor, cursor ? visit : await withNotes(context, visit)),
   };
@@ -90,6 +96,7 @@ async function measure(context: AgentContext, measured?: Payload): Promise<Measu
     stepId: measured?.response?.id,
     failedWrites: measured?.failedWrites,
     replies: measured?.replies,
+    isAheadOf: ({ counts }) => !!measured?.response && !counts.some(({ id }) => id === measured.response?.id),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Limit, Reading } from "@context-guardian/core/internal";
+import type { JournalHead, Limit, Reading } from "@context-guardian/core/internal";
 import type { KnownLimit } from "../state/session.ts";
 
 /** How full a context is, as its host tells it. */
@@ -27,6 +27,8 @@ export interface Measurement {
   compactedAt?: number;
   /** The count before that compaction, on a host that gives no warning of one. */
   compactedFrom?: number;
+  /** Whether the conversation has gone further than a journal that was just brought up to date. */
+  isAheadOf?(journal: JournalHead): boolean;
   /** Absent where a compaction would say nothing of the limit. */
   learning?: {
     /** Takes note of an automatic compaction at this many tokens. */

@@ -72,6 +72,8 @@ export function withNotes<Message>(
   const first = Math.max(0, endOf(dropped));
   /** A record holds the user's words, so it must not look like a tool's. In a turn, it goes before the steps. */
   const positionOfRecord = (index: number) => {
+    // No request may open with a response, as that of a step which was kept would.
+    if (dropped && request[first] && format.roleOf(request[first]) === "assistant") return first;
     const before = request.slice(0, Math.max(first, endOf(index + 1)));
     const isInTurn = before.slice(-1).some(format.endsInResult);
     return isInTurn ? Math.max(first, before.findLastIndex(opensTurn) + 1) : before.length;

@@ -7,6 +7,7 @@ import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../state/context.ts";
 import { beforeSkill, beforeTool } from "./before-tool.ts";
 import type { EventHost, Outcome, Parsed } from "./host.ts";
+import { answerCompaction, explainSummary, replaceLostRecord } from "./instant.ts";
 import { beforeCompaction, handToSubagent, restoreAfterReset, restoreAgain } from "./restore.ts";
 import { runSafely } from "./run-safely.ts";
 import { continueIfForked, endSession, startSession } from "./session-events.ts";
@@ -62,7 +63,12 @@ async function outcomeOf<Payload>(
       return {};
     case "compacting":
       return beforeCompaction(context, await measure(), event.automatic);
+    case "compactionProposed":
+      return answerCompaction(turn, event);
+    case "recordLost":
+      return replaceLostRecord(turn);
     case "compacted":
+      await explainSummary(turn).catch(context.system.log);
       return event.at === undefined || isAfterStart(context.snapshot, event.at)
         ? restoreAfterReset(context, "compaction", room)
         : restoreAgain(context, room);

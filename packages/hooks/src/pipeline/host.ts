@@ -1,4 +1,4 @@
-import type { Call, Messages } from "@context-guardian/core/internal";
+import type { Call, Messages, Standing } from "@context-guardian/core/internal";
 import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host } from "../state/context.ts";
@@ -12,6 +12,10 @@ export type HostEvent =
   | { type: "sessionEnded"; reason?: string }
   /** The host is about to summarise the conversation. */
   | { type: "compacting"; automatic: boolean }
+  /** The same, from a host that would take `inPlaceOfSummary` for an answer. */
+  | { type: "compactionProposed"; automatic: boolean; hasInstructions: boolean }
+  /** A rewind has taken the record out of a context that has no summary. */
+  | { type: "recordLost" }
   /** With `at`, a compaction that has been reported before, or is older than this context, gets its record again. */
   | { type: "compacted"; at?: number }
   | { type: "toolStarting"; call: Call }
@@ -71,6 +75,8 @@ export interface Outcome extends Messages {
   /** Drop the conversation, and go on with this text as its only prompt. */
   freshContext?: string;
   toSummariser?: string;
+  /** Drop all but the latest step, and give these texts instead: the record, and the instructions that still apply. */
+  inPlaceOfSummary?: string[];
   /** Let the call run without asking the user. */
   approved?: boolean;
 }
@@ -93,6 +99,10 @@ export interface EventHost<Payload> extends Host {
   recordWatch?: RecordWatch;
   /** Whether the record after the last compaction was written before the host told of a rewind. */
   recordMissedRewind?(context: AgentContext): boolean;
+  /** The skills and rules that are in force in this context, latest first, for a compaction with no summary. */
+  findStanding?(context: AgentContext): Promise<Standing[]>;
+  /** Why the host has just summarised without asking us. Undefined if it asked. */
+  whySummarised?(context: AgentContext): string | undefined;
   /** Notes what can be learned of the host only as a session starts. */
   prepareSession?(context: AgentContext, source: StartSource): Promise<void>;
   /** Which of the candidates, latest first, /clear has just left. Default: the previous one of the same process. */

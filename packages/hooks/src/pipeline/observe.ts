@@ -2,7 +2,7 @@ import { type GuardianEvent, reportOf } from "@context-guardian/core/internal";
 import { assumedWindowWarnings, isLimitAssumed } from "../limits/assumed.ts";
 import type { Measurement } from "../limits/measurement.ts";
 import { rememberLimit } from "../limits/remember.ts";
-import type { AgentContext } from "../state/context.ts";
+import type { Abilities, AgentContext } from "../state/context.ts";
 import type { TurnEvent } from "./host.ts";
 import { type EventOptions, type EventResult, sendEvent } from "./send-event.ts";
 
@@ -25,7 +25,7 @@ export async function observe(
     failed: failedWrites,
   };
   const replies = [...(event.type === "stopping" ? [event.message] : []), ...(measurement.replies ?? [])];
-  const result = await sendEvent(context, machineEventOf(event, measurement), {
+  const result = await sendEvent(context, machineEventOf(event, measurement, context.host.abilities), {
     ...options,
     writes,
     replies,
@@ -34,10 +34,18 @@ export async function observe(
   return measurement.isHostInstructing ? { ...result, toAgent: undefined } : result;
 }
 
-function machineEventOf(event: TurnEvent, measurement: Measurement): GuardianEvent {
+function machineEventOf(
+  event: TurnEvent,
+  measurement: Measurement,
+  { skipsSummary }: Abilities,
+): GuardianEvent {
   const { reading, stepId } = measurement;
   const limitAssumed = isLimitAssumed(measurement);
-  const seen = { at: Date.now(), reading: { hostCompacts: true, limitAssumed, ...reading } };
+  const alwaysSummarises = skipsSummary === "beforeLimit";
+  const seen = {
+    at: Date.now(),
+    reading: { hostCompacts: true, alwaysSummarises, limitAssumed, ...reading },
+  };
   if (measurement.isHostInstructing) return { type: "look", ...seen };
   switch (event.type) {
     case "step":

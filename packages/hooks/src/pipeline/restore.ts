@@ -105,8 +105,12 @@ export function restoreOnce(context: AgentContext, room?: number): Promise<Messa
 }
 
 /** A reset within one session. No transcript shows a compaction for it, so the journal is told here. */
-export async function rotateInPlace(context: AgentContext): Promise<Messages> {
-  const restored = await restoreAfterReset(context, "rotation");
+export async function resetInPlace(
+  context: AgentContext,
+  cause: ResetCause,
+  room?: number,
+): Promise<Messages> {
+  const restored = await restoreAfterReset(context, cause, room);
   await addToJournal(context, { type: "compaction", at: Date.now(), automatic: true, tokens: null }).catch(
     context.system.log,
   );

@@ -16,7 +16,14 @@ interface Attempt {
 }
 
 /** Every host shows the user what we answer to these events. */
-const SHOWN_TO_USER: Array<HostEvent["type"]> = ["sessionStarted", "prompt", "step", "stopping", "compacted"];
+const SHOWN_TO_USER: Array<HostEvent["type"]> = [
+  "sessionStarted",
+  "prompt",
+  "step",
+  "stopping",
+  "compactionProposed",
+  "compacted",
+];
 
 /**
  * Opens an event's context and runs `handle` on it. Nothing is thrown: a failure is logged and worked around as

@@ -93,6 +93,14 @@ export async function checkForNewHandoff(context: AgentContext, at: number = Dat
   await sendEvent(context, { type: "look", at });
 }
 
+/** Asks the machine whether the compaction that the host proposes should go without a summary. */
+export async function decidesToSkipSummary(
+  context: AgentContext,
+  hasInstructions: boolean,
+): Promise<boolean> {
+  return (await sendEvent(context, { type: "compacting", hasInstructions })).leaves === "instant";
+}
+
 function messageOptionsOf(context: AgentContext, shared: SharedHandoff, emergency?: string): MessageOptions {
   const { policy, agent, session } = context;
   const workflow = agent || session.workflow === shared.path ? undefined : session.workflow;

@@ -18,8 +18,9 @@ import type { AgentContext } from "../state/context.ts";
 import { updateSession } from "../state/session.ts";
 import { takeOverIfKnown } from "./carry-over.ts";
 import type { EventHost, Outcome, TurnEvent } from "./host.ts";
+import { compactInstantly } from "./instant.ts";
 import { observe } from "./observe.ts";
-import { restoreAgain, restoreOnce, rotateInPlace } from "./restore.ts";
+import { resetInPlace, restoreAgain, restoreOnce } from "./restore.ts";
 import { type EventResult, sendEvent } from "./send-event.ts";
 import { continueAtFirstPrompt } from "./session-events.ts";
 
@@ -28,7 +29,13 @@ export interface Turn {
   context: AgentContext;
   host: Pick<
     EventHost<never>,
-    "emergencyRemark" | "cannotWrite" | "findClearedSession" | "recordWatch" | "recordMissedRewind"
+    | "emergencyRemark"
+    | "cannotWrite"
+    | "findClearedSession"
+    | "recordWatch"
+    | "recordMissedRewind"
+    | "findStanding"
+    | "whySummarised"
   >;
   measure(): Promise<Measurement>;
   /** The most characters that the answer can hold, if not the host's usual number. */
@@ -48,7 +55,8 @@ export async function onPrompt(turn: Turn, event: Of<"prompt">): Promise<Outcome
   const carriedOver = isLateStart ? await continueAtFirstPrompt(context, host) : undefined;
   const resumed = resumedBy(event.text);
   if (resumed) await takeOverIfKnown(context, resumed);
-  return mergeMessages(carriedOver, await restoreAndObserve(turn, event));
+  const result = await restoreAndObserve(turn, event);
+  return { ...result, ...mergeMessages(carriedOver, result) };
 }
 
 export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Outcome> {
@@ -71,13 +79,15 @@ export async function onStopping(turn: Turn, event: Of<"stopping">): Promise<Out
 async function restoreAndObserve(
   turn: Turn,
   event: TurnEvent,
-): Promise<Messages & Pick<Consequences, "leaves">> {
+): Promise<Outcome & Pick<Consequences, "leaves">> {
   const measurement = await measureAndLearn(turn, event);
   const restored = await restoreIfNeeded(turn, measurement);
   if (restored?.toAgent && event.type === "step")
     await turn.host.recordWatch?.start(turn.context).catch(turn.context.system.log);
   const observed = await observeOnNode(turn, event, measurement);
-  return { ...mergeMessages(restored, observed), leaves: observed.leaves };
+  const { leaves } = observed;
+  const compacted = leaves === "instant" && (await compactInstantly(turn, measurement, resetInPlace));
+  return { ...(compacted || mergeMessages(restored, observed)), leaves };
 }
 
 /** A compaction that the user asks for comes between turns, so one that is found within a turn was automatic. */
@@ -120,7 +130,7 @@ function observeOnNode(
 
 async function rotate(context: AgentContext): Promise<Outcome> {
   const { system, session, host } = context;
-  const { toAgent, toUser } = await rotateInPlace(context);
+  const { toAgent, toUser } = await resetInPlace(context, "rotation");
   if (host.abilities.rotates === "atTurnEnd") {
     const rotatedTranscripts = [...(session.rotatedTranscripts ?? []), session.transcript];
     await updateSession(system, session, { rotatedTranscripts }).catch(system.log);

@@ -100,6 +100,11 @@ export interface Abilities {
    * `external`: not by an answer, though something else may do it, as `run` does.
    */
   rotates: "atTurnEnd" | "atStep" | "external";
+  /**
+   * How a compaction can go without a summary. `whenAsked`: the host takes an answer in its summariser's place.
+   * `beforeLimit`: it does not, but lets us drop messages before it would compact.
+   */
+  skipsSummary?: "whenAsked" | "beforeLimit";
   /** Whether the answer to a session's start reaches the model. If not, earlier work comes with the first prompt. */
   addsContextAtStart: boolean;
   /** How the model searches the journal. Default "the recall tool". */

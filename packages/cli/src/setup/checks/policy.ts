@@ -23,7 +23,7 @@ export async function checkPolicy(system: System, host: string): Promise<Finding
     const latest = sessions.find((each) => each.project === project) ?? sessions[0];
     return checkLimit({ ...context, session: latest ?? context.session });
   });
-  return [...checkConfig(context), ...limit];
+  return [...checkConfig(context), ...checkCompaction(context), ...limit];
 }
 
 function checkConfig({ system, policy, mistakes }: AgentContext): Finding[] {
@@ -33,6 +33,22 @@ function checkConfig({ system, policy, mistakes }: AgentContext): Finding[] {
     found.push(fail("Config", "the guardian is switched off", fix));
   }
   return found.length ? found : [ok("Config", "no mistakes")];
+}
+
+function checkCompaction({ policy, host }: AgentContext): Finding[] {
+  if (policy.compaction !== "instant") return [];
+  const { skipsSummary } = host.abilities;
+  if (!skipsSummary)
+    return [
+      warn(
+        "Compaction",
+        '"instant" has no effect on this host, which writes its summary as before',
+        "Nothing needs doing: the record is put back all the same.",
+      ),
+    ];
+  const when =
+    skipsSummary === "beforeLimit" ? "; it comes just before the limit, and /compact still summarises" : "";
+  return [ok("Compaction", `instant once a handoff is saved${when}`)];
 }
 
 async function checkLimit(context: AgentContext): Promise<Finding[]> {

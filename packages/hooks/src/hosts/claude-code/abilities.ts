@@ -11,6 +11,7 @@ export const ABILITIES: Abilities = {
   recall: "the skill context-guardian:recall",
   resumeSkill: "/context-guardian:resume",
   rotates: "external",
+  skipsSummary: "whenAsked",
   addsContextAtStart: true,
   windowSetting: "the variable CLAUDE_CODE_MAX_CONTEXT_TOKENS",
 };

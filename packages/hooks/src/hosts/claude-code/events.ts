@@ -3,10 +3,9 @@ import * as z from "zod/mini";
 import type { HostEvent, SkillEvent, TurnEvent } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
 import { type Payload, usesOf } from "./payload.ts";
-import { authorsIn } from "./prompts.ts";
+import { authorsIn, OUR_PREFIX } from "./prompts.ts";
 import { callOf } from "./tools.ts";
 
-const OUR_PREFIX = "context-guardian:";
 const CONTINUATION_AGENT = `${OUR_PREFIX}continuation`;
 
 /** What a hook's payload means. Undefined for an event that we do not answer. */
@@ -18,8 +17,15 @@ export function eventOf(payload: Payload): HostEvent | undefined {
       return { type: "sessionStarted", source: startSourceOf(source), model };
     case "SessionEnd":
       return { type: "sessionEnded", reason: payload.reason };
-    case "PreCompact":
-      return { type: "compacting", automatic: payload.trigger === "auto" };
+    case "PreCompact": {
+      const [automatic, hasInstructions] = [payload.trigger === "auto", !!payload.custom_instructions];
+      return payload.last_row
+        ? { type: "compactionProposed", automatic, hasInstructions }
+        : { type: "compacting", automatic };
+    }
+    // Only our mod sends this.
+    case "RecordLost":
+      return { type: "recordLost" };
     case "PreToolUse":
       return (
         (tool_name === "Skill" && skillCallOf(tool_input, payload.tool_use_id)) || {

@@ -11,6 +11,7 @@ import { recordMissedRewind } from "./rewind.ts";
 import { claudeFields } from "./session-fields.ts";
 import { claudeMemRemark, isCompactionSwitchedOff } from "./settings.ts";
 import { runSkill } from "./skills.ts";
+import { findStanding } from "./standing.ts";
 import { hintAtStatusline } from "./statusline-hint.ts";
 
 /** Claude Code's command hook. */
@@ -19,18 +20,29 @@ export const claudeHook: HookHost<Payload, HookAnswer> = {
   parse(system, input) {
     const payload = parsePayload(input);
     const event = eventOf(payload);
-    return event && { address: addressOf(system, payload), event, payload };
+    const isForMod = event?.type === "compactionProposed" || event?.type === "recordLost";
+    return (
+      event && { address: addressOf(system, payload), event, payload, room: isForMod ? 70_000 : undefined }
+    );
   },
   measure,
   answer,
   prepareSession,
   findForkParent,
   recordMissedRewind,
+  findStanding,
+  whySummarised: ({ system, session }) =>
+    system.env.CONTEXT_GUARDIAN_ASKED === session.id
+      ? undefined
+      : "that needs the mod, which Claude Code holds back under managed settings, on Team and Enterprise logins, and in old versions",
   runSkill,
   emergencyRemark: claudeMemRemark,
 };
 
-function answer(outcome: Outcome, { hook_event_name: hookEventName }: Payload): HookAnswer {
+function answer(outcome: Outcome, { hook_event_name: hookEventName, last_row }: Payload): HookAnswer {
+  // These answers are for our mod.
+  if (last_row || outcome.inPlaceOfSummary)
+    return { inPlaceOfSummary: outcome.inPlaceOfSummary, systemMessage: outcome.toUser };
   // What PreCompact prints as plain text goes to the summariser.
   if (outcome.toSummariser) return outcome.toSummariser;
   if (!outcome.approved) return hookAnswer(outcome, hookEventName);

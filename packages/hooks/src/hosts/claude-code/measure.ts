@@ -4,12 +4,14 @@ import { dirname, join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { safeName } from "../../state/folder.ts";
 import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
+import { rowsBackwards } from "../../transcript/lines.ts";
 import { readTail, type Tail } from "../../transcript/tail.ts";
 import { canRotate, OVERHEAD } from "./abilities.ts";
 import { findLimit } from "./limit.ts";
 import { isKnownModel } from "./models.ts";
 import { type Payload, usesOf } from "./payload.ts";
 import { claudeFormat } from "./rows/index.ts";
+import type { Row } from "./rows/shapes.ts";
 import { claudeFields } from "./session-fields.ts";
 import { resultTokens } from "./tools.ts";
 
@@ -21,6 +23,7 @@ export interface StepMeasure extends Measurement {
 const RAPID = 1000;
 /** On a busy machine it may take this long. */
 const LONGEST_LAG = 5000;
+const LAST_ROW_REACH = 16 * 1024 * 1024;
 
 export function transcriptOf({ session, agent }: AgentContext): string {
   if (!agent) return session.transcript;
@@ -43,6 +46,14 @@ export function mayUseShownCount({ agent, snapshot }: AgentContext, tail: Tail):
 /** Measures a context from its transcript's tail and, if there is one, the payload in hand. */
 export async function measure(context: AgentContext, payload?: Payload): Promise<StepMeasure> {
   // The last rows before a compaction reach the disk up to 100 ms late.
+  if (payload?.last_row) {
+    const isWritten = await measureWithRetries(
+      context,
+      async () => holdsRow(context, payload.last_row),
+      (found) => !found,
+    );
+    return { ...(await measureNow(context, payload)), isAheadOf: () => !isWritten };
+  }
   if (payload?.hook_event_name === "PreCompact") await context.system.sleep(120);
   const awaited = payload && usesOf(payload).at(-1)?.tool_use_id;
   return measureWithRetries(
@@ -59,6 +70,12 @@ export async function waitForCall(context: AgentContext, id: string): Promise<vo
   const patience = (await system.stat(session.transcript)) ? LONGEST_LAG : undefined;
   const readNow = async () => readTail(transcriptOf(context), claudeFormat(!!agent));
   await measureWithRetries(context, readNow, ({ calls }) => !calls.includes(id), patience);
+}
+
+function holdsRow(context: AgentContext, id: string | undefined): boolean {
+  for (const row of rowsBackwards(transcriptOf(context), LAST_ROW_REACH))
+    if ((row as Row | undefined)?.uuid === id) return true;
+  return false;
 }
 
 /** Waiting can double the hook's cost, so it is done only where the missing rows could change what is said. */

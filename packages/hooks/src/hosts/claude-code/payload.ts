@@ -27,6 +27,9 @@ const schema = z.object({
   command_args: maybeText,
   source: maybeText,
   trigger: maybeText,
+  custom_instructions: anything,
+  /** Added by our mod to a PreCompact that it can answer: the id of the conversation's last message. */
+  last_row: maybeText,
   reason: maybeText,
   last_assistant_message: maybeText,
 });

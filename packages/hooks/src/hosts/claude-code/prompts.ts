@@ -6,6 +6,9 @@ const BOOKKEEPING =
 /** Some versions mark another session's message only by this line. */
 const FROM_PEER = /^(?:Another Claude session|A peer session|The coordinator) sent a message[a-z ]*:\n/;
 
+/** Of the names of our own skills and agents. */
+export const OUR_PREFIX = "context-guardian:";
+
 export interface SlashCommand {
   name: string;
   args: string;
@@ -47,7 +50,7 @@ function requestIn(text: string): string {
 }
 
 function isRequest({ name, args, isBuiltIn }: SlashCommand): boolean {
-  if (name.startsWith("/context-guardian:")) return false;
+  if (name.startsWith(`/${OUR_PREFIX}`)) return false;
   // `/plan open` shows the plan's file. With other words, /plan sends them as a prompt.
   return !isBuiltIn || (name === "/plan" && !!args && args !== "open");
 }

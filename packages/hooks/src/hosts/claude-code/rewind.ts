@@ -23,7 +23,7 @@ export function unwrittenRewind(session: Session): Activity | undefined {
     if (row?.type !== "user" && row?.type !== "assistant") continue;
     if (Date.parse(`${row.timestamp}`) > at) return undefined;
     if (ids.includes(`${row.uuid}`)) return rewind();
-    if (isRequest(row)) to = row.uuid;
+    if (isRequest(row)) to = row.copyOf ?? row.uuid;
   }
   // With no messages left, the user went back to before the first prompt.
   return ids.length ? undefined : rewind();

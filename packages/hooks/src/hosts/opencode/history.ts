@@ -72,7 +72,8 @@ function activitiesAt(messages: Message[], index: number): Activity[] {
   const message = messages[index] as Message;
   if (isSummary(message)) {
     const automatic = compactionAt(index - 1)?.auto ?? true;
-    return [{ type: "compaction", at: message.info.time.created, automatic, tokens: null }];
+    const { created: at, completed = at } = message.info.time;
+    return [{ type: "compaction", at, automatic, tokens: null, took: completed - at }];
   }
   const activities = activitiesOf(message);
   if (!compactionAt(index - 2)?.overflow) return activities;

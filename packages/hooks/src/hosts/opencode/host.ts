@@ -15,6 +15,7 @@ export function opencodeHost(client?: Client): InProcessHost {
     variables: { session: "OPENCODE_SESSION_ID", agentShell: ["OPENCODE"] },
     launcher: "opencode --prompt",
     past,
+    skipsSummary: "beforeLimit",
     windowSetting: `the model's "limit" in opencode.json`,
     openDialog,
     activitiesSince({ system, session, agent }, cursor, visit) {

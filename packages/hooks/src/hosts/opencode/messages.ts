@@ -3,6 +3,8 @@ import {
   type Call,
   estimateTokens,
   isOurPrompt,
+  type Standing,
+  standingSkill,
   type Todo,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
@@ -14,6 +16,7 @@ import type { Message, Part, ToolState } from "./api.ts";
 
 const toolInput = z.object({
   command: maybeText,
+  name: maybeText,
   filePath: maybeText,
   description: maybeText,
   subagent_type: maybeText,
@@ -34,6 +37,8 @@ export const opencodeFormat: MessageFormat<Message> = messageFormat<Message>({
   timeOf: ({ info }) => info.time.created,
   activitiesOf,
   isSummary,
+  holdsRecord: () => false,
+  skillsIn: (messages) => messages.flatMap(({ parts }) => parts.flatMap(skillLoadedBy)),
   isSame: (one, other) => one.info.id === other.info.id,
   endsInResult: ({ parts }) => parts.some(({ type }) => type === "tool"),
   addToResult({ info, parts }, text) {
@@ -49,6 +54,11 @@ export const opencodeFormat: MessageFormat<Message> = messageFormat<Message>({
 
 export function isSummary({ info }: Pick<Message, "info">): boolean {
   return info.summary === true && !!info.time.completed && !info.error;
+}
+
+function skillLoadedBy({ tool, state }: Part): Standing[] {
+  const name = tool === "skill" && toolInput.safeParse(state?.input).data?.name;
+  return name && state?.output ? [standingSkill(name, state.output)] : [];
 }
 
 /** Adds to whichever field opencode shows the model. */

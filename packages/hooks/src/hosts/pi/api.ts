@@ -9,6 +9,8 @@ export interface Message {
   content?: Content;
   /** Our mark on a `user` message whose text is not what the user typed. */
   contextGuardian?: { typed: string };
+  /** Of a `compactionSummary`. */
+  summary?: string;
   /** Of a `custom` message. */
   customType?: string;
   display?: boolean;
@@ -67,9 +69,12 @@ interface Events {
   session_shutdown: { reason: string };
   session_before_compact: {
     reason: string;
-    preparation: { messagesToSummarize: Message[]; turnPrefixMessages: Message[] };
+    customInstructions?: string;
+    /** From the session's start, whatever has been compacted since. */
+    branchEntries: Array<{ id: string; message?: Message }>;
+    preparation: { messagesToSummarize: Message[]; turnPrefixMessages: Message[]; tokensBefore: number };
   };
-  session_compact: { compactionEntry: { timestamp: string } };
+  session_compact: { compactionEntry: { timestamp: string; summary: string } };
   context_with_system: { messages: Message[] };
   turn_end: Boundary & { toolResults: Message[] };
   agent_before_settle: Boundary;

@@ -10,6 +10,7 @@ export function piHost(live?: PiContext["sessionManager"]): InProcessHost {
     variables: { session: "PI_SESSION_ID", agentShell: ["PI_CODING_AGENT"] },
     launcher: "pi",
     past,
+    skipsSummary: "whenAsked",
     activitiesSince: async (context, cursor, visit) =>
       readSession(context, cursor, visit, live?.getSessionId() === context.session.id ? live : undefined),
     transcript: {

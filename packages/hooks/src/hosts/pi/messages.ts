@@ -1,4 +1,12 @@
-import { type Activity, type Call, estimateTokens, isOurPrompt } from "@context-guardian/core/internal";
+import {
+  type Activity,
+  type Call,
+  endsInNoSummary,
+  estimateTokens,
+  isOurPrompt,
+  type Standing,
+  standingSkill,
+} from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
 import { activitiesFrom, authorsOf, expandedFrom } from "../../transcript/authors.ts";
@@ -11,6 +19,7 @@ const toolInput = z.object({ command: maybeText, path: maybeText });
 
 /** pi puts a skill's text, or that of each `@file` argument, before what was typed. It may hold the closing tag. */
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*\n<\/skill>\s*/;
+const SKILL_FILE = /([^\\/]+)[\\/]SKILL\.md$/;
 const FILES = /^<file name="[^"]+">[\s\S]*<\/file>\n/;
 const FILE_NAME = /(?:^|<\/file>\n)<file name="([^"]+)">/g;
 
@@ -19,6 +28,8 @@ export const piFormat: MessageFormat<Message> = messageFormat({
   timeOf: ({ timestamp }) => timestamp,
   activitiesOf,
   isSummary: ({ role }) => role === "compactionSummary",
+  holdsRecord: ({ summary = "" }) => endsInNoSummary(summary),
+  skillsIn,
   isSame: (one, other) =>
     one.timestamp === other.timestamp && one.role === other.role && one.toolCallId === other.toolCallId,
   endsInResult: ({ role }) => role === "toolResult",
@@ -34,6 +45,20 @@ export const piFormat: MessageFormat<Message> = messageFormat({
     timestamp,
   }),
 });
+
+/** The user loads a skill with its command, and the agent by reading its file. */
+function skillsIn(messages: Message[]): Standing[] {
+  const names = new Map<string | undefined, string | undefined>();
+  return messages.flatMap((message) => {
+    const { role, content, toolCallId, isError } = message;
+    for (const activity of role === "assistant" ? activitiesOf(message) : [])
+      if (activity.type === "call")
+        names.set(activity.id, SKILL_FILE.exec(activity.call.reads?.[0] ?? "")?.[1]);
+    const [text, name] =
+      role === "user" ? (SKILL.exec(textOf(content)) ?? []) : [textOf(content), names.get(toolCallId)];
+    return text && name && !isError ? standingSkill(name, text) : [];
+  });
+}
 
 export function activitiesOf(message: Message): Activity[] {
   const { role, timestamp: at, toolCallId = "", command = "", output = "" } = message;

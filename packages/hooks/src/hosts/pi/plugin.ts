@@ -1,4 +1,9 @@
-import { expectsHandoff, PROJECT_RECALL_TOOL, printable } from "@context-guardian/core/internal";
+import {
+  endsInNoSummary,
+  expectsHandoff,
+  PROJECT_RECALL_TOOL,
+  printable,
+} from "@context-guardian/core/internal";
 import { COMMANDS } from "../../in-process/commands.ts";
 import { fillLine } from "../../in-process/fill.ts";
 import { createGuard, failureReporter, type Guard, RECALL_FAILED } from "../../in-process/guard.ts";
@@ -83,20 +88,38 @@ export default function contextGuardian(pi: Pi): void {
     return content ? { entries: [...entries, request], continue: true } : undefined;
   });
 
-  pi.on("session_before_compact", async ({ reason, preparation }, context) => {
-    const stored = context.sessionManager.buildSessionProjection().messages;
-    const advice = await guard?.beforeCompaction(reason !== "manual", conversationOf(context, stored));
-    // An extension cannot add to the summariser's instructions, so the advice ends each part that it reads.
-    for (const part of ["messagesToSummarize", "turnPrefixMessages"] as const) {
-      const messages = await guard?.forSummariser(preparation[part]);
-      const last = messages?.at(-1);
-      if (messages && last)
-        preparation[part] = advice ? [...messages, piFormat.noteBeside(last, advice)] : messages;
-    }
-  });
+  pi.on(
+    "session_before_compact",
+    async ({ reason, customInstructions, branchEntries, preparation }, context) => {
+      const conversation = conversationOf(
+        context,
+        branchEntries.flatMap(({ message }) => message ?? []),
+      );
+      const asked = { automatic: reason !== "manual", hasInstructions: !!customInstructions?.trim() };
+      const { summary, advice } = (await guard?.answerCompaction(conversation, asked)) ?? {};
+      if (summary) {
+        // A request that was refused as too long leaves a response too.
+        const kept = branchEntries.findLast(
+          ({ message }) => message?.role === "assistant" && message.stopReason !== "error",
+        );
+        return {
+          compaction: { summary, firstKeptEntryId: kept?.id, tokensBefore: preparation.tokensBefore },
+        };
+      }
+      // An extension cannot add to the summariser's instructions, so the advice ends each part that it reads.
+      for (const part of ["messagesToSummarize", "turnPrefixMessages"] as const) {
+        const messages = await guard?.forSummariser(preparation[part]);
+        const last = messages?.at(-1);
+        if (messages && last)
+          preparation[part] = advice ? [...messages, piFormat.noteBeside(last, advice)] : messages;
+      }
+      return undefined;
+    },
+  );
 
   pi.on("session_compact", async ({ compactionEntry }, context) => {
-    await guard?.afterCompaction(Date.parse(compactionEntry.timestamp), modelLimit(pi, context));
+    if (!endsInNoSummary(compactionEntry.summary))
+      await guard?.afterCompaction(Date.parse(compactionEntry.timestamp), modelLimit(pi, context));
     await refresh(context);
   });
 

@@ -1,4 +1,4 @@
-import type { Activity } from "@context-guardian/core/internal";
+import { type Activity, endsInNoSummary, NO_SUMMARY } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { withoutCost } from "../../in-process/conversation.ts";
 import type { AgentContext } from "../../state/context.ts";
@@ -56,8 +56,16 @@ export function activitiesOfRow(input: unknown): Activity[] {
   if (row.type === "message" && row.message) return activitiesOf(row.message as Message);
   if (row.type === "custom_message")
     return activitiesOf({ ...row, role: "custom", timestamp: at } as Message);
-  if (row.type === "compaction" && row.summary !== ROTATION_SUMMARY)
-    return [{ type: "compaction", at, automatic: true, tokens: row.tokensBefore ?? null }];
+  if (row.type === "compaction" && row.summary !== ROTATION_SUMMARY) {
+    const ours =
+      row.summary && endsInNoSummary(row.summary)
+        ? [NO_SUMMARY, row.summary.slice(0, -NO_SUMMARY.length)]
+        : [];
+    return [
+      { type: "compaction", at, automatic: true, tokens: row.tokensBefore ?? null },
+      ...ours.map((text): Activity => ({ type: "note", at, text })),
+    ];
+  }
   if (row.type === "session" && (row.version ?? 0) > NEWEST_VERSION)
     return [{ type: "unreadable", at, what: `version ${row.version} of pi's session format` }];
   return [];

@@ -39,9 +39,10 @@ export interface ContextEnding {
   /** `resume` is any other way in which a new session took the work over. */
   cause: ResetCause | "resume";
   at: number;
-  /** For a compaction: whether the host started it, and at which count. */
+  /** For a compaction: whether the host started it, at which count, and how many milliseconds it took. */
   automatic?: boolean;
   tokens?: number | null;
+  took?: number;
 }
 
 type Of<Type> = Extract<Activity, { type: Type }>;
@@ -144,6 +145,7 @@ export class Timeline {
     const kind = recall ? undefined : kindOfNote(text);
     if (recall) this.#addRecall(recall);
     else if (kind === "restore") this.#addRecord(text, at);
+    else if (kind === "instant") this.#addInstant(at);
     else if (kind) this.#current.steps.at(-1)?.notes.push(kind);
   }
 
@@ -156,11 +158,19 @@ export class Timeline {
     else this.#current.restored = restorationOf(text);
   }
 
-  #addCompaction({ at, automatic, tokens, summariser }: Of<"compaction">): void {
+  /** Our note follows the compaction that it answered. One that came ahead of the host's has only the note. */
+  #addInstant(at: number): void {
+    if (this.#current.steps.length) this.#endContext({ cause: "instant", at, automatic: true });
+    const ending = this.contexts.at(-2)?.ending;
+    if (ending) ending.cause = "instant";
+    this.#takeLateRecord();
+  }
+
+  #addCompaction({ at, automatic, tokens, took, summariser }: Of<"compaction">): void {
     const { steps } = this.#current;
     // Codex records its summariser's response like one of the agent's.
     if (summariser && steps.at(-1) === this.#responses.get(summariser)) steps.pop();
-    this.#endContext({ cause: "compaction", at, automatic, tokens });
+    this.#endContext({ cause: "compaction", at, automatic, tokens, took });
     this.#takeLateRecord();
   }
 

@@ -38,7 +38,7 @@ export interface Engine {
   process: {
     run(
       argv: string[],
-      options: { timeoutMs: number },
+      options: { timeoutMs: number; stdin?: string },
     ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
   };
   clock: {
@@ -48,10 +48,9 @@ export interface Engine {
   session: {
     id(): Promise<string>;
     model(): Promise<string>;
-    messages(options: {
-      last: number;
-      agentId?: string;
-    }): Promise<Array<{ role: string; text: string; uuid?: string }> | { deny: string }>;
+    messages(options: { last: number; agentId?: string }): Promise<Message[] | { deny: string }>;
+    /** As the model gets them, with the hooks' context. It goes back to a prompt, so there may be more than `last`. */
+    messages(options: { last: number; as: "api" }): Promise<unknown[]>;
     version(): Promise<{ version: string }>;
     usage(options?: { breakdown: "summary" }): Promise<{
       context: { tokens?: number; window: number; breakdown?: Breakdown };
@@ -69,6 +68,27 @@ export interface Timer {
 
 export interface ClassicResult {
   additionalContext?: string[];
+  block?: string;
+}
+
+export interface Message {
+  role: string;
+  text: string;
+  toolUses: unknown[];
+  uuid?: string;
+}
+
+export interface Compaction {
+  trigger: "manual" | "auto" | "plugin" | "precompute";
+  agentId?: string;
+  instructions?: string;
+  messages: Message[];
+}
+
+/** The conversation afterwards, or why it stays as it is. */
+export interface Compacted {
+  messages?: Message[];
+  skip?: string;
 }
 
 export interface Turn {

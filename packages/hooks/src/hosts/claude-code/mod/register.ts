@@ -11,37 +11,38 @@ import { warningsOf, warnOnce } from "../../../health/warnings.ts";
 import { observe } from "../../../pipeline/observe.ts";
 import type { AgentContext } from "../../../state/context.ts";
 import { isInUsualFolder } from "../../../state/folder.ts";
-import { loadContext, openContext } from "../../../state/open-context.ts";
-import { readSession } from "../../../state/session.ts";
+import { openContext } from "../../../state/open-context.ts";
 import { HEARTBEAT } from "../abilities.ts";
 import { turnEventOf } from "../events.ts";
 import { addressOf, type Payload, parsePayload } from "../payload.ts";
 import { claudeFields } from "../session-fields.ts";
 import { claudeMemRemark } from "../settings.ts";
 import type { ClassicResult, Engine, Next, On, Timer, Turn, TurnEnd } from "./api.ts";
+import { refreshEnv, systemIfReady, withAgent } from "./context.ts";
 import { modHost } from "./host.ts";
+import { askForNotes, beforeSummary, hasLostRecord, onCompaction, takePrepared } from "./instant.ts";
 import { latestReplies, measureInHost, takeHostLimit } from "./measure.ts";
-import { canRunHere } from "./readiness.ts";
 import { beat, rotateIfDue } from "./rotation.ts";
 import { followsHandledStep, needsNoStep, rememberContext } from "./shortcut.ts";
 import { runOthers } from "./stand-down.ts";
-import { checkpointThroughCli, type Env, modSystem, readEnv, showToUser } from "./system.ts";
+import { checkpointThroughCli, showToUser } from "./system.ts";
 
 /**
- * The mod takes the two frequent events, and does what only it can: tell the exact limit, rotate, and show
- * the warning line. The rare events stay with the command hooks. Under managed settings the host skips the
- * `classic` handlers, and the rest still works.
+ * The mod takes the two frequent events, and does what only it can: tell the exact limit, rotate, compact
+ * instantly, and show the warning line. The rare events stay with the command hooks. Under managed settings the
+ * host skips the `classic` handlers and `session.compact`, and the rest still works.
  */
 export function register(on: On): void {
   on("classic.PostToolBatch", handleEvent);
   on("classic.UserPromptSubmit", handleEvent);
-  on("classic.PreCompact", beforeReset);
-  on("classic.SessionEnd", beforeReset);
+  on("session.compact", onCompaction);
+  on("classic.PreCompact", beforeCompaction);
+  on("classic.SessionStart", startContext);
+  on("classic.SessionEnd", endSession);
   on("turn.start", startTurn);
   on("turn.complete", endTurn);
 }
 
-let env: Env | undefined;
 let warning: string | undefined;
 let ticker: Timer | undefined;
 let inTurn = false;
@@ -62,16 +63,17 @@ async function handleEvent(
     runOthers($, event.session_id, isHandled, () => next(event)),
   ]);
   showToUser($, messages?.toUser);
-  return messages?.toAgent
-    ? { ...result, additionalContext: [...(result.additionalContext ?? []), messages.toAgent] }
-    : result;
+  return messages?.toAgent ? withContext(result, [messages.toAgent]) : result;
+}
+
+function withContext(result: ClassicResult, texts: string[]): ClassicResult {
+  return { ...result, additionalContext: [...(result.additionalContext ?? []), ...texts] };
 }
 
 /** Undefined leaves the event to the command hook. */
 async function answer($: Engine, event: Payload): Promise<Messages | undefined> {
-  if (!(await canRunHere($))) return undefined;
-  env ??= await readEnv($);
-  const system = modSystem($, env);
+  const system = await systemIfReady($);
+  if (!system) return undefined;
   try {
     const payload = parsePayload(event);
     if (await needsNoStep($, payload)) return {};
@@ -86,6 +88,7 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
     const measurement = await measureInHost($, context, payload);
     if (!measurement) return undefined;
     if (isDue(context.snapshot.state)) measurement.replies = await latestReplies($, context);
+    const record = turnEvent.type === "prompt" ? await recordIfLost($, context, event) : undefined;
     const observed = await observe(context, turnEvent, measurement, {
       async updateJournal() {
         const taken = checkpointThroughCli($, context).catch(system.log);
@@ -95,7 +98,7 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
       emergencyRemark: claudeMemRemark,
     });
     const toUser = await warnOnce(system, context.session.id, warningsOf(context));
-    const messages = mergeMessages(observed, { toUser });
+    const messages = mergeMessages({ toAgent: record }, observed, { toUser });
     if (context.agent) return messages;
     showIfDue($, context);
     rememberContext(context);
@@ -107,13 +110,40 @@ async function answer($: Engine, event: Payload): Promise<Messages | undefined> 
   }
 }
 
-/** Tells the command hook where the conversation ends, which after a rewind is not where the transcript does. */
-async function beforeReset($: Engine, event: Payload, next: Next<Payload, unknown>): Promise<unknown> {
-  if (!event.agent_id && (event.trigger === "manual" || event.reason === "clear"))
-    await withMainContext($, (context) => noteLastMessages($, context));
+async function recordIfLost($: Engine, context: AgentContext, event: Payload): Promise<string | undefined> {
+  if (context.agent || !(await hasLostRecord($, context))) return undefined;
+  await noteLastMessages($, context);
+  return (await askForNotes($, { ...event, hook_event_name: "RecordLost" }))?.join("\n");
+}
+
+async function beforeCompaction(
+  $: Engine,
+  event: Payload,
+  next: Next<Payload, ClassicResult>,
+): Promise<ClassicResult> {
+  if (!event.agent_id && event.trigger === "manual")
+    await withAgent($, undefined, (context) => noteLastMessages($, context));
+  return beforeSummary($, event, next);
+}
+
+async function startContext(
+  $: Engine,
+  event: Payload,
+  next: Next<Payload, ClassicResult>,
+): Promise<ClassicResult> {
+  const notes = takePrepared(event);
+  if (notes && !event.agent_id) rememberContext(undefined);
+  const result = await runOthers($, event.session_id, !!notes, () => next(event));
+  return notes ? withContext(result, notes) : result;
+}
+
+async function endSession($: Engine, event: Payload, next: Next<Payload, unknown>): Promise<unknown> {
+  if (!event.agent_id && event.reason === "clear")
+    await withAgent($, undefined, (context) => noteLastMessages($, context));
   return next(event);
 }
 
+/** Tells the command hook where the conversation ends, which after a rewind is not where the transcript does. */
 async function noteLastMessages($: Engine, { system, session }: AgentContext): Promise<void> {
   const messages = await $.session.messages({ last: 20 }).catch(() => undefined);
   if (!Array.isArray(messages)) return;
@@ -133,8 +163,8 @@ async function startTurn($: Engine, turn: Turn, next: Next<Turn, unknown>): Prom
 }
 
 async function prepareTurn($: Engine): Promise<void> {
-  env = await readEnv($);
-  await withMainContext($, async (context) => {
+  await refreshEnv($);
+  await withAgent($, undefined, async (context) => {
     await beat($, context);
     if (context.policy.enabled) await takeHostLimit($, context);
   });
@@ -145,34 +175,22 @@ async function endTurn($: Engine, turn: TurnEnd, next: Next<TurnEnd, unknown>): 
   if (turn.agentId) return result;
   inTurn = false;
   await prepared;
-  await withMainContext($, (context) => rotateIfDue($, context, turn));
+  await withAgent($, undefined, (context) => rotateIfDue($, context, turn));
   await tick($);
   return result;
 }
 
 /** Keeps up with what the command hooks do, for as long as a turn runs or a warning shows. */
 async function tick($: Engine): Promise<void> {
-  await withMainContext($, async (context) => {
+  const isGuarded = await withAgent($, undefined, async (context) => {
     await beat($, context);
     showIfDue($, context);
+    return true;
   });
+  if (!isGuarded) setStatusLine($, undefined);
   if (inTurn || warning) return;
   ticker?.cancel();
   ticker = undefined;
-}
-
-async function withMainContext($: Engine, work: (context: AgentContext) => Promise<void>): Promise<void> {
-  if (!(await canRunHere($))) return;
-  env ??= await readEnv($);
-  const system = modSystem($, env);
-  try {
-    const id = await $.session.id();
-    const session = (await isInUsualFolder(system, id)) && (await readSession(system, id));
-    if (!session) setStatusLine($, undefined);
-    else await work(await loadContext(system, modHost, session));
-  } catch (error) {
-    await system.log(error);
-  }
 }
 
 function showIfDue($: Engine, { snapshot, policy }: AgentContext): void {

@@ -104,6 +104,16 @@ export async function checkpointThroughCli($: Engine, context: AgentContext): Pr
   throw error;
 }
 
+/** Has the command hook answer an event, with none of the limits that the host puts on its answer. */
+export async function answerThroughCli(
+  $: Engine,
+  event: object,
+): Promise<{ inPlaceOfSummary?: string[]; systemMessage?: string }> {
+  const argv = ["node", `${$.plugin.root}/dist/context-guardian.cjs`, "hook"];
+  const { stdout } = await $.process.run(argv, { stdin: JSON.stringify(event), timeoutMs: 60_000 });
+  return JSON.parse(stdout || "{}");
+}
+
 /** Shows the user a message. The host puts the plugin's name in front, so our tag is left out. */
 export function showToUser($: Engine, message: string | undefined): void {
   // The log shows a line break as a replacement character.

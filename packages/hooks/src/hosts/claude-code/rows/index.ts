@@ -36,9 +36,11 @@ export function claudeFormat(subagent: boolean): TranscriptFormat {
     forwards() {
       const [turns, queue, shell] = [turnReader(), promptQueue(), shellCommands()];
       const withoutForgedAnswers = serverAnswerFilter();
-      return readerOf((row, at) => {
+      return readerOf((written, at) => {
+        // Under its first id, a row that is written again adds nothing to the journal.
+        const row = written.copyOf ? { ...written, uuid: written.copyOf } : written;
         // Only the main conversation can be rewound.
-        const turn = subagent ? [] : turns(row, at);
+        const turn = subagent ? [] : turns(written, at);
         const own = queue.hasReported(row) ? [] : withoutForgedAnswers(fromRow(row, at), row);
         return [
           ...turn,
@@ -62,6 +64,7 @@ function fromRow(row: Row, at: number): Activity[] {
   }
   if (row.subtype === "local_command") return fromLocalCommand(row, at);
   if (row.subtype !== "compact_boundary") return [];
-  const { trigger, preTokens } = row.compactMetadata ?? {};
-  return [{ type: "compaction", at, automatic: trigger === "auto", tokens: Number(preTokens) || null }];
+  const { trigger, preTokens, durationMs } = row.compactMetadata ?? {};
+  const [tokens, took] = [Number(preTokens) || null, Number(durationMs) || undefined];
+  return [{ type: "compaction", at, automatic: trigger === "auto", tokens, took }];
 }

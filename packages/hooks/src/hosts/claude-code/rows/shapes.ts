@@ -20,11 +20,21 @@ export interface Row extends Marks {
   uuid?: string;
   parentUuid?: string | null;
   logicalParentUuid?: string | null;
+  /** A compaction that a mod answers writes the rows that it keeps again, each with a new `uuid`. */
+  copyOf?: string;
+  /** `hook` for a message that such a mod has written. */
+  rowSource?: unknown;
   sessionId?: string;
   isSidechain?: unknown;
   content?: unknown;
+  message?: { content?: string | Block[] };
   operation?: unknown;
-  compactMetadata?: { trigger?: unknown; preTokens?: unknown; messagesSummarized?: unknown };
+  compactMetadata?: {
+    trigger?: unknown;
+    preTokens?: unknown;
+    durationMs?: unknown;
+    messagesSummarized?: unknown;
+  };
   attachment?: Record<string, unknown>;
   /** The tool's own record of its result. For a failed call it is a string. */
   toolUseResult?: Record<string, unknown>;

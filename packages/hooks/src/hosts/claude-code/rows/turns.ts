@@ -18,7 +18,8 @@ export function turnReader(): (row: Row, at: number) => Activity[] {
     const isAside = !isTurn && row.type !== "user" && row.type !== "assistant";
     branchStart = isAside ? (isBranching ? row : leadIn) : undefined;
     previous = row.uuid;
-    if (!isTurn) return [];
+    // A rewind to a copy takes back the original, which only the mod can tell: see `unwrittenRewind`.
+    if (!isTurn || row.copyOf) return [];
     return [leadIn ?? [], row]
       .flat()
       .map((each) => ({ type: "turn", at, id: `${each.uuid}`, parent: parentOf(each) }));

@@ -1,4 +1,4 @@
-import { type Activity, type Sender, TAG } from "@context-guardian/core/internal";
+import { type Activity, endsInNoSummary, type Sender, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { type Authored, activitiesFrom, type Evidence } from "../../../transcript/authors.ts";
 import { approval } from "../../../transcript/dialogs.ts";
@@ -20,6 +20,8 @@ export function fromUser(value: Row, at: number): Activity[] {
   if (!row) return [unreadable(value, at)];
   if (row.isCompactSummary) return [];
   const { content } = row.message;
+  const text = value.rowSource === "hook" ? textsOf(content).join("") : "";
+  if (endsInNoSummary(text)) return [{ type: "note", at, text }];
   const { planContent, planFeedback } = value;
   if (typeof planContent === "string") {
     const afterPlan = textsOf(content).join("").split(planContent).at(-1) ?? "";
