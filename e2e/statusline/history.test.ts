@@ -45,17 +45,29 @@ describe("a transcript that the guardian never saw", () => {
     expect(existsSync(box.state)).toBe(false);
   });
 
-  test.each([
-    ["where the host compacted", 100_000, true, "100% of 100,000 tokens (limit learned)"],
-    ["a count past the prediction", 500_000, false, "51% of 967,000 tokens (limit revised)"],
-  ])("takes an earlier context's limit from %s", async (_, used, automatic, expected) => {
+  test("learns a limit from an early compaction only for the contexts after it", async () => {
     const box = sandbox();
     const { respond, append, transcript } = scene(box);
-    respond(used);
-    const compactMetadata = { trigger: automatic ? "auto" : "manual", preTokens: used };
-    append({ type: "system", subtype: "compact_boundary", compactMetadata });
-    respond(30_000);
-    expect(await draw(box, transcript)).toContain(`Context 1  1 step, up to ${expected}`);
+    const compactMetadata = { trigger: "auto", preTokens: 100_000, durationMs: 63_200 };
+    for (const _ of [1, 2]) {
+      for (const used of [20_000, 90_000, 99_000]) respond(used);
+      append({ type: "system", subtype: "compact_boundary", compactMetadata });
+    }
+    const [, first, second] = (await draw(box, transcript)).split(/^Context \d/m);
+    expect(first).toContain("59% of 167,000 tokens (limit predicted)");
+    expect(first).toContain("No request for a handoff came before the compaction at 100,000 tokens");
+    expect(first).toContain("The summary took 64 seconds");
+    expect(first).not.toContain("Would have");
+    expect(second).toContain("of 100,000 tokens (limit learned)\n  Would have asked for a handoff at step 2");
+  });
+
+  test("revises a limit only from the step that disproves it", async () => {
+    const box = sandbox();
+    const { respond, transcript } = scene(box);
+    for (const used of [20_000, 150_000, 500_000]) respond(used);
+    expect(await draw(box, transcript)).toContain(
+      "51% of 967,000 tokens (limit revised)\n  Would have asked for a handoff at step 2\n",
+    );
   });
 
   test("may be a subagent's", async () => {

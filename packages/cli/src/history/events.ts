@@ -16,12 +16,13 @@ export function eventLines(context: PastContext, following: PastContext | undefi
   const [first] = requests;
   const more = requests.length > 1 ? `, and ${plural(requests.length - 1, "more time")}` : "";
   const notice = first ? `, ${plural(steps.length - first, "step")} after the first request` : "";
+  const wasUnannounced = ending?.cause === "compaction" && ending.automatic;
   const lines = [
     restoredLine(context),
     ...recallLines(context),
     headsUp && `${isReplayed ? "Would have given" : "Gave"} a heads-up at step ${headsUp}`,
     first && `${isReplayed ? "Would have asked" : "Asked"} for a handoff at step ${first}${more}`,
-    !headsUp && !first && !saves.length && "No reminder was needed",
+    !first && !saves.length && (wasUnannounced ? missedLine(context) : !headsUp && "No reminder was needed"),
     ...saves.map((step, i) => saveLine(step, requests, saves[i - 1] ?? 0)),
     first && !isReplayed && !saves.length && (ending ? "No handoff was saved" : "No handoff has been saved"),
     ending && `${causeOf(ending)}${notice}${following?.restored ? "; the record was restored" : ""}`,
@@ -30,6 +31,11 @@ export function eventLines(context: PastContext, following: PastContext | undefi
       `The summary took ${plural(Math.ceil(ending.took / 1000), "second")}`,
   ];
   return lines.filter((line) => typeof line === "string");
+}
+
+function missedLine({ ending }: PastContext): string {
+  const count = ending?.tokens ? ` at ${formatCount(ending.tokens)} tokens` : "";
+  return `No request for a handoff came before the compaction${count}`;
 }
 
 function restoredLine({ restored }: PastContext): string | undefined {

@@ -37,6 +37,7 @@ export async function sessionsOfTask(
 export async function historyOf(sessions: AgentContext[]): Promise<History> {
   const room = new RoomTally();
   const contexts: PastContext[] = [];
+  const earlier: RecordedContext[] = [];
   let missingSessions = 0;
   let unreadable: string | undefined;
   for (const [index, context] of sessions.entries()) {
@@ -48,7 +49,8 @@ export async function historyOf(sessions: AgentContext[]): Promise<History> {
     const [last, next] = [recorded.at(-1), sessions[index + 1]?.session];
     if (last && next)
       last.ending = { cause: next.continuedAfter ?? "resume", at: last.steps.at(-1)?.at ?? 0 };
-    contexts.push(...(await replayContexts(context, recorded)));
+    contexts.push(...(await replayContexts(context, recorded, earlier)));
+    earlier.push(...recorded);
   }
   return { contexts, room: room.shares(), missingSessions, unreadable };
 }
@@ -68,13 +70,14 @@ async function readTimeline(context: AgentContext, room: RoomTally): Promise<Tim
 
 /** The agent is told of a save only if we asked for it and another step follows. The journal knows of them all. */
 async function addUnacknowledgedSaves(context: AgentContext, recorded: RecordedContext[]): Promise<void> {
-  const entries = await journalOf(context)
+  const unsure = recorded.filter(({ steps }) => !steps.some(({ notes }) => notes.includes("saved")));
+  if (!hasSteps(unsure) || !handoffSavedAt(context.snapshot)) return;
+  const lines = await journalOf(context)
     .ownLines()
     .catch(() => []);
-  const saves = entries.flatMap(({ kind, at }) => (kind === "handoff" ? at : []));
+  const saves = lines.flatMap(({ kind, at }) => (kind === "handoff" ? at : []));
   const times = [...new Set([...saves, handoffSavedAt(context.snapshot) ?? 0])];
-  for (const { steps, ending } of recorded) {
-    if (steps.some(({ notes }) => notes.includes("saved"))) continue;
+  for (const { steps, ending } of unsure) {
     for (const time of times.filter((at) => at <= (ending?.at ?? Infinity)))
       steps.findLast(({ at }) => at <= time)?.notes.push("saved");
   }

@@ -1,46 +1,58 @@
 import { bestLimit, type Limit } from "@context-guardian/core/internal";
+import { cameEarly } from "../../limits/learned.ts";
+import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../state/context.ts";
 import type { KnownLimit } from "../../state/session.ts";
 import type { Fill } from "../status.ts";
 import type { RecordedContext } from "./timeline.ts";
 
-/** An automatic compaction below this share of a predicted limit shows that the prediction was wrong. */
-const EARLY = 0.97;
-
 /**
- * The limit that held for a past context. `latest` measures the end of the conversation, but the model may have
- * been another back then, and the count at which the host compacted is better evidence than any rule.
+ * The limits that could have been known in a past context, for `bestLimit` to choose from as its count rises.
+ * @param latest Measures the end of the conversation, by when the model may have changed and more has been learned.
+ * @param earlier The contexts that had ended by then.
  */
-export async function limitOf(
+export async function limitsOf(
   context: AgentContext,
   latest: Fill,
   past: RecordedContext,
-  all: RecordedContext[],
-): Promise<Limit> {
-  const { model = "", steps } = past;
-  const byName = latest.model?.startsWith(model) ? undefined : await limitByName(context, model);
-  const limit = byName && byName.source !== "assumed" ? byName : latest.limit;
-  if (limit.source === "host" || limit.source === "config" || limit.source === "statusline") return limit;
+  earlier: RecordedContext[],
+): Promise<[Limit, ...Limit[]]> {
+  const expected = await expectedLimit(context, latest, past);
+  if (expected.source === "config") return [expected];
 
-  const compacted = [past, ...all].find((each) => each.model === past.model && each.ending?.automatic);
-  const compactedAt = compacted?.ending?.tokens;
-  const learned: Limit[] = compactedAt
-    ? [{ tokens: compactedAt, atLimit: "compacts", source: "learned" }]
-    : [];
-  const [best = limit] = learned.filter(({ tokens }) => tokens < limit.tokens * EARLY);
+  const { model = "", steps } = past;
+  const lessons = earlier.flatMap(({ model: its, ending }): Limit | [] =>
+    its === past.model && ending?.automatic && ending.tokens
+      ? { tokens: ending.tokens, atLimit: "compacts", source: "learned" }
+      : [],
+  );
+  const first = lessons.reduce(
+    (limit, lesson) => (cameEarly(lesson.tokens, limit) ? lesson : limit),
+    expected,
+  );
   const passed = steps.reduce((most, { used }) => Math.max(most, used), 0);
-  const revised = await limitByName(context, model, {
-    ...limit,
-    source: "revised",
-    window: latest.window.tokens,
-    passed,
-  });
-  return bestLimit([best, limit, ...learned, revised], passed);
+  if (bestLimit([first], passed) === first) return [first];
+  const known: KnownLimit = { ...expected, source: "revised", window: latest.window.tokens, passed };
+  const revised = await measureModel(context, model, { [model]: known });
+  return [first, expected, ...lessons.slice(-1), revised.unlearned];
+}
+
+async function expectedLimit(context: AgentContext, latest: Fill, past: RecordedContext): Promise<Limit> {
+  const { model = "", steps } = past;
+  const other = latest.model?.startsWith(model)
+    ? undefined
+    : await measureModel(context, model, context.session.limits);
+  const { limit, unlearned } = other && other.limit.source !== "assumed" ? other : latest;
+  // What is stored may have been learned from this very context's end. Only our own notes show that it was in force.
+  const expected = limit.source === "learned" && !steps.some(({ notes }) => notes.length) ? unlearned : limit;
+  return expected.source === "revised" ? (await measureModel(context, model, {})).unlearned : expected;
 }
 
 /** What the host's rules give for a model, with no transcript to go by. */
-async function limitByName(context: AgentContext, model: string, known?: KnownLimit): Promise<Limit> {
-  const { limits } = context.session;
-  const session = { ...context.session, model, transcript: "", limits: known ? { [model]: known } : limits };
-  return (await context.host.measure({ ...context, session })).limit;
+function measureModel(
+  context: AgentContext,
+  model: string,
+  limits: Record<string, KnownLimit>,
+): Promise<Measurement> {
+  return context.host.measure({ ...context, session: { ...context.session, model, transcript: "", limits } });
 }

@@ -1,16 +1,19 @@
 import {
+  bestLimit,
+  consequencesOf,
   type GuardianEvent,
   INITIAL_SNAPSHOT,
+  isUneventful,
   type Limit,
   type Marks,
   marksOf,
   type NoteKind,
   step,
-  tokensIn,
+  tokensAfterStep,
 } from "@context-guardian/core/internal";
 import type { AgentContext } from "../../state/context.ts";
 import { fillOf } from "../status.ts";
-import { limitOf } from "./limits.ts";
+import { limitsOf } from "./limits.ts";
 import type { RecordedContext } from "./timeline.ts";
 
 export interface Step {
@@ -32,10 +35,14 @@ export interface PastContext extends Omit<RecordedContext, "steps"> {
   isReplayed: boolean;
 }
 
-/** Puts one session's contexts through the machine, to learn each step's fill and what would have been said. */
+/**
+ * Puts one session's contexts through the machine, to learn each step's fill and what would have been said.
+ * @param earlier The contexts of the task's earlier sessions.
+ */
 export async function replayContexts(
   context: AgentContext,
   recorded: RecordedContext[],
+  earlier: RecordedContext[],
 ): Promise<PastContext[]> {
   const latest = await fillOf(context);
   const policy = { ...context.policy, enabled: true };
@@ -43,16 +50,17 @@ export async function replayContexts(
   const send = (event: GuardianEvent) => {
     const stepped = step(snapshot, event, policy);
     snapshot = stepped.snapshot;
-    return stepped.effects.flatMap((effect) =>
-      effect.type === "remind" && effect.kind !== "carryOn" ? effect.kind : [],
-    );
+    return consequencesOf(stepped.effects).reminders.flatMap(({ kind }) => (kind === "carryOn" ? [] : kind));
   };
 
   const replayed: PastContext[] = [];
-  for (const past of recorded) {
-    const limit = await limitOf(context, latest, past, recorded);
+  for (const [index, past] of recorded.entries()) {
+    const limits = await limitsOf(context, latest, past, [...earlier, ...recorded.slice(0, index)]);
+    let [[limit], highestCount] = [limits, 0];
     const isReplayed = !past.steps.some(({ notes }) => notes.length);
     const steps = past.steps.map(({ at, used, output, tokensAfter, next, notes }): Step => {
+      highestCount = Math.max(highestCount, used);
+      limit = bestLimit(limits, highestCount);
       const reading = {
         used: used || null,
         pending: output + tokensAfter,
@@ -60,10 +68,11 @@ export async function replayContexts(
         limit: limit.tokens,
         atLimit: limit.atLimit,
       };
-      const said = send(
-        next === "prompt" ? { type: next, at, reading, typed: true } : { type: next ?? "look", at, reading },
-      );
-      return { at, tokens: tokensIn(snapshot), isEstimate: !used, next, notes: isReplayed ? said : notes };
+      const tokens = tokensAfterStep(snapshot, reading);
+      const event: GuardianEvent =
+        next === "prompt" ? { type: next, at, reading, typed: true } : { type: next ?? "look", at, reading };
+      const said = next === "step" && isUneventful(snapshot, reading, 0, policy) ? [] : send(event);
+      return { at, tokens, isEstimate: !used, next, notes: isReplayed ? said : notes };
     });
     replayed.push({ ...past, steps, limit, marks: marksOf(policy, limit.tokens), isReplayed });
     if (past.ending) send({ type: "reset", at: past.ending.at, cause: "compaction" });
