@@ -3,8 +3,10 @@ import { checkpoint } from "./checkpoint.ts";
 import { readClimbs } from "./climbs.ts";
 import { readSessions } from "./facts.ts";
 import type { Figure } from "./figure.ts";
+import { history } from "./history.ts";
 import { hook } from "./hook.ts";
 import { inProcess } from "./in-process.ts";
+import { instant } from "./instant.ts";
 import { library } from "./library.ts";
 import { masking } from "./masking.ts";
 import { mod } from "./mod.ts";
@@ -42,6 +44,8 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   hook,
   mod,
   "in-process": inProcess,
+  instant: () => instant(values.probes),
+  history,
   checkpoint,
   sessions,
   recall,
