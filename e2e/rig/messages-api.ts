@@ -28,7 +28,7 @@ export function startModel(script: Script): Promise<ScriptedModel> {
     const isTitle = request.kind !== "summary" && !body.tools?.length;
     const reply = isTitle ? { text: "Shop" } : await ask({ ...request, size: JSON.stringify(body).length });
     if (reply.reset) return incoming.socket.resetAndDestroy();
-    send(response, body, reply);
+    send(response, body, reply.limitedFor ? refuseForLimit(response, reply.limitedFor) : reply);
   }, script);
 }
 
@@ -57,6 +57,13 @@ function textOf(content: Content): string {
   return content
     .map((block) => block.text ?? (block.content ? textOf(block.content) : JSON.stringify(block.input ?? "")))
     .join("\n");
+}
+
+function refuseForLimit(response: ServerResponse, seconds: number): Reply {
+  response.setHeader("anthropic-ratelimit-unified-status", "rejected");
+  response.setHeader("anthropic-ratelimit-unified-representative-claim", "five_hour");
+  response.setHeader("anthropic-ratelimit-unified-reset", Math.ceil(Date.now() / 1000) + seconds);
+  return { error: { status: 429, type: "rate_limit_error", message: "Usage limit reached" } };
 }
 
 function send(response: ServerResponse, { model }: Body, reply: Reply) {

@@ -32,7 +32,15 @@ export const responsesApi: Protocol<Body> = async ({ incoming, body, response },
     items: [body.tools, body.instructions, ...body.input],
     receivedAt: performance.now(),
   };
-  const { tokens = 1000, reasoning = 0, text, tools = [] } = await ask(request);
+  const { tokens = 1000, reasoning = 0, text, tools = [], error, limitedFor, reset } = await ask(request);
+  if (reset) return incoming.socket.resetAndDestroy();
+  const refusal = limitedFor
+    ? { status: 429, type: "usage_limit_reached", resets_at: Math.ceil(Date.now() / 1000) + limitedFor }
+    : error;
+  if (refusal) {
+    response.writeHead(refusal.status, { "content-type": "application/json" });
+    return response.end(JSON.stringify({ error: { ...refusal, code: refusal.type } }));
+  }
 
   const said = { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
   const thought = {

@@ -32,6 +32,8 @@ export interface Reply {
   text?: string;
   tools?: ToolCall[];
   error?: { status: number; type: string; message: string };
+  /** Refuses as for a subscription whose usage limit lasts this many more seconds. */
+  limitedFor?: number;
   /** Resets the connection in place of an answer. */
   reset?: boolean;
 }
