@@ -25,23 +25,44 @@ export function findFlaw(text: string): Flaw | undefined {
   return letters.length + 2 * dense.length < LEAST_SUBSTANCE ? "placeholder" : undefined;
 }
 
+/** Either a line of its own, or the end of the line after a full sentence. */
+const STATUS = /(?:^ ?(?:#+ )?|[.!] +)[*_`]*(STATUS)[*_]*:[\s*_]*(done|blocked)\b(.*)$/i;
+const FENCED = /^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))/gm;
+/** A line of a list, a table or a quotation, which is about one part of the work or is someone else's. */
+const PART = /^(?:\s\s|\t|\s?(?:[>|]|(?:[-*+]|\d+[.)])\s))/;
+
 /** The `STATUS: done` or `STATUS: blocked <why>` with which the agent ended a message. */
 export function reportOf(message: string): { report: Report; why: string } | undefined {
-  const ending = message
-    .slice(-2000)
-    .split(/\r?\n/)
-    .filter((line) => /[^\s`]/.test(line));
-  for (const line of ending.slice(-3).reverse()) {
-    // Either a line of its own, or the end of the line after a full sentence.
-    const [, label, word = "", rest = ""] =
-      /(?:^[\s>#-]*|[.!] +)[*_`]*(STATUS)[*_]*:[\s*_]*(done|blocked)\b(.*)$/i.exec(line) ?? [];
+  const linesOf = (text: string) => text.split(/\r?\n/).filter((line) => /[^\s`~]/.test(line));
+  const all = linesOf(message);
+  // A message of one line is a status in whatever markup it stands.
+  const lines =
+    all.length === 1
+      ? all.map((line) => line.replace(/^[\s>-]+/, ""))
+      : linesOf(message.replace(FENCED, "> code"));
+  for (let index = lines.length - 1; index >= Math.max(0, lines.length - 3); index--) {
+    const [line = "", ...after] = lines.slice(index);
+    const [, label, word = "", rest = ""] = (!PART.test(line) && STATUS.exec(line.slice(-2000))) || [];
+    if (!label) continue;
     const why = rest.replace(/^[\s*_`:.,!–—-]+|[*_`]+$/g, "");
-    const report = word.toLowerCase() as Report;
-    // "Status: done with step 2" is prose.
-    const isProse = why && (label !== "STATUS" || (report === "done" && /^ +\w/.test(rest)));
-    if (label && !isProse) return { report, why };
+    const before = lines.slice(0, index);
+    // "Status: done with step 2" is prose, and one "Status:" among several is about a part.
+    if (label !== "STATUS" && (why || after.length || before.some((each) => /\bstatus[*_]*:/i.test(each))))
+      continue;
+    if (word.toLowerCase() === "blocked") return { report: "blocked", why: why || after.join(" ").trim() };
+    const isQuoted = /:[*_\s]*$/.test(before.at(-1) ?? "");
+    const goesOn = [rest, ...after].some(withdrawsDone) || after.some((each) => PART.test(each));
+    return isQuoted || goesOn || /^ +\w/.test(rest) ? undefined : { report: "done", why };
   }
   return undefined;
+}
+
+const NOT_DONE =
+  /(?:\bnot|n['’]t) (?:\w+ ){0,2}(?:done|finished|complete|ready)\b|\b(?:unfinished|incomplete|withdraw|retract|premature|spoke too soon|take that back|more (?:work|to do))|\bstill (?:\w+ )?(?:fail|need|broken|missing|work|ha(?:ve|s) to|to do)|\bstatus[*_]*:/i;
+
+/** Whether what an agent says after "STATUS: done" puts that in doubt: it asks something, or says that work is left. */
+export function withdrawsDone(text: string): boolean {
+  return /[?？][\s*_)"]*$/.test(text.slice(-200)) || NOT_DONE.test(text);
 }
 
 /** The handoff that an agent which cannot write files has put in a reply, from its heading on. */
