@@ -146,12 +146,24 @@ test("when a workflow's resumption was written", async () => {
   expect(readFileSync(memo, "utf8")).not.toBe(sample("resumption.json"));
 });
 
-test("a run's ledger", async () => {
-  const { box, place } = stored();
-  place("run.json", `runs/${hashOf("a queue")}.json`);
+test.each([1, 3])("a run's ledger, from sample %i", async (folder) => {
+  const { box } = stored();
+  const text = readFileSync(new URL(`fixtures/${folder}/run.json`, import.meta.url), "utf8");
+  box.write(join(box.state, `runs/${hashOf("a queue")}.json`), text);
   const ledger = await openLedger(nodeSystem(box.env), "a queue", { stop: new AbortController() });
   await ledger.release();
-  expect(Object.fromEntries(ledger.entries)).toEqual(JSON.parse(sample("run.json")).tasks);
+  expect(Object.fromEntries(ledger.entries)).toEqual(JSON.parse(text).tasks);
+});
+
+test("a run's report that is only text", async () => {
+  const { box, run } = stored();
+  const text = readFileSync(new URL("fixtures/2/report.txt", import.meta.url), "utf8").replace(
+    "/home/dev/shop",
+    box.project,
+  );
+  box.write(join(box.state, "reports/2027-01-01T220000Z-7.txt"), text);
+  expect(await run(["report"])).toBe(text);
+  expect(JSON.parse(await run(["report", "2027-01-01", "--json"]))).toMatchObject({ text, tasks: null });
 });
 
 test("an install's receipt", async () => {

@@ -5,7 +5,7 @@ import { bash, handoff, heard, indented, namedFile, play, save, work, write } fr
 import { CLAUDE, connectModel } from "../rig/claude.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { cli, PLUGIN, start, until } from "../rig/process.ts";
-import { eventsOf, run } from "../rig/run.ts";
+import { eventsOf, gitIn, run } from "../rig/run.ts";
 import { optionsFor, SET_UPS } from "../rig/set-ups.ts";
 
 const TASK = 'Lay ten bricks.\nKeep `$HOME` and "the tax code" out of it — 絶対に.';
@@ -17,8 +17,9 @@ const context = (mark: string) => [work(20_000), work(145_000), save(146_000, ha
 const bricklayer =
   (total: number) =>
   ({ text, latest }) => {
-    const brick = Number(/^# Handoff BRICK-(\d+)/m.exec(text)?.[1] ?? 0) + 1;
-    if (!text.includes(">> wall.txt")) return { tokens: 100_000, tools: [bash(`echo ${brick} >> wall.txt`)] };
+    const brick = Number(text.match(/(?<=: # Handoff BRICK-)\d+/g)?.at(-1) ?? 0) + 1;
+    if (!text.includes(`"echo ${brick} >> wall.txt"`))
+      return { tokens: 100_000, tools: [bash(`echo ${brick} >> wall.txt`)] };
     if (brick === total) return DONE;
     if (latest.includes("Handoff saved")) return PAUSE;
     const file = namedFile(latest);
@@ -78,7 +79,7 @@ test("a task too long for the record, given on stdin, still reaches the next con
   const task = Array.from({ length: 600 }, (_, i) => `- Rule ${i}: mind the gap.`).join("\n");
   const { requests } = await connectModel(box, bricklayer(2));
   expect((await run(box, ["-"], { stdin: task })).status).toBe(0);
-  expect(requests.at(-1).text).toMatch(/^# Handoff BRICK-1/m);
+  expect(requests.at(-1).text).toContain(": # Handoff BRICK-1");
   expect(requests.at(-1).text.includes(task)).toBe(true);
 });
 
@@ -183,7 +184,7 @@ test("it waits out a rate limit, server errors and a reset connection in the sam
   const { status, stdout } = await run(box, [TASK, "--json"], NO_HOST_RETRIES);
   expect(eventsOf(stdout, "wait").map(({ attempt }) => attempt)).toEqual([1, 1, 1, 1, 1]);
   expect(eventsOf(stdout, "context")).toHaveLength(1);
-  expect(requests.at(-1).text).toContain(indented(TASK));
+  expect(requests.at(-1).text).toContain(TASK);
   expect(status).toBe(0);
 });
 
@@ -248,4 +249,77 @@ test.each([
   const { status, stderr } = await run(box, args, options);
   expect(stderr).toMatch(cause);
   expect(status).toBe(1);
+});
+
+const NOTES_HOOK = {
+  type: "command",
+  command: "test -e asked || { touch asked; echo Save notes >&2; exit 2; }",
+};
+
+test.each([
+  ["stands", [work(20_000), { text: "Notes saved." }], 0],
+  ["is withdrawn", [{ text: "Notes saved. It is not finished after all." }, DONE], 1],
+])("a status that is followed by an answer to the user's Stop hook %s", async (_, moves, asks) => {
+  const box = sandbox();
+  await connectModel(box, play([DONE, ...moves]));
+  const args = ["--settings", JSON.stringify({ hooks: { Stop: [{ hooks: [NOTES_HOOK] }] } })];
+  const { status, stdout } = await run(box, [TASK, "--json", "--check", "true"], { args });
+  expect(eventsOf(stdout, "ask")).toHaveLength(asks);
+  expect(eventsOf(stdout, "check")).toHaveLength(1);
+  expect(eventsOf(stdout, "taskEnd")).toMatchObject([{ message: DONE.text }]);
+  expect(status).toBe(0);
+});
+
+test("a server that the agent leaves running is stopped, after a handoff and after a status", async () => {
+  const box = sandbox();
+  box.write("serve.sh", "echo $$ >> pids; exec sleep 600");
+  const pids = join(box.project, "pids");
+  const serve = {
+    tokens: 20_000,
+    tools: [{ name: "Bash", input: { command: "sh serve.sh", run_in_background: true } }],
+  };
+  const started = (count: number, reply) => () =>
+    until("the server", () => existsSync(pids) && readFileSync(pids, "utf8").split("\n").length > count).then(
+      () => reply,
+    );
+  await connectModel(
+    box,
+    play([serve, ...context("ONE").slice(1, 3), started(1, PAUSE), serve, started(2, DONE)]),
+  );
+  // A process that has ended may wait for ever to be collected, in a container.
+  const check = "test ! -e pids || ! ps -o stat= -p $(paste -sd, pids) | grep -v Z";
+  const { status, stdout } = await run(box, [TASK, "--json", "--check", check, "--check-retries", "0"]);
+  expect(eventsOf(stdout, "background")).toMatchObject([
+    { context: 1, stopped: true },
+    { context: 2, stopped: true },
+  ]);
+  expect(status).toBe(0);
+});
+
+test("a secret in the task, the check or a reply is in nothing that run sends as its own, prints or stores", async () => {
+  const box = sandbox();
+  const [inTask, inCheck, inReply] = ["Xk29!vq7Lm", "9fK2mQ7xLp4Zr8Tw", "Zr81?pw3Nd"];
+  const { requests } = await connectModel(
+    box,
+    play([
+      DONE,
+      { tokens: 20_000, tools: [bash("touch ok")] },
+      { text: `Set DB_PASSWORD=${inReply} in place of ${inTask}\nSTATUS: done` },
+    ]),
+  );
+  const args = [
+    `Log in with DB_PASSWORD=${inTask}`,
+    "--check",
+    `GITHUB_TOKEN=${inCheck} sh -c 'echo $GITHUB_TOKEN; test -e ok'`,
+  ];
+  const { status, stdout, stderr } = await run(box, [...args, "--json", "--commit"]);
+
+  expect(requests[0].text).toMatch(/already failed before any work.*GITHUB_TOKEN=/s);
+  expect(requests[0].text).toContain(inTask);
+  expect(requests[1].latest).toMatch(/GITHUB_TOKEN=.*also failed before any work/s);
+  expect(requests.at(-1).text).not.toContain(inCheck);
+  const kept = [stdout, stderr, gitIn(box)("log"), (await cli(box, ["report", "--json"])).stdout].join("\n");
+  expect(gitIn(box)("log")).toMatch(/Log in with DB_PASSWORD=.*Set DB_PASSWORD=/s);
+  for (const secret of [inTask, inCheck, inReply]) expect(kept).not.toContain(secret);
+  expect(status).toBe(0);
 });

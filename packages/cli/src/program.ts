@@ -11,6 +11,7 @@ import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
 import { pin } from "./commands/pin.ts";
 import { recall } from "./commands/recall.ts";
+import { report } from "./commands/report.ts";
 import { resume } from "./commands/resume.ts";
 import { run } from "./commands/run.ts";
 import { sessions } from "./commands/sessions.ts";
@@ -32,6 +33,7 @@ const COMMANDS = [
   handoff,
   resume,
   run,
+  report,
   budget,
   mute,
   unmute,

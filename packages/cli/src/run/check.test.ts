@@ -38,3 +38,16 @@ test("a process that the check leaves behind does not hold it up", async () => {
 test("an interruption stops the check, and is no failure of it", async () => {
   await expect(check("sleep 600", { signal: AbortSignal.timeout(100) })).rejects.toThrow(/timeout/);
 });
+
+test.each([
+  [
+    "ok 1 - reports an error: no total\nnot ok 2 - rounds down\n# fail 1\n# todo 0",
+    ["not ok 2 - rounds down"],
+  ],
+  [" ✓ throws a TypeError\n FAIL  cart.test.ts > rounds", ["FAIL cart.test.ts > rounds"]],
+  ["cart.ts(3,1): error TS2322: Wrong type.", ["cart.ts(3,1): error TS2322: Wrong type."]],
+  ["test_a.py::test_error PASSED\nE   assert 99 == 100", ["E assert 99 == 100"]],
+  ["test a ... ok\ntest b ... FAILED\nresult: 3 passed; 0 failed", ["test b ... FAILED"]],
+])("the lines that name a failure are found in the middle of %j", async (printed, failures) => {
+  expect(await check(`seq 30000; echo '${printed}'; seq 30000; exit 1`)).toMatchObject({ failures });
+});

@@ -1,9 +1,7 @@
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import { head, oneLine, plural, printable, tail } from "@context-guardian/core/internal";
-import { maskSecrets, startProgram } from "@context-guardian/hooks/internal";
-import { stopWhenWeDie } from "./watchdog.ts";
+import { head, type Mask, oneLine, printable, tail } from "@context-guardian/core/internal";
+import { maskSecrets } from "@context-guardian/hooks/internal";
+import { namesFailure } from "./failure-lines.ts";
+import { runGroup } from "./process-group.ts";
 
 /** The user's command that says whether a task is really done. */
 export interface Check {
@@ -13,79 +11,50 @@ export interface Check {
   timeoutSeconds: number;
 }
 
+/** Its texts have their secrets masked. */
 export interface CheckResult {
   passed: boolean;
   /** How it ended, such as "exit status 1". */
   status: string;
-  /** The start and end of stdout and stderr together, with secrets masked. */
+  /** The start and end of stdout and stderr together. */
   output: string;
+  /** If it failed: the first lines that name a failure, from anywhere in the output. */
+  failures?: string[];
 }
 
 /** In characters. Compilers put the cause first, and test runners last. */
 const OUTPUT = { start: 2000, end: 6000, buffer: 64_000 };
+const MAX_FAILURES = 30;
 
 /** Runs the check in a shell. The task reaches it only in a variable, never as shell text. */
 export async function runCheck(
   { command, timeoutSeconds }: Check,
   task: string,
   signal: AbortSignal,
+  mask: Mask = maskSecrets,
 ): Promise<CheckResult> {
-  signal.throwIfAborted();
-  const child = startProgram(command, [], {
-    shell: true,
-    env: { ...process.env, CONTEXT_GUARDIAN_TASK: oneLine(task, 1000) },
-    stdio: ["ignore", "pipe", "pipe"],
-    // A process group of its own lets us stop all that it starts.
-    detached: process.platform !== "win32",
-  });
-  stopWhenWeDie(child, "group");
-  const readOutput = collectOutput(child);
-  const closed = once(child, "close").catch(() => {});
-
-  let timedOut = false;
-  const stop = () => killGroup(child);
-  const timer = setTimeout(() => {
-    timedOut = true;
-    stop();
-  }, timeoutSeconds * 1000);
-  signal.addEventListener("abort", stop);
-  const [code, killedBy] = await once(child, "exit").finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", stop);
-    stop();
-  });
-  // A daemon that has left the group may hold the pipes open.
-  await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
-  child.stdout.destroy();
-  child.stderr.destroy();
-  signal.throwIfAborted();
-
-  const ended = killedBy ? `killed by ${killedBy}` : `exit status ${code}`;
-  const status = timedOut ? `stopped after ${plural(timeoutSeconds, "second")}` : ended;
-  return { passed: code === 0 && !timedOut, status, output: await readOutput() };
-}
-
-function killGroup(child: ChildProcess): void {
-  try {
-    if (process.platform === "win32" || !child.pid) child.kill();
-    else process.kill(-child.pid, "SIGKILL");
-  } catch {
-    // It has ended already.
-  }
-}
-
-function collectOutput({ stdout, stderr }: ChildProcess): () => Promise<string> {
   let [start, end] = ["", ""];
-  for (const stream of [stdout, stderr]) {
-    stream?.setEncoding("utf8").on("data", (text: string) => {
+  const failures = new Set<string>();
+  const env = { ...process.env, CONTEXT_GUARDIAN_TASK: oneLine(task, 1000) };
+  const { passed, status } = await runGroup(
+    command,
+    [],
+    { shell: true, env, timeoutSeconds, signal },
+    (text) => {
       if (start.length < OUTPUT.buffer) start += text;
       else end = tail(end + text, OUTPUT.buffer);
-    });
-  }
-  return async () => {
-    // Masked before it is cut, since half a secret would not be recognised.
-    const text = (await maskSecrets(printable(start + end))).trim();
-    if (text.length <= OUTPUT.start + OUTPUT.end) return text;
-    return `${head(text, OUTPUT.start)}\n[… the middle is left out …]\n${tail(text, OUTPUT.end)}`;
-  };
+      if (failures.size >= MAX_FAILURES) return;
+      for (const line of printable(text).split("\n")) if (namesFailure(line)) failures.add(line);
+    },
+  );
+
+  // Masked before it is cut, since half a secret would not be recognised.
+  const whole = (await mask(printable(start + end))).trim();
+  const output =
+    whole.length <= OUTPUT.start + OUTPUT.end
+      ? whole
+      : `${head(whole, OUTPUT.start)}\n[… the middle is left out …]\n${tail(whole, OUTPUT.end)}`;
+  if (passed) return { passed, status, output };
+  const lines = (await mask([...failures].slice(0, MAX_FAILURES).join("\n"))).split("\n");
+  return { passed, status, output, failures: lines.flatMap((line) => oneLine(line, 300) || []) };
 }

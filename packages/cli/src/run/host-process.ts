@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { oneLine, tail } from "@context-guardian/core/internal";
-import { startProgram } from "@context-guardian/hooks/internal";
-import { createStreamReader, type Message } from "./stream.ts";
+import { type Headless, maskSecrets, parseRow, startProgram } from "@context-guardian/hooks/internal";
 import { GRACE_SECONDS, stopWhenWeDie } from "./watchdog.ts";
 
 export interface Launch {
@@ -13,22 +12,20 @@ export interface Launch {
 }
 
 /**
- * Runs one headless turn of Claude Code, and passes on its messages as they come.
+ * Runs one headless process of a host to its end, and passes on the rows that it prints.
  * @returns What to tell the user if no result was among them.
  */
 export async function runHost(
+  { title, command }: Headless,
   { args, env, prompt, signal }: Launch,
-  onMessage: (message: Message) => Promise<void>,
+  onRow: (row: unknown) => Promise<void>,
 ): Promise<string> {
   signal.throwIfAborted();
-  // Ours go first, and the prompt on stdin, so that no flag of the user's that takes a list can swallow them.
-  const host = startProgram("claude", ["-p", "--output-format", "stream-json", "--verbose", ...args], {
-    env,
-  });
+  const host = startProgram(command, args, { env });
   const exit = once(host, "exit").then(
-    ([status, killedBy]) => `Claude Code ended (${killedBy ?? `status ${status}`}) without a result.`,
+    ([status, killedBy]) => `${title} ended (${killedBy ?? `status ${status}`}) without a result.`,
     (error: NodeJS.ErrnoException) =>
-      error.code === "ENOENT" ? "There is no `claude` command on the PATH." : error.message,
+      error.code === "ENOENT" ? `There is no \`${command}\` command on the PATH.` : error.message,
   );
   stopWhenWeDie(host, "process");
   const stop = () => {
@@ -39,19 +36,15 @@ export async function runHost(
 
   let stderr = "";
   host.stderr?.setEncoding("utf8").on("data", (text: string) => {
-    stderr = tail(stderr + text, 1000);
+    stderr = tail(stderr + text, 16_000);
   });
   host.stdin?.on("error", () => {}).end(prompt);
-  const readLine = createStreamReader();
-  const lines = createInterface({ input: host.stdout as NodeJS.ReadableStream });
+  const lines = createInterface({ input: host.stdout });
   // A process that the agent left running may hold the pipes open.
   void exit.then(() => setTimeout(() => lines.close(), 2000).unref());
   try {
-    for await (const line of lines) {
-      const message = readLine(line);
-      if (message) await onMessage(message);
-    }
-    return oneLine(`${await exit} ${stderr}`, 1200);
+    for await (const line of lines) await onRow(parseRow(line));
+    return oneLine(`${await exit} ${tail(await maskSecrets(stderr), 1000)}`, 1200);
   } finally {
     signal.removeEventListener("abort", stop);
     stop();

@@ -7,32 +7,61 @@ import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { GRACE_SECONDS } from "./watchdog.ts";
 
-/** How far a task has come. */
-export interface LedgerEntry {
-  /** The session of each context, written down before it starts, with a hash of the task as it then read. */
-  contexts: Array<{ session: string; task: string }>;
+const position = z.object({ ref: z.nullable(z.string()), commit: z.string() });
+
+const savedBranch = z.object({
+  name: z.string(),
+  /** The commit that its changes were made on. */
+  base: z.string(),
+  /** Its tip, once all of it has been put back into the worktree. */
+  restored: z.optional(z.string()),
+});
+
+const hold = z.object({
+  /** The subject and the body of its commit, masked. */
+  title: z.string(),
+  closingWords: z.optional(z.string()),
+  /** Where HEAD was when the task began, and when the run last looked. */
+  start: position,
+  seen: position,
+  /** What git ignored when the task began. */
+  ignored: z.array(z.string()),
+  /** Set while its earlier changes are being put back. `branch` then takes what a killed run left of that. */
+  isRestoring: z.optional(z.boolean()),
+  branch: z.optional(savedBranch),
+  /** The files in which they clashed with later commits. */
+  conflicts: z.optional(z.array(z.string())),
+  /** The commit that has its changes, once the worktree is being taken back. */
+  saved: z.optional(z.string()),
+});
+
+const entry = z.object({
+  /** The session of each context, with a hash of the task as it then read. */
+  contexts: z.array(z.object({ session: z.string(), task: z.string() })),
   /** Reported done, and not yet ticked. */
-  done?: boolean;
-}
+  done: z.optional(z.boolean()),
+  /** A hash of the check, if it passed before this task's work and has not been seen to pass since. */
+  passedBefore: z.optional(z.string()),
+  /** Under --commit: set while the worktree's changes are this task's. */
+  hold: z.optional(hold),
+  /** Under --commit: where its changes are kept meanwhile. */
+  branch: z.optional(savedBranch),
+});
+
+const schema = z.object({ version: z.literal(1), tasks: z.record(z.string(), entry) });
+
+/** How far a task has come. */
+export type LedgerEntry = z.infer<typeof entry>;
+export type Hold = z.infer<typeof hold>;
+export type SavedBranch = z.infer<typeof savedBranch>;
 
 /** The stored progress of one command's unfinished tasks. Only one process at a time may hold it. */
 export interface Ledger {
   entries: Map<string, LedgerEntry>;
+  rename(from: string, to: string): void;
   save(): void;
   release(): Promise<void>;
 }
-
-const schema = () =>
-  z.object({
-    version: z.literal(1),
-    tasks: z.record(
-      z.string(),
-      z.object({
-        contexts: z.array(z.object({ session: z.string(), task: z.string() })),
-        done: z.optional(z.boolean()),
-      }),
-    ),
-  });
 
 /** Longer than a killed run's host can outlive it, so that two hosts never work on one task. */
 const LOCK_STALE_AFTER = (GRACE_SECONDS + 3) * 1000;
@@ -57,13 +86,19 @@ export async function openLedger(
   let entries: Ledger["entries"];
   try {
     const stored = restart ? undefined : await system.read(file);
-    entries = new Map(stored === undefined ? [] : Object.entries(parseStored(schema(), stored, file).tasks));
+    entries = new Map(stored === undefined ? [] : Object.entries(parseStored(schema, stored, file).tasks));
   } catch (error) {
     await unlock();
     throw new Error(`${(error as Error).message}. --restart starts afresh.`);
   }
-  return {
+  const ledger: Ledger = {
     entries,
+    rename(from, to) {
+      const renamed = entries.get(from);
+      if (!renamed || from === to) return;
+      entries.set(to, renamed).delete(from);
+      ledger.save();
+    },
     save() {
       const text = JSON.stringify({ version: 1, tasks: Object.fromEntries(entries) });
       try {
@@ -77,6 +112,7 @@ export async function openLedger(
     // It fails only for a lock that was lost, which has been reported.
     release: () => unlock().catch(() => {}),
   };
+  return ledger;
 }
 
 /** A live run keeps touching its lock. A killed run's lock goes stale, so we wait that long. */

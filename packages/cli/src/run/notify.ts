@@ -12,7 +12,7 @@ export function notify(command: string, subject: string, summary: Summary, repor
     CONTEXT_GUARDIAN_OUTCOME: summary.outcome,
     CONTEXT_GUARDIAN_REASON: oneLine(summary.reason ?? "", 1000),
     CONTEXT_GUARDIAN_CONTEXTS: String(summary.contexts),
-    CONTEXT_GUARDIAN_COST: summary.cost.toFixed(2),
+    CONTEXT_GUARDIAN_COST: summary.cost?.toFixed(2) ?? "",
     CONTEXT_GUARDIAN_REPORT: report ?? "",
   };
   // Its output goes to stderr, since stdout may be a stream of JSON.

@@ -1,23 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
 import { oneLine } from "@context-guardian/core/internal";
-import { losslessText, rewriteFile } from "@context-guardian/hooks/internal";
-import { parseQueue, type Queue, type QueueItem, tickItem, untickItem } from "@context-guardian/workflow";
-import { normalize } from "pathe";
-import type { Ending, Tally } from "./events.ts";
-import { limitReached, type Run } from "./run.ts";
-import { titleOf } from "./session-record.ts";
+import type { QueueItem } from "@context-guardian/workflow";
+import type { Ending, NoteKind, Tally } from "./events.ts";
+import { QueueWatch } from "./queue-watch.ts";
+import { limitReached, type Run, type Task, titleOf } from "./run.ts";
 import { runTask } from "./task.ts";
-
-const MAX_QUEUE = 2_000_000;
-
-export function readQueueFile(path: string): Queue {
-  return namingFile(path, () => {
-    const file = statSync(path);
-    if (!file.isFile()) throw new Error("It is not a regular file.");
-    if (file.size > MAX_QUEUE) throw new Error("It is over the limit of 2 MB.");
-    return parseQueue(losslessText(readFileSync(path)));
-  });
-}
+import { findBreaker } from "./verify.ts";
 
 /**
  * Takes the unticked items in turn. The file is read again before each, so that it can be edited meanwhile.
@@ -29,71 +16,98 @@ export async function runQueue(
   tally: Tally,
 ): Promise<Ending> {
   const { ledger } = run;
-  const openKeys = new Set(readQueueFile(path).items.flatMap(({ key, done }) => (done ? [] : key)));
-  for (const key of ledger.entries.keys()) if (!openKeys.has(key)) ledger.entries.delete(key);
+  let running: string | null = null;
+  const note = async (kind: NoteKind, item: QueueItem) =>
+    run.report.note({
+      kind,
+      title: oneLine(await titleOf(run, item.text)),
+      line: item.line,
+      during: running,
+    });
+  const watch = new QueueWatch(path, note);
+
+  const items = new Map(watch.read().items.map((item) => [item.key, item]));
+  for (const [key, { done, contexts }] of ledger.entries) {
+    const item = items.get(key);
+    if (item?.done && !done && contexts.length) await note("tickedNotDone", item);
+    if (item?.done !== false) ledger.entries.delete(key);
+  }
   ledger.save();
 
-  const skipped = new Map<string, Ending>();
+  const skipped: Ending[] = [];
   for (;;) {
-    const queue = readQueueFile(path);
+    const queue = watch.read();
     const open = queue.items.filter(({ done }) => !done);
     tally.left = open.length;
-    const item = open.find(({ key }) => !skipped.has(key));
-    if (!item) return combine([...skipped.values()]);
+    const next = open.find((item) => watch.mayStart(item));
+    if (!next) {
+      const late = open.filter((item) => watch.isTooLate(item));
+      for (const item of late) await note("addedTooLate", item);
+      return combine(late.length ? [...skipped, KEEPS_GROWING] : skipped);
+    }
 
-    const { key, text, line } = item;
-    if (!ledger.entries.get(key)?.done) {
+    let item = next;
+    if (ledger.entries.get(item.key)?.done) {
+      // An earlier run was stopped before it could tick this.
+      watch.settle(item, true);
+    } else {
       const limit = limitReached(run);
       if (limit) return limit;
-      const task = { key, text, queue: { path, line, instructions: queue.instructionsFor(item) } };
-      const { ending, editedFiles } = await runTask(run, task);
-      const { outcome, reason } = ending;
-      reviewOtherTicks(
-        path,
-        open.filter((other) => other !== item),
-        editedFiles.has(normalize(path)),
-      );
+      const breakerKey = await findBreaker(run, item);
+      const breaker = open.find(({ key }) => key === breakerKey);
+      // An item that an earlier run left so goes first, since only it may work on that tree.
+      if (breaker && !watch.mayStart(breaker)) return combine([...skipped, await brokenBy(run, breaker)]);
+      item = breaker ?? item;
+
+      const { key, text, line } = item;
+      let current = item;
+      const task: Task = {
+        key,
+        text,
+        title: await titleOf(run, text),
+        queue: {
+          path,
+          line,
+          instructions: queue.instructionsFor(item),
+          async review(calls) {
+            current = await watch.review(item, calls);
+          },
+          setTick: (done) => watch.settle(current, done),
+        },
+      };
+      running = oneLine(task.title);
+      await watch.start(item);
+      const { outcome, reason } = await runTask(run, task);
       if (outcome !== "done") {
-        // The agent may have ticked its own item, but a tick must mean that the work was checked.
-        editItem(path, item, untickItem);
+        ledger.rename(key, current.key);
         if (failFast || (outcome !== "blocked" && outcome !== "noProgress")) return { outcome, reason };
-        skipped.set(key, { outcome, reason: `"${oneLine(await titleOf(task), 80)}": ${reason}` });
+        skipped.push({ outcome, reason: `"${oneLine(task.title, 80)}": ${reason}` });
         continue;
       }
     }
-    editItem(path, item, tickItem);
-    ledger.entries.delete(key);
+    ledger.entries.delete(item.key);
     ledger.save();
     tally.done++;
   }
 }
 
-/** Other items that were ticked during a task were not checked. The agent's ticks go; the user's are theirs to make. */
-function reviewOtherTicks(path: string, wereOpen: QueueItem[], byAgent: boolean): void {
-  const keys = new Set(wereOpen.map(({ key }) => key));
-  for (const item of readQueueFile(path).items.filter(({ key, done }) => done && keys.has(key))) {
-    if (byAgent) editItem(path, item, untickItem);
-    const what = byAgent
-      ? "by another item's agent, so the tick is removed"
-      : "meanwhile, so it is neither run nor checked";
-    console.error(`context-guardian: The item on line ${item.line} was ticked ${what}.`);
-  }
+const KEEPS_GROWING: Ending = {
+  outcome: "noProgress",
+  reason: "Items keep being added to the queue, so the latest are left for the next run.",
+};
+
+async function brokenBy(run: Run, { text, line }: QueueItem): Promise<Ending> {
+  const title = oneLine(await titleOf(run, text), 80);
+  const reason = `The check has failed since "${title}" (line ${line}), which is not done, so no other item was started. Answer that item, or undo its changes.`;
+  return { outcome: "blocked", reason };
 }
 
-function editItem(path: string, item: QueueItem, edit: typeof tickItem): void {
-  namingFile(path, () => rewriteFile(path, (text) => edit(text, item)));
-}
-
-function combine(skipped: Ending[]): Ending {
-  const reason = skipped.map(({ reason }) => reason).join("; ") || null;
-  return { outcome: skipped[0]?.outcome ?? "done", reason };
-}
-
-/** Puts the file's name in front of whatever goes wrong with it. */
-function namingFile<T>(path: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw new Error(`${oneLine(path, 500)}: ${(error as Error).message}`);
-  }
+/** The outcome is that of the first. The reasons start with the last, which is why the run ended. */
+function combine(endings: Ending[]): Ending {
+  const reason =
+    endings
+      .map(({ reason }) => reason)
+      .reverse()
+      .join("; ") || null;
+  return { outcome: endings[0]?.outcome ?? "done", reason };
 }

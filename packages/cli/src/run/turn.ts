@@ -1,64 +1,87 @@
-import { costOfTurn, roundCost } from "./cost.ts";
+import { type HostMessage, newRunAlias, type TurnResult } from "@context-guardian/hooks/internal";
 import { runHost } from "./host-process.ts";
 import type { Progress } from "./progress.ts";
-import type { Run, TaskContext } from "./run.ts";
-import { openRunSession, recordTask } from "./session-record.ts";
-import type { Result } from "./stream.ts";
+import type { TaskContext } from "./run.ts";
+import { addCost, type Run } from "./run.ts";
+import { hasHandedOff, percentOfLimit, recordTask, transcriptOf } from "./session-record.ts";
+import { type Status, TurnStatus } from "./status.ts";
 
 export interface Turn {
-  result: Result;
-  /** Whether the model answered at all. */
-  responded: boolean;
-  /** When a subscription's usage limit ends, if it was reached. */
-  limitedUntil?: number;
+  result: TurnResult;
+  status: Status | undefined;
 }
+
+type Of<Type> = Extract<HostMessage, { type: Type }>;
 
 /** Runs one process of the host: a context's first turn, or a later one in the same session. */
 export async function runTurn(
   run: Run,
   progress: Progress,
   context: TaskContext,
-  { prompt, isFirst }: { prompt: string; isFirst: boolean },
+  prompt: string,
 ): Promise<Turn> {
-  const { limits, totals, signal } = run;
-  const { session, previousSession } = context;
-  const budget = limits.maxCost ? ["--max-budget-usd", String(limits.maxCost - totals.cost)] : [];
-  const args = [isFirst ? "--session-id" : "--resume", session, ...budget, ...run.claudeArgs];
-  const env = { ...process.env, CONTEXT_GUARDIAN_RUN: session, CONTEXT_GUARDIAN_CONTINUES: previousSession };
-
-  const turn: Partial<Turn> = {};
+  const { limits, totals } = run;
+  const { host, session } = context;
+  const args = session.args(limits.maxCost && limits.maxCost - (totals.cost ?? 0));
+  const env = {
+    ...process.env,
+    CONTEXT_GUARDIAN_RUN: session.id ?? newRunAlias(host.name),
+    CONTEXT_GUARDIAN_CONTINUES: context.previousSession,
+    CONTEXT_GUARDIAN_RUN_NOTE: context.note,
+  };
+  const status = new TurnStatus();
+  const stop = new AbortController();
+  const signal = AbortSignal.any([run.signal, stop.signal]);
+  let result: TurnResult | undefined;
   let percent: number | null = null;
-  const exitMessage = await runHost({ args, env, prompt, signal }, async (message) => {
-    progress.calls.add(message);
-    if (message.type === "limited") turn.limitedUntil = message.until;
-    if (message.type === "result") {
-      turn.result = message.result;
-      const added = costOfTurn(message.result, context.lastCostReport);
-      context.lastCostReport = message.result;
-      context.cost = roundCost(context.cost + added);
-      totals.cost = roundCost(totals.cost + added);
-    }
-    if (message.type === "started" || message.type === "result")
-      await recordTask(run, progress.task, context);
-    if (message.type !== "response") return;
+  let hasResponded = false;
 
-    const { text, calls, used, subagent } = message;
-    turn.responded = true;
-    if (text.trim() && !subagent) progress.lastMessage = text;
-    if (calls.length && !subagent) percent = await percentOfLimit(session, used);
+  async function onResponse(response: Of<"response">): Promise<void> {
+    const { text, calls, used, subagent } = response;
+    // Not every host has run a hook, and so stored its session, by the time that it says it has started.
+    if (!hasResponded) await recordTask(run, progress.task, context);
+    [hasResponded, progress.retries] = [true, 0];
+    if (calls.length) run.checkStillPasses = false;
+    if (!subagent) {
+      status.add(response);
+      if (text.trim()) progress.lastMessage = status.current?.message ?? text;
+      if (calls.length) percent = await percentOfLimit(context, used);
+    }
     for (const { tool } of calls)
       run.emit({ type: "step", context: context.number, percent, tool, subagent, cost: totals.cost });
+  }
+
+  async function onResult({ cost, failure, background }: TurnResult): Promise<void> {
+    for (const total of [context, totals]) total.cost = addCost(total.cost, host.reportsCost ? cost : null);
+    await recordTask(run, progress.task, context);
+    if (!background.length) return;
+    // An agent that has none of these is waiting for its background work, as the host does.
+    const stopped =
+      !!(failure || status.current) ||
+      (background.every(({ isCommand }) => isCommand) && (await hasHandedOff(context)));
+    const tasks = await Promise.all(background.map(({ description }) => progress.mask(description)));
+    run.emit({ type: "background", context: context.number, tasks, stopped });
+    if (stopped) stop.abort();
+  }
+
+  const exitMessage = await runHost(host, { args, env, prompt, signal }, async (row) => {
+    // The rows are read even after we have stopped the host, since they say that its background work has ended.
+    for (const message of session.read(row).filter(() => !stop.signal.aborted)) {
+      progress.calls.add(message);
+      if (message.type === "started") await context.onStarted(message.session);
+      if (message.type === "response") await onResponse(message);
+      if (message.type === "toolResults") await run.commits?.notePosition(progress.entry);
+      if (message.type === "result") {
+        result = message.result;
+        await onResult(result);
+      }
+    }
   });
   // A turn that was finished counts, even if the interruption came while the host was closing.
-  if (!turn.result || turn.result.failure) signal.throwIfAborted();
-  if (!turn.result) throw new Error(exitMessage);
-  if (!turn.result.failure && turn.result.text) progress.lastMessage = turn.result.text;
-  return { responded: false, ...turn, result: turn.result };
-}
-
-async function percentOfLimit(session: string, used: number): Promise<number | null> {
-  const agent = used ? await openRunSession(session) : undefined;
-  if (!agent) return null;
-  const { limit } = await agent.host.measure(agent);
-  return Math.min(100, Math.floor((100 * used) / limit.tokens));
+  if (!result || result.failure) run.signal.throwIfAborted();
+  if (!result) throw new Error(exitMessage);
+  if (session.deniedCalls) progress.calls.deny(session.deniedCalls(await transcriptOf(run, context)));
+  // A slash command may answer without the model.
+  if (!hasResponded && !result.failure && result.text) progress.lastMessage = result.text;
+  return { result, status: result.failure ? undefined : status.current };
 }

@@ -26,6 +26,8 @@ export interface Installer {
   transcriptsSinceInstall?(): { since: number; files: Array<{ path: string; at: number }> } | undefined;
   /** The environment of the hooks, for a host that adds variables from files of its own. */
   hookEnvironment?(): Promise<NodeJS.ProcessEnv>;
+  /** For a host that skips hooks without a word: throws unless it would run ours, if started with these arguments. */
+  requireHooks?(args: string[]): Promise<void>;
   /** These two only read. They throw if anything is in the way, so that nothing is left half done. */
   planInstall(): Promise<Step[]>;
   planUninstall(): Promise<Step[]>;

@@ -71,9 +71,11 @@ export async function continueFromSession(
   const { model, limits } = earlier.session;
   await updateSession(system, session, {
     continuedAfter: cause,
-    model,
-    limits,
-    ...next.host.fieldsAfterClear?.(earlier.session),
+    ...(earlier.session.host === session.host && {
+      model,
+      limits,
+      ...next.host.fieldsAfterClear?.(earlier.session),
+    }),
   });
 
   next.snapshot = inheritedSnapshot(earlier.snapshot);

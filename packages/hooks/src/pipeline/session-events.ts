@@ -60,7 +60,11 @@ async function startUnderRun(context: AgentContext, source: StartSource): Promis
       "rotation",
     );
   // Said here, so that the task reaches the model, and the record, as the user wrote it.
-  return { toAgent: marked("notice", `${TAG} This task runs unattended. ${STATUS_RULE}`) };
+  const notice = [
+    `${TAG} This task runs unattended. ${STATUS_RULE}`,
+    context.system.env.CONTEXT_GUARDIAN_RUN_NOTE,
+  ];
+  return { toAgent: marked("notice", notice.filter(Boolean).join("\n\n")) };
 }
 
 async function earlierWork(

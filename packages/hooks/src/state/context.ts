@@ -2,6 +2,7 @@ import type { Activity, Call, Policy, Snapshot, Store } from "@context-guardian/
 import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
 import type { TranscriptFormat } from "../transcript/format.ts";
+import type { Headless } from "./headless.ts";
 import type { Session } from "./session.ts";
 
 /** One agent of a session, with all that is needed to guard it. */
@@ -61,6 +62,8 @@ export interface Host {
   fieldsAfterClear?(earlier: Session): object;
   /** For a host that keeps each conversation in a file of JSON lines, which `--transcript` can then read. */
   transcript?: TranscriptFiles;
+  /** For a host that `run` can drive. */
+  headless?: Headless;
   past?: PastSessions;
 }
 

@@ -19,6 +19,7 @@ import type { AgentContext, Host } from "./context.ts";
 import type { Mark } from "./files.ts";
 import { markAt, stateStore } from "./files.ts";
 import { contextKey, statePath, systemOf } from "./folder.ts";
+import { claimRunAlias } from "./run-task.ts";
 import { readSession, type Session, sessionFile, updateSession } from "./session.ts";
 
 /** The session and agent that a host's event is about. */
@@ -44,6 +45,7 @@ export async function openContext(home: System, host: Host, address: Address): P
   if (!session) {
     const fresh = { ...(await newSession(system, host, address)), ...hostProcess() };
     fresh.repository = await findRepository(system, fresh.project).catch(system.log);
+    fresh.runAlias = await claimRunAlias(system, host.name);
     session = await file.change((current) => current ?? fresh);
   } else if ((transcript && session.transcript !== transcript) || (pid && session.pid !== pid)) {
     await updateSession(system, session, {
@@ -138,7 +140,8 @@ export function isUnstored({ session }: AgentContext): boolean {
 
 /** Whether `context-guardian run` started this session. A session that the agent starts inherits the variable, but has another id. */
 export function isStartedByRun({ env }: System, session: Session): boolean {
-  return env.CONTEXT_GUARDIAN_RUN === session.id;
+  const name = env.CONTEXT_GUARDIAN_RUN;
+  return name !== undefined && (name === session.id || name === session.runAlias);
 }
 
 function policyFor(policy: Policy, system: System, session: Session, agent: string | undefined): Policy {

@@ -1,4 +1,7 @@
+import { digestOf } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import type { System } from "../runtime/system.ts";
+import { statePath } from "./folder.ts";
 
 const OUTCOMES = [
   "done",
@@ -34,3 +37,15 @@ export function runTaskSchema() {
 
 /** What `run` stores on each session that it starts. A task has one session for each of its contexts. */
 export type RunTask = z.infer<ReturnType<typeof runTaskSchema>>;
+
+/** The name for a session that `run` is about to start, on a host that chooses the id itself. */
+export function newRunAlias(host: string): string {
+  return `${host}:${crypto.randomUUID()}`;
+}
+
+/** Gives the alias to the first new session that asks. Any that the agent starts inherit the variable too. */
+export async function claimRunAlias(system: System, host: string): Promise<string | undefined> {
+  const alias = system.env.CONTEXT_GUARDIAN_RUN;
+  if (!alias?.startsWith(`${host}:`)) return undefined;
+  return (await system.create(statePath(system, "claims", `run-${digestOf(alias)}`), "")) ? alias : undefined;
+}

@@ -63,6 +63,8 @@ const shape = {
   workflow: maybeString,
   /** Only on a session that `run` started. */
   run: z.optional(z.lazy(runTaskSchema)),
+  /** What `run` called the session before the host had given it an id. */
+  runAlias: z.optional(z.string()),
 };
 
 /** A host may keep fields of its own beside these: see `hostFields`. */

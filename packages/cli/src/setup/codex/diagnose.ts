@@ -3,7 +3,7 @@ import fs from "fs-extra";
 import { commandFor, POWERSHELL, tryHook } from "../checks/hook-trial.ts";
 import { checkVersion } from "../checks/version.ts";
 import { attempt, fail, ok } from "../finding.ts";
-import { checkHostVersion } from "../host-version.ts";
+import { checkHostVersion, supportedVersion } from "../host-version.ts";
 import type { Finding } from "../installer.ts";
 import { PLUGIN_ID } from "../plugin-copy.ts";
 import { type ListedHook, listHooks } from "./app-server.ts";
@@ -36,6 +36,17 @@ async function checkPlugin(reinstall: string): Promise<Finding[]> {
     checkTrust(hooks),
     ...(await attempt("Hook run", reinstall, () => tryCodexHook(root, file))),
   ];
+}
+
+/** Trusting the hooks is the user's act, and so is passing the flag that does without it. */
+export async function requireHooks(args: string[]): Promise<void> {
+  supportedVersion(CODEX);
+  const hooks = (await listHooks()).filter(({ pluginId }) => pluginId === PLUGIN_ID);
+  if (!hooks.length)
+    throw new Error("Codex loads none of the guardian's hooks. Run: context-guardian install --host codex");
+  const trust = checkTrust(hooks);
+  if (trust.verdict !== "ok" && !args.includes("--dangerously-bypass-hook-trust"))
+    throw new Error(`The guardian's hooks would not run. ${trust.says}. ${trust.fix}`);
 }
 
 function checkTrust(hooks: ListedHook[]): Finding {

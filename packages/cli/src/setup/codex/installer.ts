@@ -4,7 +4,7 @@ import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { projectFolderNotice } from "../project-folder.ts";
 import { versionOf } from "../shell.ts";
-import { diagnose, TRUST_STEP } from "./diagnose.ts";
+import { diagnose, requireHooks, TRUST_STEP } from "./diagnose.ts";
 import { configPath, envPath, hostCacheDir, pluginDir } from "./places.ts";
 import { register, registration, unregister } from "./plugin-commands.ts";
 import { CODEX } from "./program.ts";
@@ -18,6 +18,7 @@ export const codex: Installer = {
   planInstall,
   planUninstall,
   diagnose,
+  requireHooks,
   hookEnvironment: async () => ({ ...process.env, ...variablesIn([envPath()]) }),
 };
 

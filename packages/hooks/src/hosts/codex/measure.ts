@@ -2,6 +2,7 @@ import { couldMatter, digestOf, estimateTokens } from "@context-guardian/core/in
 import type { Payload } from "../../command-hook/payload.ts";
 import type { Measurement } from "../../limits/measurement.ts";
 import type { AgentContext } from "../../state/context.ts";
+import { isStartedByRun } from "../../state/open-context.ts";
 import { unreportedCompaction } from "../../transcript/compaction.ts";
 import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
 import { linesBackwards } from "../../transcript/lines.ts";
@@ -38,7 +39,7 @@ export function measure(context: AgentContext, payload?: Payload): Promise<Measu
       model: payload?.model || tail.response?.model,
       stepId: id,
       added: estimateTokens(payload?.prompt) + result,
-      canRotate: false,
+      canRotate: !context.agent && isStartedByRun(context.system, context.session),
       // No SessionStart follows a subagent's compaction, nor one after which the user quits.
       compactedAt: unreportedCompaction(context, path, codexFormat),
     });

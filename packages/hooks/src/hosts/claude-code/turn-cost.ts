@@ -16,8 +16,3 @@ export function costOfTurn(report: CostReport, previous: CostReport | undefined)
   const includesPrevious = previous && report.tokens >= previous.tokens + report.turnTokens;
   return Math.max(0, report.cost - (includesPrevious ? previous.cost : 0));
 }
-
-/** Drops the noise that adding up costs leaves in the last digits. */
-export function roundCost(dollars: number): number {
-  return Math.round(dollars * 1e6) / 1e6;
-}

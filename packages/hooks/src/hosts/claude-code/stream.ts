@@ -1,31 +1,8 @@
 // Reads Claude Code's `stream-json` output.
-import { countsOf, usageSchema } from "@context-guardian/hooks/internal";
 import * as z from "zod/mini";
-import type { CostReport } from "./cost.ts";
-
-export interface ToolCall {
-  id: string;
-  tool: string;
-  /** Its file, command or URL, or else all of its arguments. */
-  input: string;
-  editedFile: string | undefined;
-}
-
-/** How one process of the host ended its turn. */
-export interface Result extends CostReport {
-  /** The agent's last message, or the error. */
-  text: string;
-  failure: "temporary" | "full" | "budget" | "other" | undefined;
-  denied: ToolCall[];
-}
-
-export type Message =
-  | { type: "started" }
-  | { type: "response"; text: string; calls: ToolCall[]; used: number; subagent: boolean }
-  | { type: "toolResults"; results: Array<{ id: string; failed: boolean }> }
-  | { type: "denied"; id: string }
-  | { type: "limited"; until: number }
-  | { type: "result"; result: Result };
+import type { HostCall, HostMessage, TurnResult } from "../../state/headless.ts";
+import { type CostReport, costOfTurn } from "./turn-cost.ts";
+import { countsOf, usageSchema } from "./usage.ts";
 
 const [count, text] = [z.nullish(z.number()), z.nullish(z.string())];
 const toolInput = z.nullish(z.record(z.string(), z.unknown()));
@@ -39,7 +16,9 @@ const schema = () =>
   z.discriminatedUnion("type", [
     z.object({
       type: z.literal("system"),
-      subtype: z.enum(["init", "permission_denied"]),
+      subtype: z.enum(["init", "permission_denied", "background_tasks_changed"]),
+      session_id: z.string(),
+      tasks: z.nullish(z.array(z.object({ description: text, task_type: text }))),
       tool_use_id: text,
     }),
     z.object({
@@ -47,6 +26,7 @@ const schema = () =>
       parent_tool_use_id: text,
       error: text,
       message: z.object({
+        id: text,
         model: text,
         content: z.array(z.object({ type: z.string(), text, id: text, name: text, input: toolInput })),
         usage: usageSchema,
@@ -60,7 +40,7 @@ const schema = () =>
     }),
     z.object({
       type: z.literal("rate_limit_event"),
-      rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: z.number() }),
+      rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: count }),
     }),
     z.object({
       type: z.literal("result"),
@@ -86,15 +66,52 @@ type RowOf<Type> = Extract<Row, { type: Type }>;
 const CONTEXT_FULL = ["blocking_limit", "prompt_too_long", "rapid_refill_breaker"];
 const EDIT_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
-/** Makes a reader for the lines of one process. It returns undefined for a line that means nothing to us. */
-export function createStreamReader(): (line: string) => Message | undefined {
+/** Makes a reader for the rows of one session. It returns undefined for a row that means nothing to us. */
+export function createStreamReader(): (row: unknown) => HostMessage | undefined {
   const rowSchema = schema();
   let errorKind: string | null | undefined;
+  let limitedUntil: number | undefined;
+  let background: TurnResult["background"] = [];
+  let lastCost: CostReport | undefined;
+
+  function fromSystem({ subtype, session_id, tool_use_id, tasks }: RowOf<"system">): HostMessage | undefined {
+    if (subtype === "init") return { type: "started", session: session_id };
+    if (subtype === "permission_denied") return { type: "denied", id: tool_use_id ?? "" };
+    background = (tasks ?? []).map(({ description, task_type }) => ({
+      description: description ?? "",
+      isCommand: task_type === "local_bash",
+    }));
+    return undefined;
+  }
+
+  function resultOf(row: RowOf<"result">): TurnResult {
+    const report = {
+      cost: row.total_cost_usd ?? 0,
+      tokens: Object.values(row.modelUsage ?? {})
+        .flatMap(Object.values)
+        .reduce((sum, tokens) => sum + (tokens ?? 0), 0),
+      // The whole turn's, where `iterations` would give its last response's.
+      turnTokens: countsOf({ ...row.usage, iterations: null }).used,
+    };
+    const result = {
+      text: row.result ?? row.errors?.join("; ") ?? row.subtype,
+      failure: failureOf(row, errorKind, limitedUntil !== undefined),
+      limitedUntil,
+      cost: costOfTurn(report, lastCost),
+      denied: (row.permission_denials ?? []).map((call) =>
+        callOf(call.tool_use_id, call.tool_name, call.tool_input),
+      ),
+      background,
+    };
+    [lastCost, limitedUntil] = [report, undefined];
+    return result;
+  }
+
   return (line) => {
-    const row = rowSchema.safeParse(parseJson(line)).data;
+    const row = rowSchema.safeParse(line).data;
     switch (row?.type) {
       case "system":
-        return row.subtype === "init" ? { type: "started" } : { type: "denied", id: row.tool_use_id ?? "" };
+        return fromSystem(row);
       case "assistant":
         if (!row.parent_tool_use_id) errorKind = row.error;
         // The host reports its own errors as responses of a model called <synthetic>.
@@ -106,26 +123,23 @@ export function createStreamReader(): (line: string) => Message | undefined {
         return { type: "toolResults", results };
       }
       case "rate_limit_event":
-        return { type: "limited", until: row.rate_limit_info.resetsAt * 1000 };
+        limitedUntil = (row.rate_limit_info.resetsAt ?? 0) * 1000;
+        return undefined;
       case "result":
-        return { type: "result", result: resultOf(row, errorKind) };
+        return { type: "result", result: resultOf(row) };
       default:
         return undefined;
     }
   };
 }
 
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
-
-function responseOf({ message: { content, usage }, parent_tool_use_id }: RowOf<"assistant">): Message {
+function responseOf({
+  message: { id, content, usage },
+  parent_tool_use_id,
+}: RowOf<"assistant">): HostMessage {
   return {
     type: "response",
+    id: id ?? "",
     text: content.flatMap(({ text }) => text ?? []).join("\n"),
     calls: content.flatMap(({ type, id, name, input }) =>
       type === "tool_use" && id && name ? callOf(id, name, input) : [],
@@ -135,34 +149,22 @@ function responseOf({ message: { content, usage }, parent_tool_use_id }: RowOf<"
   };
 }
 
-function callOf(id: string, tool: string, input: z.infer<typeof toolInput>): ToolCall {
+function callOf(id: string, tool: string, input: z.infer<typeof toolInput>): HostCall {
   const subject = input?.file_path ?? input?.notebook_path ?? input?.command ?? input?.url;
-  if (typeof subject !== "string")
-    return { id, tool, input: JSON.stringify(input ?? {}), editedFile: undefined };
-  return { id, tool, input: subject, editedFile: EDIT_TOOLS.includes(tool) ? subject : undefined };
+  if (typeof subject !== "string") return { id, tool, input: JSON.stringify(input ?? {}), editedFiles: [] };
+  return { id, tool, input: subject, editedFiles: EDIT_TOOLS.includes(tool) ? [subject] : [] };
 }
 
-function resultOf(row: RowOf<"result">, errorKind: string | null | undefined): Result {
-  return {
-    text: row.result ?? row.errors?.join("; ") ?? row.subtype,
-    failure: failureOf(row, errorKind),
-    cost: row.total_cost_usd ?? 0,
-    tokens: Object.values(row.modelUsage ?? {})
-      .flatMap(Object.values)
-      .reduce((sum, tokens) => sum + (tokens ?? 0), 0),
-    // The whole turn's, where `iterations` would give its last response's.
-    turnTokens: countsOf({ ...row.usage, iterations: null }).used,
-    denied: (row.permission_denials ?? []).map((call) =>
-      callOf(call.tool_use_id, call.tool_name, call.tool_input),
-    ),
-  };
-}
-
-function failureOf(row: RowOf<"result">, errorKind: string | null | undefined): Result["failure"] {
+function failureOf(
+  row: RowOf<"result">,
+  errorKind: string | null | undefined,
+  isLimited: boolean,
+): TurnResult["failure"] {
   if (row.subtype === "error_max_budget_usd") return "budget";
   if (!row.is_error) return undefined;
   if (CONTEXT_FULL.includes(row.terminal_reason ?? "")) return "full";
   const status = row.api_error_status;
+  if (isLimited && errorKind === "rate_limit") return "usageLimit";
   // A lost connection has no status. The host files it as a server error.
   const isTemporary = status
     ? status === 408 || status === 429 || status >= 500

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { costOfTurn } from "./cost.ts";
+import { costOfTurn } from "./turn-cost.ts";
 
 test.each([
   ["the whole session", { cost: 5, tokens: 500, turnTokens: 200 }, 2],
