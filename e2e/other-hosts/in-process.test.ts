@@ -141,7 +141,7 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run }) => {
     expect(requests[7].latest).toContain("found-ONE-42");
     const history = (await cli(box, ["history"])).stdout;
     expect(
-      history.match(/Rotated to a fresh context.*\nContext.*\n +Restored: prompts, handoff/g),
+      history.match(/Rotated to a fresh context.*\nContext.*\n +Restored: conversation, handoff/g),
     ).toHaveLength(2);
     expect(history).toContain("Recalled at step 1: found-ONE");
     expect(JSON.parse((await cli(box, ["sessions", "--json"])).stdout)).toMatchObject([
