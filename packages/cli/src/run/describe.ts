@@ -42,8 +42,11 @@ export function describeEnding({ outcome, reason }: Ending): string {
   return `${OUTCOMES[outcome]}${reason ? `: ${oneLine(reason, 1200)}` : "."}`;
 }
 
-export function describeTotals({ done, left, contexts, cost }: Summary): string {
-  return `${plural(done, "task")} done, ${left} left, in ${plural(contexts, "context")}, ${cost === null ? "at a cost that the host does not report" : `for $${cost.toFixed(2)}`}.`;
+export function describeTotals({ done, left, contexts, cost, costIsPartial }: Summary): string {
+  const unknown = "a cost that the host does not report";
+  const price =
+    cost === null ? `at ${unknown}` : `for $${cost.toFixed(2)}${costIsPartial ? ` and ${unknown}` : ""}`;
+  return `${plural(done, "task")} done, ${left} left, in ${plural(contexts, "context")}, ${price}.`;
 }
 
 export function describeEvent(event: RunEvent): string {

@@ -29,7 +29,8 @@ export interface Tally {
   left: number;
 }
 
-export type Summary = Ending & Totals & Tally;
+/** `costIsPartial` is set if some of the work was done by a host that reports no cost. */
+export type Summary = Ending & Totals & Tally & { costIsPartial: boolean };
 
 /** The counts are of lines, and null for a binary file. */
 export interface FileChange {

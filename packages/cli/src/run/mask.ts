@@ -1,4 +1,4 @@
-import { Journal, memoryStore } from "@context-guardian/core/internal";
+import { Journal, memoryStore, printable } from "@context-guardian/core/internal";
 import { maskSecrets } from "@context-guardian/hooks/internal";
 
 export type MaskText = (text: string) => Promise<string>;
@@ -10,5 +10,5 @@ export type MaskText = (text: string) => Promise<string>;
 export async function createMask(known: string[]): Promise<MaskText> {
   const journal = new Journal({ store: memoryStore(), key: "run", mask: maskSecrets });
   for (const text of known) await journal.maskAndRemember(text);
-  return (text) => journal.maskAndRemember(text);
+  return (text) => journal.maskAndRemember(printable(text));
 }

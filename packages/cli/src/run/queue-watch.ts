@@ -1,14 +1,14 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { git } from "@context-guardian/hooks/internal";
 import type { QueueItem } from "@context-guardian/workflow";
 import { basename, dirname, normalize } from "pathe";
-import writeFileAtomic from "write-file-atomic";
+import { writeText } from "../setup/write.ts";
 import type { NoteKind } from "./events.ts";
 import { readQueueFile, setTick } from "./queue-file.ts";
 import type { ToolCalls } from "./tool-calls.ts";
 
 /** An item that is added while an added item runs belongs to the next round. Without a last one, a queue could grow for ever. */
-export const MAX_ROUNDS = 3;
+const MAX_ROUNDS = 3;
 
 interface Known {
   item: QueueItem;
@@ -27,8 +27,8 @@ export class QueueWatch {
   /** The round of the item that was started last. */
   #round = -1;
   #queue: ReturnType<typeof readQueueFile>;
-  /** The id of the file's committed version when that item started. */
-  #committed: string | undefined;
+  /** The commit that HEAD was at when that item started. */
+  #startCommit: string | undefined;
 
   constructor(path: string, report: Report) {
     this.#path = path;
@@ -62,7 +62,7 @@ export class QueueWatch {
 
   async start(item: QueueItem): Promise<void> {
     this.#round = this.#known.get(item.key)?.round ?? 0;
-    this.#committed = await this.#git("rev-parse", "--verify", `HEAD:./${basename(this.#path)}`);
+    this.#startCommit = await this.#git("rev-parse", "--verify", "HEAD");
   }
 
   /** Ticks an item that is done, and unticks one that is not. Neither is started again. */
@@ -79,8 +79,7 @@ export class QueueWatch {
   async review(own: QueueItem, calls: ToolCalls): Promise<QueueItem> {
     const { items: before, text } = this.#queue;
     if (!existsSync(this.#path) || (await this.#wasRevertedByGit(calls))) {
-      mkdirSync(dirname(this.#path), { recursive: true });
-      writeFileAtomic.sync(this.#path, text);
+      writeText(this.#path, text);
       await this.#report("filePutBack", own);
     }
     const { items } = this.read();
@@ -92,7 +91,9 @@ export class QueueWatch {
       gone.includes(own) &&
       (byFileTool || calls.hasRun(basename(this.#path))) &&
       missingFrom(before, items).some((added) => added === inItsPlace);
-    const current = (isRenamed && inItsPlace) || own;
+    // Its key also changes when another item takes its title.
+    const same = items.find(({ key }) => key === own.key) ?? items.find(({ text }) => text === own.text);
+    const current = (isRenamed && inItsPlace) || same || own;
 
     for (const item of gone) if (!item.done && item !== own) await this.#report("removed", item);
     for (const item of items) {
@@ -114,16 +115,20 @@ export class QueueWatch {
     return current;
   }
 
-  /** Whether the agent's git has taken away what the user had written and not committed, as `git stash` does. */
+  /** Whether the agent's git has taken away what the user had written and not committed, as `git stash` does, or gone to an older version. */
   async #wasRevertedByGit(calls: ToolCalls): Promise<boolean> {
-    if (!this.#committed || !calls.hasRun("git ")) return false;
-    if ((await this.#git("hash-object", "--", basename(this.#path))) !== this.#committed) return false;
+    const [start, name] = [this.#startCommit, basename(this.#path)];
+    if (!start || !calls.hasRun("git ")) return false;
+    // What a commit on top of the start has done to the file was meant.
+    const hasGoneOn = (await this.#git("merge-base", "--is-ancestor", start, "HEAD")) !== undefined;
+    const committed = await this.#git("rev-parse", "--verify", `${hasGoneOn ? start : "HEAD"}:./${name}`);
+    if (!committed || committed !== (await this.#git("hash-object", "--", name))) return false;
     const withoutTicks = (text: string) => text.replace(/\[[xX]\]/g, "[ ]");
     return withoutTicks(readQueueFile(this.#path).text) !== withoutTicks(this.#queue.text);
   }
 
-  #git(...args: string[]): Promise<string | undefined> {
-    return git(dirname(this.#path), args);
+  async #git(...args: string[]): Promise<string | undefined> {
+    return (await git(dirname(this.#path), args))?.trim();
   }
 }
 

@@ -5,8 +5,8 @@ import {
   addToJournal,
   checkForNewHandoff,
   HOSTS,
-  journalOf,
   loadSessionContext,
+  maskInTask,
   nodeSystem,
   type RunTask,
   readSession,
@@ -30,9 +30,7 @@ async function openRunSession(id: string | undefined): Promise<AgentContext | un
 export async function maskForTask(run: Run, { contexts }: LedgerEntry, text: string): Promise<string> {
   const masked = await run.mask(text);
   const agent = masked ? await openRunSession(contexts.at(-1)?.session) : undefined;
-  if (!agent) return masked;
-  await updateJournal(agent);
-  return journalOf(agent).mask(masked);
+  return agent ? maskInTask(agent, masked) : masked;
 }
 
 export async function transcriptOf({ system }: Run, { session: { id } }: TaskContext): Promise<string> {

@@ -90,7 +90,14 @@ export async function startRun(task: string, hostArgs: string[], options: RunOpt
   await ledger.release();
   await worktreeLock?.release();
 
-  const summary = { outcome, reason: reason && (await run.mask(reason)), ...run.totals, ...tally };
+  const costIsPartial = run.report.tasks.some(({ hosts }) => hosts.some(({ cost }) => cost === null));
+  const summary = {
+    costIsPartial,
+    outcome,
+    reason: reason && (await run.mask(reason)),
+    ...run.totals,
+    ...tally,
+  };
   const path = run.report.finish(summary);
   run.emit({ type: "report", tasks: run.report.tasks, notes: run.report.notes, path });
   run.emit({ type: "end", ...summary });

@@ -142,12 +142,12 @@ test("a run that is cut off after any git command loses nothing", { timeout: 180
     expect(log()).toEqual(["Start"]);
     await orRecover(item("true", true));
     if (log().length === 1) await item("true", true);
-    expect([cut, ...log(), sh("git status --porcelain; cat a n")]).toEqual([
+    expect([cut, ...log(), sh("git status --porcelain; cat a n; git branch")]).toEqual([
       cut,
       "Start",
       "Own",
       "# Paint `it`",
-      "two\nnew",
+      "two\nnew\n* main",
     ]);
   }
 });

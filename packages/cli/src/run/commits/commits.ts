@@ -3,7 +3,7 @@ import { isInside } from "@context-guardian/hooks/internal";
 import { relative } from "pathe";
 import type { Ending, GitResult } from "../events.ts";
 import { namesFailure } from "../failure-lines.ts";
-import type { Hold, Ledger, LedgerEntry } from "../ledger.ts";
+import type { Hold, Ledger, LedgerEntry, SavedBranch } from "../ledger.ts";
 import { BRANCH_GONE, restoredNote } from "../prompts.ts";
 import { moveToBranch, newBranchName, takeFromBranch } from "./branch.ts";
 import { nameFiles, type Repository } from "./repository.ts";
@@ -202,7 +202,8 @@ export class Commits {
         this.#ledger.save();
       },
     });
-    const branch = entry.branch ? await this.#describe(entry.branch) : null;
+    const kept = (await this.#keptHalf(entry, hold)) ?? entry.branch;
+    const branch = kept ? await this.#describe(kept) : null;
     const left = await this.#uncommitted();
     if (!left.length) return { commit: null, branch };
     entry.hold = undefined;
@@ -213,7 +214,20 @@ export class Commits {
     );
   }
 
-  async #describe({ name, base }: { name: string; base: string }): Promise<GitResult["branch"]> {
+  /** The branch with what was half put back, unless it has nothing that the task's own branch lacks. Then it goes. */
+  async #keptHalf({ branch }: LedgerEntry, { branch: half }: Hold): Promise<SavedBranch | undefined> {
+    if (!half || !branch) return half;
+    const ref = `refs/heads/${half.name}`;
+    if (!(await this.#repository.idOf(ref))) return undefined;
+    const pathsOf = async (from: string) =>
+      (await this.#repository.changesBetween(from, ref)).map(({ path }) => path);
+    const differing = new Set(await pathsOf(`refs/heads/${branch.name}`));
+    if ((await pathsOf(half.base)).some((path) => differing.has(path))) return half;
+    await this.#repository.git(["update-ref", "-d", ref]);
+    return undefined;
+  }
+
+  async #describe({ name, base }: SavedBranch): Promise<GitResult["branch"]> {
     const tip = await this.#repository.idOf(`refs/heads/${name}`);
     return tip ? { name, changes: await this.#repository.changesBetween(base, tip) } : null;
   }
