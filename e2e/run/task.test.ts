@@ -46,7 +46,7 @@ test("one task goes through ten contexts, with the first prompt intact in the la
   expect(rows).toMatchObject([{ state: "done", contexts: 10 }]);
   const history = (await cli(box, ["history", "--session", rows[0].sessions[3]])).stdout;
   expect(history.match(/Rotated to a fresh context.*; the record was restored/g)).toHaveLength(9);
-  expect(history.match(/Restored: prompts, handoff/g)).toHaveLength(9);
+  expect(history.match(/Restored: conversation, handoff/g)).toHaveLength(9);
   expect(loggedErrors(box)).toBe("");
 });
 
