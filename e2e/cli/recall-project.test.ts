@@ -14,7 +14,8 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { lines, prompt } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
-import { cli } from "../rig/process.ts";
+import { CLI, cli, start, until } from "../rig/process.ts";
+import { NODE } from "../rig/versions.ts";
 
 const git = (box, ...args) => execFileSync("git", args, { cwd: box.project, env: box.env, stdio: "ignore" });
 
@@ -54,6 +55,14 @@ const cachedText = (box) =>
     .map((path) => (path.endsWith(".gz") ? gunzipSync(readFileSync(path)) : readFileSync(path)))
     .join()
     .toLowerCase();
+
+async function cleanUp(box, id) {
+  const folder = join(box.state, "sessions", id);
+  for (const path of filesIn(folder)) utimesSync(path, 1e9, 1e9);
+  rmSync(join(box.state, "session-index.json"), { force: true });
+  await storedSession(box, "new", box.project, "Hello.");
+  expect(existsSync(folder)).toBe(false);
+}
 
 test("it covers every worktree, removed ones and earlier transcripts too, and no other repository", async () => {
   const box = sandbox();
@@ -119,6 +128,53 @@ test("without a folder for the index, the latest sessions are still searched", a
   );
 });
 
+test("what an earlier release forgot, and noted only in the session, outlives that session", async () => {
+  const box = sandbox();
+  await storedSession(box, "stored", box.project, "Sell walnuts.", "Greet the walrus.");
+  await cli(box, ["forget", (await found(box, "walrus"))[0].id]);
+  rmSync(join(box.state, "forgotten.json"));
+  await cleanUp(box, "stored");
+  expect((await found(box, "walnuts walrus")).map(({ text }) => text)).toEqual(["Sell walnuts."]);
+});
+
+test("a task's sessions are indexed once, under its first prompt and with its secrets masked", async () => {
+  const box = sandbox();
+  await storedSession(box, "first", box.project, "Fix the login.", "Try kq7Zp2mX9w on the login page.");
+  const resumed = (await cli(box, ["resume", "--session", "first"])).stdout;
+  const second = {
+    session_id: "second",
+    transcript_path: pastSession(box, "second", box.project),
+    cwd: box.project,
+  };
+  for (const hook_event_name of ["SessionStart", "UserPromptSubmit"])
+    await cli(box, ["hook"], { stdin: JSON.stringify({ ...second, hook_event_name, prompt: resumed }) });
+  await storedSession(box, "second", box.project, resumed, "For the login, DB_PASSWORD=kq7Zp2mX9w");
+  const results = await found(box, "login", "--order", "first");
+  expect(results.map(({ session }) => session)).toEqual(["first", "first", "second"]);
+  for (const { task } of results) expect(task).toEqual({ id: "first", title: "Fix the login." });
+  expect(JSON.stringify(results)).not.toContain("kq7Zp2mX9w");
+});
+
+test("an agent waits for a part of a large index, and the rest is built without it", async () => {
+  const box = sandbox();
+  for (let i = 0; i < 6; i++) pastSession(box, `session${i}`, box.project, `Sell fruit ${i}.`);
+  // Each look at the clock takes a minute.
+  const slow = box.write(join(box.root, "slow.cjs"), "let now = 0; performance.now = () => (now += 60_000);");
+  const { stdout } = await start(box, NODE, [
+    "--require",
+    slow,
+    CLI,
+    "recall",
+    "--project",
+    "--for-agent",
+    "fruit",
+  ]);
+  expect(stdout.match(/Sell fruit \d\.\n```/g)).toHaveLength(3);
+  expect(stdout).toContain("3 of 6 sessions, the oldest, are still being indexed");
+  await until("the rest", () => searchFiles(box).filter((path) => path.endsWith(".gz")).length === 6);
+  expect(await sessionsFor(box, "fruit")).toHaveLength(6);
+});
+
 test("what is forgotten leaves the index and does not return, even after its session is cleaned up", async () => {
   const box = sandbox();
   await storedSession(
@@ -140,10 +196,7 @@ test("what is forgotten leaves the index and does not return, even after its ses
   expect(cachedText(box)).not.toMatch(FORGOTTEN);
   expect(cachedText(box)).toContain("walnuts");
 
-  const stored = join(box.state, "sessions/stored");
-  for (const path of filesIn(stored)) utimesSync(path, 1e9, 1e9);
-  await storedSession(box, "new", box.project, "Hello.");
-  expect(existsSync(stored)).toBe(false);
+  await cleanUp(box, "stored");
   expect(cachedText(box)).not.toContain("walnuts");
 
   rmSync(join(box.state, "cache"), { recursive: true });

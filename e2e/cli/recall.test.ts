@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import {
   boundary,
@@ -12,7 +13,7 @@ import {
   use,
 } from "../../packages/hooks/src/hosts/claude-code/fixtures/rows.ts";
 import { sandbox } from "../rig/fixture.ts";
-import { cli, PLUGIN } from "../rig/process.ts";
+import { CLI, cli, PLUGIN, start } from "../rig/process.ts";
 import { NODE } from "../rig/versions.ts";
 
 function transcript(box, fruit) {
@@ -71,6 +72,17 @@ test("--transcript searches, reads and outlines a session that we never saw, and
     stderr: expect.stringContaining("no entry"),
   });
   expect(existsSync(box.state)).toBe(false);
+});
+
+test("a terminal gets dates and highlighted words, and no fences", async () => {
+  const box = sandbox();
+  const terminal = box.write(join(box.root, "terminal.cjs"), "process.stdout.isTTY = true;");
+  const args = ["--require", terminal, CLI, "recall", "--transcript", transcript(box, "apples"), "suppliers"];
+  const { stdout } = await start(box, NODE, args);
+  expect(stdout).toContain("\x1b[1;33msupplier\x1b[0m");
+  expect(stripVTControlCharacters(stdout)).toMatch(
+    /^\d{4}-\d\d-\d\d \d\d:\d\d {2}tool output {2}c\w+, context 1\n│ \$ make stock\n│ The apples supplier is closed\.\n$/,
+  );
 });
 
 test("--transcript takes several files, or a folder", async () => {

@@ -3,7 +3,7 @@ import { escapeForPrompt, fenced } from "../record/frame.ts";
 import { formatAge, formatDate, head, oneLine } from "../text.ts";
 
 export interface SearchedEntry extends JournalEntry {
-  /** These two are set when several sessions are searched. A task's `id` is that of its first session. */
+  /** These two are set when several sessions are searched. A task's `id` is the start of that of its first session. */
   session?: string;
   task?: { id: string; title: string };
   /** For a handoff: the id of its task's latest, if that is another. */
@@ -87,7 +87,7 @@ export function renderQuotation(quotation: Quotation, now: number): string {
 
 /** The title is somebody's words in a line of ours, so it is quoted. */
 export function describeTask({ id, title }: NonNullable<SearchedEntry["task"]>): string {
-  const name = id.replace(/[^\w-]/g, "").slice(0, 8);
+  const name = id.replace(/[^\w-]/g, "");
   return `task ${name} ${JSON.stringify(escapeForPrompt(oneLine(title, 40)))}`;
 }
 

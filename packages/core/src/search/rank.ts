@@ -25,10 +25,7 @@ const FADING = 0.8;
  */
 const CROWDING = 0.25;
 
-/** An entry with none of the terms is shown only if it comes this soon after one that has some. */
-const ANSWER_WITHIN = 2;
-
-/** The passages that match a query or follow a match, best first. */
+/** The passages that match a query or that may answer a match within two entries, best first. */
 export function rank(entries: SearchedEntry[], query: Query): Match[] {
   const split = entries.map((entry, index) => passagesOf(entry, index + 1, query.phrases));
   const passages = split.flat();
@@ -44,17 +41,19 @@ export function rank(entries: SearchedEntry[], query: Query): Match[] {
     return { ofPassage, ofEntry, nearby: spread(ofEntry, previous) };
   });
   const held = entries.map((_, index) => terms.filter(({ ofEntry }) => ofEntry[index]).length);
-  const followsMatch = (index: number, within: number): boolean => {
-    const before = previous[index] ?? -1;
-    // A prompt answers what was said just before it, or starts a new subject.
-    if (entries[index]?.kind === "prompt") return !!held[before] && entries[before]?.author !== "tool";
-    return !!held[before] || (within > 1 && followsMatch(before, within - 1));
+  const followsMatch = (index: number) => {
+    const kind = entries[index]?.kind;
+    // A prompt answers what came just before it, or starts a new subject.
+    const last = previous[index] ?? -1;
+    const before = kind === "prompt" ? [last] : [last, previous[last] ?? -1];
+    // Only the agent's words comment on an output.
+    return before.some((each) => held[each] && (kind === "reply" || entries[each]?.author !== "tool"));
   };
 
   const matches = passages.flatMap((passage, id): Match | [] => {
     const index = passage.position - 1;
     const hasTerm = terms.length === 0 || terms.some(({ ofPassage }) => ofPassage[id]);
-    if (!hasTerm && !(passage.start === 0 && followsMatch(index, ANSWER_WITHIN))) return [];
+    if (!hasTerm && !(passage.start === 0 && followsMatch(index))) return [];
     if (!query.phrases.every((phrase) => phrase.test(searchedText(passage)))) return [];
     const score = terms.reduce(
       (sum, { ofPassage, nearby }) => sum + Math.max(ofPassage[id] ?? 0, nearby[index] ?? 0),

@@ -2,16 +2,19 @@
 import {
   formatCount,
   type JournalEntry,
+  maskKnownValues,
   oneLine,
   parseQuery,
   plural,
   type RecallRequest,
   type SearchedEntry,
 } from "@context-guardian/core/internal";
+import { shortId } from "../pipeline/offer.ts";
 import { findRepository } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
 import type { Host } from "../state/context.ts";
 import { safeName } from "../state/folder.ts";
+import { storedHead } from "../state/open-context.ts";
 import { makeSearchFolder, readEntries, type SearchFolder } from "../state/search-cache.ts";
 import { readSource, type Source, sourcesOf } from "./sources.ts";
 import { type Indexing, updateIndex } from "./update-index.ts";
@@ -68,7 +71,7 @@ export async function entriesOfSessions(sources: Pick<Source, "id" | "open">[]):
   for (const { id, open } of sources) {
     try {
       const { entries, first = id } = await readSource(await open());
-      const task = { id: first, title: titleOf(entries.find(({ kind }) => kind === "prompt")) };
+      const task = taskOf(first, entries);
       all.push(entries.map((entry) => ({ ...entry, session: id, task })));
     } catch (error) {
       problems.push(`session ${id} was not searched: ${(error as Error).message}`);
@@ -92,7 +95,10 @@ async function fromIndex(
       `${formatCount(left)} of ${plural(sources.length, "session")}, the oldest, are still being indexed and were not searched. Ask again in a minute.`,
     );
   }
-  const indexed = sources.filter((each) => sessions.has(each.name) && each.host === (host ?? each.host));
+  const indexed = sources.flatMap((source) => {
+    const session = sessions.get(source.name);
+    return session && source.host === (host ?? source.host) ? { ...source, ...session } : [];
+  });
   let blocks: FoundBlock[];
   if (request.id || parseQuery(request.query ?? "").terms.length) {
     blocks = await withIndex(system, folder.index, (index) => index.find(request, host));
@@ -105,7 +111,7 @@ async function fromIndex(
         `This covers the ${end} ${blocks.length} of ${plural(indexed.length, "session")}. Words are searched for in all.`,
       );
   }
-  return { entries: await entriesOfBlocks(folder, blocks, indexed, sessions), notes, problems };
+  return { entries: await entriesOfBlocks(system, folder, blocks, indexed), notes, problems };
 }
 
 async function keepBuilding(
@@ -121,41 +127,44 @@ async function keepBuilding(
 
 /** @param sources The latest first. */
 async function entriesOfBlocks(
+  system: System,
   folder: SearchFolder,
   blocks: FoundBlock[],
-  sources: Source[],
-  sessions: Map<string, IndexedSession>,
+  sources: Array<Omit<Source, "stamp"> & IndexedSession>,
 ): Promise<SearchedEntry[]> {
-  const latestHandoffs = new Map<string, string>();
-  const titles = new Map<string, string>();
   const found: SearchedEntry[][] = [];
-  for (const { name, id: session } of sources) {
-    const { task: id, handoff } = sessions.get(name) as IndexedSession;
-    if (handoff && !latestHandoffs.has(id)) latestHandoffs.set(id, handoff);
+  for (const { name, id: session, task: first } of sources) {
     const own = blocks.filter((block) => block.name === name);
     if (!own.length) continue;
-    const entries = await readEntries(folder.entriesOf(name));
-    if (!titles.has(id)) {
-      const first = id === session ? [] : await readEntries(folder.entriesOf(safeName(id)));
-      const prompt = [...first, ...entries].find((parse) => parse().kind === "prompt");
-      titles.set(id, titleOf(prompt?.()));
-    }
-    const [task, latest] = [{ id, title: titles.get(id) ?? "" }, latestHandoffs.get(id)];
+    const ofTask = sources.filter(({ task }) => task === first);
+    const [latest, handoff] = [ofTask[0]?.id ?? session, ofTask.find((each) => each.handoff)?.handoff];
+    const all = await readEntries(folder.entriesOf(name));
+    const opening =
+      first === session ? all : [...(await readEntries(folder.entriesOf(safeName(first)))), ...all];
+    const prompt = opening.find((parse) => parse().kind === "prompt");
+    const chosen = all.filter((_, index) =>
+      own.some(({ start, end }) => index >= start - MARGIN && index < end + MARGIN),
+    );
+
+    // A later session of the task may have learned that a value is a secret.
+    const head = latest === session ? undefined : await storedHead(system, latest);
+    const masked = async (entries: JournalEntry[]) =>
+      head ? ((await maskKnownValues(head, entries)) as JournalEntry[]) : entries;
+    const task = taskOf(first, await masked(prompt ? [prompt()] : []));
     found.push(
-      entries
-        .filter((_, index) => own.some(({ start, end }) => index >= start - MARGIN && index < end + MARGIN))
-        .map((parse) => {
-          const entry = parse();
-          const isReplaced = entry.kind === "handoff" && entry.id !== latest;
-          return { ...entry, session, task, ...(isReplaced && { replacedBy: latest }) };
-        }),
+      (await masked(chosen.map((parse) => parse()))).map((entry) => {
+        const replacedBy = entry.kind === "handoff" && handoff && handoff !== entry.id ? handoff : undefined;
+        return { ...entry, session, task, replacedBy };
+      }),
     );
   }
   return inOrderOfTime(found);
 }
 
-function titleOf(prompt: JournalEntry | undefined): string {
-  return oneLine(prompt?.text ?? "", MAX_TITLE);
+/** A task is named by its first session and its first prompt. */
+function taskOf(first: string, entries: JournalEntry[]): SearchedEntry["task"] {
+  const title = oneLine(entries.find(({ kind }) => kind === "prompt")?.text ?? "", MAX_TITLE);
+  return { id: shortId(first), title };
 }
 
 /** A fork's transcript repeats its parent's entries. They are listed under the last session given that has them. */

@@ -21,9 +21,11 @@ import {
   statePath,
   systemOf,
 } from "./folder.ts";
+import { keepForgotten } from "./forget.ts";
 import { sessionsOf } from "./list.ts";
 import { isLive, readListedSession } from "./liveness.ts";
 import { errorLogs } from "./node-system.ts";
+import { storedHead } from "./open-context.ts";
 import { removeFromSearchCache, removeUnusedSearchFolders } from "./search-cache.ts";
 import { sessionFile } from "./session.ts";
 import { type IndexEntry, indexEntryOf, readIndex, writeIndex } from "./session-index.ts";
@@ -74,6 +76,8 @@ async function removeIfExpired(system: System, name: string): Promise<number | u
   if (until > Date.now()) return until;
   const session = await readListedSession(system, name);
   if (session) await removeProjectHandoffs(system, session).catch(system.log);
+  const head = await storedHead(system, name);
+  if (head) await keepForgotten(system, head.lasting);
   await removeFromSearchCache(system, name);
   rmSync(sessionDir(system, name), { recursive: true, force: true });
   return undefined;

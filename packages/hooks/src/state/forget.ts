@@ -6,6 +6,7 @@ import {
   digestOf,
   fingerprintSchema,
   Journal,
+  mergeFingerprints,
   openSnapshot,
   scrubJson,
   update,
@@ -53,13 +54,24 @@ export async function readForgotten(system: System): Promise<Forgotten> {
   return (await forgottenFile(system).read()) ?? { withdrawn: [], erased: [] };
 }
 
-export async function noteForgotten(system: System, removal: Removal): Promise<void> {
+export async function noteForgotten(system: System, removal: Pick<Removal, "addTo">): Promise<void> {
   const file = forgottenFile(system);
   await file.change((known) => ({
     version: 1 as const,
     ...removal.addTo(known ?? { withdrawn: [], erased: [] }),
   }));
   await system.flush?.(file.path);
+}
+
+/** Earlier releases noted what was forgotten only in the session, which is about to be removed. */
+export async function keepForgotten(system: System, { withdrawn, erased }: Forgotten): Promise<void> {
+  if (!withdrawn.length && !erased.length) return;
+  await noteForgotten(system, {
+    addTo: (known) => ({
+      withdrawn: [...new Set([...known.withdrawn, ...withdrawn])],
+      erased: mergeFingerprints(known.erased, erased),
+    }),
+  });
 }
 
 /** Every journal of every session. One that was moved to the spare folder has left a copy, which is among them. */
