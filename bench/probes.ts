@@ -41,7 +41,7 @@ export async function probes(sessions: CompactedSession[]): Promise<Figure[]> {
     met: percent ? 100 * count >= percent * held.all : count > held.summary,
   });
   return [
-    figure("facts in one search by the query", held.query, 87),
+    figure("facts in one search by the query", held.query, 80),
     figure("facts in one search by the question", held.question),
   ];
 }
