@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { IN_PROCESS_HOSTS } from "../e2e/other-hosts/in-process.ts";
-import { bash, handoff, type Move, play, save } from "../e2e/rig/agent.ts";
+import { bash, handoff, type Move, play, save, work } from "../e2e/rig/agent.ts";
 import { claude, connectModel } from "../e2e/rig/claude.ts";
 import { cli } from "../e2e/rig/process.ts";
-import { createSandbox } from "../e2e/rig/sandbox.ts";
+import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
 import { DEFAULT_POLICY } from "../packages/core/src/policy/policy.ts";
 import { recordSize } from "../packages/core/src/record/size.ts";
 import { formatCount } from "../packages/core/src/text.ts";
@@ -13,8 +13,8 @@ import { tokensInText } from "../packages/core/src/tokens.ts";
 import { type Figure, median } from "./figure.ts";
 
 const ROUNDS = 20;
-/** With outputs of 20,000 characters, a context has about as much text as one of 167,000 tokens. */
-const STEPS = 20;
+/** With outputs of 22,000 characters, a context then has about as much text as one of 167,000 tokens. */
+const CLIMB = { steps: 5, callsInEach: 4 };
 /** By this round the record has reached its full size. */
 const FULL_FROM = 5;
 const CLAUDE_CODE = { name: "claude-code", limit: 167_000, connect: connectModel, run: claude };
@@ -36,40 +36,24 @@ async function rounds(host: typeof CLAUDE_CODE | (typeof IN_PROCESS_HOSTS)[numbe
     const stamp = bash("echo ended at $(date +%s%3N)");
     const sinceStamp = (text: string) =>
       Date.now() - Number([...text.matchAll(/ended at (\d+)/g)].at(-1)?.[1]);
-    const moves = Array.from({ length: ROUNDS }, (_, round): Move[] => {
-      const climb = Array.from({ length: STEPS }, (_, step) => {
-        const lines = Array.from(
-          { length: 400 },
-          (_, i) => `ok ${i} the cart's total is right in case ${round}.${step}.${i}`,
-        );
-        const file = box.write(join(box.root, `${round}-${step}.log`), lines.join("\n"));
-        const text = `Case ${round}.${step} shows that the total is rounded before the discount. `.repeat(8);
-        return {
-          tokens: Math.round((limit * 0.86 * (step + 1)) / STEPS),
-          text,
-          tools: [bash(`sort < "${file}"`)],
-        };
-      });
-      return [
-        { tokens: 20_000, tools: [stamp] },
-        ({ text }) => {
-          ordinary.push(sinceStamp(text));
-          return { tokens: 20_000, tools: [stamp] };
-        },
-        ...climb.map((step) => ({ ...step, tokens: Math.max(20_000, step.tokens) })),
-        save(Math.round(limit * 0.93), handoff(`ROUND ${round}`)),
-        { tokens: name === "opencode" ? limit - 1000 : limit + 1000, tools: [stamp] },
-        ({ text }) => {
-          if (!text.includes("without a summary") || !text.includes(`Handoff ROUND ${round}`))
-            sizes.push(Number.NaN);
-          waits.push(sinceStamp(text));
+    const moves = Array.from({ length: ROUNDS }, (_, round): Move[] => [
+      { tokens: 20_000, tools: [stamp] },
+      ({ text }) => {
+        ordinary.push(sinceStamp(text));
+        return work(20_000);
+      },
+      ...climb(box, limit, round),
+      save(Math.round(limit * 0.93), handoff(`ROUND ${round}`)),
+      { tokens: name === "opencode" ? limit - 1000 : limit + 1000, tools: [stamp] },
+      ({ text }) => {
+        waits.push(sinceStamp(text));
+        if (text.includes("without a summary") && text.includes(`Handoff ROUND ${round}`))
           sizes.push(text.length);
-          // The requests so far would fill the memory.
-          requests.length = 0;
-          return { tokens: 20_000, tools: [bash("true")] };
-        },
-      ];
-    });
+        // The requests so far would fill the memory.
+        requests.length = 0;
+        return work(20_000);
+      },
+    ]);
     const { requests } = await connect(box, play(moves.flat()));
     if (host !== CLAUDE_CODE) await cli(box, ["install", "--host", name, "--yes"]);
     await run(box, "Find out why the cart's total is wrong.");
@@ -95,6 +79,22 @@ async function rounds(host: typeof CLAUDE_CODE | (typeof IN_PROCESS_HOSTS)[numbe
   } finally {
     await box.dispose();
   }
+}
+
+/** Steps that say and print a context's worth of text, up to where a handoff is due. */
+function climb(box: Sandbox, limit: number, round: number): Move[] {
+  return Array.from({ length: CLIMB.steps }, (_, step) => ({
+    tokens: Math.round((limit * 0.86 * (step + 1)) / CLIMB.steps),
+    text: `Case ${round}.${step} shows that the total is rounded before the discount.\n`.repeat(30),
+    tools: Array.from({ length: CLIMB.callsInEach }, (_, call) => {
+      const name = `${round}.${step}.${call}`;
+      const lines = Array.from(
+        { length: 450 },
+        (_, i) => `ok ${i} the cart's total is right in case ${name}`,
+      );
+      return bash(`sort < "${box.write(`${name}.log`, lines.join("\n"))}"`);
+    }),
+  }));
 }
 
 /** From real Claude Code sessions that each end in a compaction: what the summariser read, and what it wrote. */

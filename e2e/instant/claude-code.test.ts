@@ -157,6 +157,26 @@ test("a subagent's is instant too", async () => {
   expect(loggedErrors(box)).toBe("");
 });
 
+test("the largest record and skills arrive whole", async () => {
+  const names = ["one", "two", "three", "four", "five"];
+  const talk = (i) => ({ tokens: 20_000, text: `Finding ${i} holds.\n`.repeat(300), tools: [bash("true")] });
+  const load = { tools: names.map((skill) => call("Skill", { skill })) };
+  const { box, main } = await start([
+    load,
+    ...Array.from({ length: 10 }, (_, i) => talk(i)),
+    ...context("ONE"),
+  ]);
+  for (const name of names)
+    box.write(
+      `.claude/skills/${name}/SKILL.md`,
+      `${SKILL.replace("deploy", name)}${"A rule.\n".repeat(2400)}End of ${name}.`,
+    );
+  await claude(box, TASK);
+  expectInstant(main().at(-1), "ONE");
+  for (const name of names) expect(timesIn(main().at(-1).text, `End of ${name}.`), name).toBe(1);
+  expect(lastRecord(main()).length).toBeGreaterThan(40_000);
+});
+
 test("plan mode and its plan carry on", async () => {
   const draft = ({ text }) => ({
     tools: [write(/ at (\/.+\.md) using/.exec(text)[1], "First the coupon table.")],

@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { IN_PROCESS_HOSTS, takeBack } from "../other-hosts/in-process.ts";
@@ -7,8 +7,9 @@ import { lastRecord, timesIn } from "../record/conversation.ts";
 import { bash, play, read, work } from "../rig/agent.ts";
 import { loggedErrors, sandbox } from "../rig/fixture.ts";
 import { connectOpencode, opencode } from "../rig/opencode.ts";
+import { connectPi, pi } from "../rig/pi.ts";
 import { cacheBreaks } from "../rig/prefix.ts";
-import { cli } from "../rig/process.ts";
+import { cli, until } from "../rig/process.ts";
 import { HAS_TMUX } from "../rig/terminal.ts";
 import {
   breakJournal,
@@ -110,7 +111,7 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run, open }) =
     expect(stderr).toContain("EISDIR");
   });
 
-  test.runIf(HAS_TMUX)("a rewind across one brings the earlier context back", async () => {
+  test.runIf(HAS_TMUX)("a rewind across one brings the earlier context back, and then /compact", async () => {
     const { box, requests } = await start([
       work(9000),
       ending("First reply."),
@@ -118,7 +119,8 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run, open }) =
       ending("Second reply."),
       ...saved(limit, "COUPONS"),
       ending("Third reply.", Math.round(limit * 0.88)),
-      ending("Fourth reply."),
+      ...saved(limit, "VOUCHERS"),
+      ending("Fourth reply.", Math.round(limit * 0.88)),
     ]);
     const terminal = await open(box);
     const say = async (line, answer) => {
@@ -133,13 +135,19 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run, open }) =
     expect(requests[7].text.includes("First reply.")).toBe(true);
     expect(requests[7].text).not.toMatch(/users table|DROP|without a summary/);
     expect(kinds(requests)).toEqual(["main"]);
-    if (name !== "pi") return;
+    const summary = () => until("a summary", () => kinds(requests).includes("summary"));
+    if (name === "opencode") {
+      await say("/compact", "could not be instant");
+      return summary();
+    }
 
     await say("/compact", /Compacted from/);
     await say("Go on.", "Fourth reply.");
     expect(kinds(requests)).toEqual(["main"]);
     expect(lastRecord(requests)).toContain("# Handoff COUPONS");
     expect(requests.at(-1).text).not.toMatch(/users table|DROP/);
+    await terminal.submit("/compact Keep the prices");
+    await summary();
   });
 });
 
@@ -168,4 +176,30 @@ test("on opencode a subagent's is instant too, and plan mode carries on", async 
   expect(kinds(requests)).toEqual(["main", "subagent"]);
   expect(requests.at(-1).text.includes(NO_SUMMARY)).toBe(true);
   expect(requests.at(-1).text.includes("Change nothing until the user has approved a plan.")).toBe(true);
+});
+
+test("pi summarises when its session file has fallen behind", async () => {
+  const box = sandbox();
+  Object.assign(box.env, INSTANT);
+  const loseWrites = () => {
+    const folder = join(box.home, ".pi/agent/sessions");
+    const file = join(
+      folder,
+      readdirSync(folder, { recursive: true }).find((name) => name.endsWith(".jsonl")),
+    );
+    rmSync(file);
+    symlinkSync("/dev/null", file);
+    return work(184_000);
+  };
+  const { requests } = await connectPi(box, play([...saved(183_616, "ONE"), loseWrites]));
+  await install(box, "pi");
+  expect((await pi(box, TASK)).stderr).toContain(
+    "left to the host, since the transcript lacks the latest messages",
+  );
+  expect(kinds(requests)).toEqual(["main", "summary"]);
+});
+
+test("doctor says where it has no effect", async () => {
+  const { stdout } = await cli(sandbox(), ["doctor", "--host", "codex"], { env: INSTANT });
+  expect(stdout).toMatch(/warn +Compaction +"instant" has no effect on this host/);
 });

@@ -31,7 +31,7 @@ export async function diagnose(cli: string): Promise<Finding[]> {
     hasMods = !isOlder(version, LEAST_FOR_MOD);
     plugins = listPlugins(process.cwd());
     if (hasMods) return ok("Claude Code", version);
-    const says = `${version}; the mod needs ${LEAST_FOR_MOD}, so command hooks guard it, and cannot rotate`;
+    const says = `${version}; the mod needs ${LEAST_FOR_MOD}, so command hooks guard it, and cannot rotate or compact instantly`;
     return warn("Claude Code", says, `Run: ${CLAUDE_CODE.update}`);
   });
   if (host[0]?.verdict === "fail") return [...host, ...settings];
@@ -62,7 +62,7 @@ function checkPlugin(plugin: ListedPlugin | undefined, layers: Layer[], reinstal
   if (errors.some((error) => !error.includes("mod.js")))
     return fail("Plugin", `Claude Code cannot load it: ${errors.join("; ")}`, reinstall);
   if (errors.length) {
-    const says = `Claude Code cannot load the mod, so command hooks guard it, and cannot rotate: ${errors.join("; ")}`;
+    const says = `Claude Code cannot load the mod, so command hooks guard it, and cannot rotate or compact instantly: ${errors.join("; ")}`;
     return warn("Plugin", says, "If you need rotation, remove that cause and install again.");
   }
   return checkVersion(plugin.version, plugin.readFromFolder ?? plugin.installPath, reinstall);
