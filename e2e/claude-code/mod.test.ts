@@ -32,7 +32,7 @@ function expectThreeContexts(model) {
   const found = openings(model).map(({ text }) => [
     text.includes(TASK),
     /# Handoff (\w+)/.exec(text)[1],
-    text.includes("echo working"),
+    text.includes('"command":"echo working"'),
   ]);
   expect(found).toEqual([
     [true, "ONE", false],

@@ -137,7 +137,7 @@ describe.each(IN_PROCESS_HOSTS)("$name", ({ name, limit, connect, run, open }) =
     expect(kinds(requests)).toEqual(["main"]);
     const summary = () => until("a summary", () => kinds(requests).includes("summary"));
     if (name === "opencode") {
-      await say("/compact", "could not be instant");
+      await terminal.submit("/compact");
       return summary();
     }
 
@@ -176,6 +176,16 @@ test("on opencode a subagent's is instant too, and plan mode carries on", async 
   expect(kinds(requests)).toEqual(["main", "subagent"]);
   expect(requests.at(-1).text.includes(NO_SUMMARY)).toBe(true);
   expect(requests.at(-1).text.includes("Change nothing until the user has approved a plan.")).toBe(true);
+});
+
+test("opencode summarises when one response takes it to its limit, and the user is told why", async () => {
+  const box = sandbox();
+  Object.assign(box.env, INSTANT);
+  const { requests } = await connectOpencode(box, play([...saved(168_000, "ONE"), work(168_100)]));
+  await install(box, "opencode");
+  expect((await opencode(box, TASK)).stderr).toContain("This compaction could not be instant");
+  expect(kinds(requests)).toEqual(["main", "summary"]);
+  expect(lastRecord(requests)).toContain("# Handoff ONE");
 });
 
 test("pi summarises when its session file has fallen behind", async () => {
