@@ -32,7 +32,11 @@ export const geminiApi: Protocol<Body> = async ({ incoming, body, response }, as
     receivedAt: performance.now(),
   });
 
-  const { tokens = 1000, reasoning = 0, tools = [] } = reply;
+  const { tokens = 1000, reasoning = 0, tools = [], error } = reply;
+  if (error)
+    return response
+      .writeHead(error.status, { "content-type": "application/json" })
+      .end(JSON.stringify({ error: { code: error.status, message: error.message } }));
   const text = streams ? reply.text : `<state_snapshot>${reply.text}</state_snapshot>`;
   const [first, ...rest] = [...(text ? [{ text }] : []), ...tools.map(partOf)];
   const thought = { thought: true, text: "**Planning**\nThe cart comes first." };

@@ -3,10 +3,12 @@ import manifest from "../package.json" with { type: "json" };
 import { budget } from "./commands/budget.ts";
 import { checkpoint } from "./commands/checkpoint.ts";
 import { doctor } from "./commands/doctor.ts";
+import { exportCommand } from "./commands/export.ts";
 import { forget } from "./commands/forget.ts";
 import { handoff } from "./commands/handoff.ts";
 import { history } from "./commands/history.ts";
 import { hook } from "./commands/hook.ts";
+import { importCommand } from "./commands/import.ts";
 import { install } from "./commands/install.ts";
 import { mute, unmute } from "./commands/mute.ts";
 import { pin } from "./commands/pin.ts";
@@ -32,6 +34,8 @@ const COMMANDS = [
   recall,
   handoff,
   resume,
+  exportCommand,
+  importCommand,
   run,
   report,
   budget,

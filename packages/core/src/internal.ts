@@ -20,6 +20,7 @@ export { formatLines } from "./journal/line.ts";
 export { maskKnownValues } from "./journal/masking.ts";
 export * from "./journal/pins.ts";
 export * from "./journal/replay.ts";
+export * from "./journal/task-file.ts";
 export * from "./library/guardian.ts";
 export * from "./library/history.ts";
 export * from "./limit.ts";

@@ -82,7 +82,14 @@ async function resumeSession(options: Options): Promise<void> {
   if (options.list) return list(candidates, options.json);
   // An agent that names no session must not be handed the work of one that is still running.
   const chosen = pickDefault(options.into ? candidates.filter(({ live }) => !live) : candidates);
-  if (chosen) return resumeFrom(system, chosen, project, options);
+  if (chosen) {
+    // What is printed is usually passed on unseen.
+    const age = formatAge(Date.now() - chosen.activeAt);
+    console.error(
+      `context-guardian: Resuming ${shortId(oneLine(chosen.id))}, last active ${age} ago: ${chosen.task}`,
+    );
+    return resumeFrom(system, chosen, project, options);
+  }
   if (await resumeWorkflow(project, options)) return;
   throw new Error(candidates.length ? NOTHING_UNFINISHED : NO_WORK);
 }

@@ -8,6 +8,7 @@ import {
   overviewOf,
   sessionsOf,
   sessionsOfRepository,
+  stampOfTasks,
 } from "@context-guardian/hooks/internal";
 import { type Command, InvalidArgumentError } from "commander";
 import { command, hostOption, printableFields, printJson, reportMistakes } from "../options.ts";
@@ -26,6 +27,8 @@ const DEFAULT_EXTENT = { rows: 20, milliseconds: 48 * 60 * 60_000 };
 const WATCH_INTERVAL = 1000;
 /** With many sessions, the pause between two refreshes is this many times as long as one takes. */
 const PAUSE_FACTOR = 4;
+/** While nothing changes, only the ages do. The list is then refreshed after this long, or this many times its cost. */
+const IDLE = { milliseconds: 30_000, factor: 300 };
 
 export function sessions(): Command {
   return command("sessions", "List this repository's tasks, with their state, fill and cost", [
@@ -77,7 +80,8 @@ async function describe(overview: Overview, { all }: Options, height?: number): 
 
 /** Prints the list each time that it changes: in place on a terminal, and as one line with --json. */
 async function watch(options: Options): Promise<never> {
-  for (let shown = ""; ; ) {
+  const system = nodeSystem();
+  for (let [shown, before] = ["", ""]; ; ) {
     const started = performance.now();
     const overview = await readOverview(options);
     // The last line of the terminal is left to the cursor.
@@ -91,6 +95,18 @@ async function watch(options: Options): Promise<never> {
       reportMistakes(overview.failures);
     }
     shown = text;
-    await sleep(Math.max(WATCH_INTERVAL, (performance.now() - started) * PAUSE_FACTOR));
+    const took = performance.now() - started;
+    const deadline = performance.now() + Math.max(IDLE.milliseconds, took * IDLE.factor);
+    // Only a list that was read between two equal stamps is known to be up to date.
+    const stamp = await stampOfTasks(system, HOSTS, overview.rows);
+    const hasChanged = stamp !== before;
+    before = stamp;
+    await sleep(Math.max(WATCH_INTERVAL, took * PAUSE_FACTOR));
+    while (
+      !hasChanged &&
+      performance.now() < deadline &&
+      (await stampOfTasks(system, HOSTS, overview.rows)) === stamp
+    )
+      await sleep(WATCH_INTERVAL);
   }
 }

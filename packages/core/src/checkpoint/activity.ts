@@ -115,6 +115,8 @@ type FromHost =
   | { type: "moved"; cwd: string | null }
   /** The host has listed the agent's tools. */
   | { type: "toolsListed"; canWrite: boolean }
+  /** A request to the model failed, as at a usage limit. */
+  | { type: "apiError"; text: string }
   /** The host was started again, so the subagents that ran in the background are gone. */
   | { type: "restarted" }
   /** One of our own messages, as the agent received it. */

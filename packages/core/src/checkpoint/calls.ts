@@ -5,6 +5,7 @@ import { workflowKind } from "./workflow-kind.ts";
 
 /** Calls that await their result and subagents that run in the background, together. */
 const MAX_OPEN_CALLS = 200;
+const MAX_ERROR = 1000;
 const RECENT_COUNTS = 11;
 
 /**
@@ -14,7 +15,14 @@ const RECENT_COUNTS = 11;
 export function trackCalls(head: JournalHead, activity: Activity): OpenCall | undefined {
   const { open, counts } = head;
   switch (activity.type) {
+    case "apiError":
+      head.apiError = cutInMiddle(activity.text, MAX_ERROR);
+      return;
+    case "prompt":
+      head.apiError = undefined;
+      return;
     case "response":
+      head.apiError = undefined;
       if (activity.cost) head.cost = (head.cost ?? 0) + activity.cost;
       if (activity.used && counts.at(-1)?.id !== activity.id)
         head.counts = [...counts.slice(1 - RECENT_COUNTS), { id: activity.id, used: activity.used }];

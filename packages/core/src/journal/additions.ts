@@ -84,9 +84,10 @@ export function addLines(head: JournalHead, lines: Line[]): void {
   Object.assign(head, summarise(lines, head));
 }
 
-/** Applies `change` to each text of the calls that await their result. */
-export async function mapOpenCalls({ open }: JournalHead, change: Mask): Promise<void> {
-  for (const call of open) {
+/** Applies `change` to the texts that a head holds and no line does: the last error, and the calls that are open. */
+export async function mapHeadTexts(head: JournalHead, change: Mask): Promise<void> {
+  head.apiError &&= await change(head.apiError);
+  for (const call of head.open) {
     call.command &&= await change(call.command);
     call.input &&= await change(call.input);
     if (call.agent) call.agent.description = await change(call.agent.description);

@@ -12,7 +12,9 @@ const FORMAT = 3;
 function lastingSchema() {
   const [number, string] = [z.number(), z.string()];
   return z.object({
-    pins: z.array(z.object({ id: string, at: number, author: z.enum(["user", "agent"]), text: string })),
+    pins: z.array(
+      z.object({ id: string, at: number, author: z.enum(["user", "agent", "imported"]), text: string }),
+    ),
     /** The ids of withdrawn entries, and the values that were erased. Neither is read in again. */
     withdrawn: z.array(string),
     erased: z.array(fingerprintSchema()),
@@ -100,6 +102,8 @@ function headSchema() {
     cwd: z.nullable(string),
     /** The transcript shows that the agent has no tool that writes a file. */
     lacksWriteTool: flag,
+    /** Why the last request failed, as at a usage limit, if nothing has been said since. */
+    apiError: maybeString,
     /** Names a part of the transcript that could not be understood. */
     unreadable: maybeString,
     /** The workflow file that the agent last worked on. */

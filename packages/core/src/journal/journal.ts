@@ -3,7 +3,7 @@ import { emptySummary, summarise } from "../checkpoint/summary.ts";
 import { asShown, MASK, type Mask } from "../secrets/mask.ts";
 import { cellOf, draftOf, update } from "../store.ts";
 import { CorruptError } from "../stored.ts";
-import { addLines, type Conversation, mapOpenCalls, readNewLines } from "./additions.ts";
+import { addLines, type Conversation, mapHeadTexts, readNewLines } from "./additions.ts";
 import { type Contents, contentsOf } from "./contents.ts";
 import { mergeFingerprints, valueReplacer } from "./fingerprints.ts";
 import { FORGOTTEN, type Forgotten, type Removal, scrubJson, scrubLine } from "./forget.ts";
@@ -138,7 +138,7 @@ export class Journal {
   }
 
   /** Adds a line that every later record opens with. Pinning the same text again changes nothing. */
-  async pin(text: string, author: Pin["author"]): Promise<Pin> {
+  async pin(text: string, author: "user" | "agent"): Promise<Pin> {
     const masked = await this.maskAndRemember(text.trim());
     let pin!: Pin;
     await this.change(async (head) => {
@@ -217,7 +217,7 @@ export class Journal {
     await this.#store(async (head) => {
       await this.#rewrite(head, rewrite, removal.mayBeIn);
       head.lasting = { ...head.lasting, ...removal.addTo(head.lasting) };
-      await mapOpenCalls(head, removal.fromOriginal);
+      await mapHeadTexts(head, removal.fromOriginal);
     });
     await pages.copyLasting(this.#options);
     return [...changed.values()];
@@ -395,12 +395,12 @@ export class Journal {
     return added;
   }
 
-  /** Takes out of new lines, and of the head's open calls, all that must not be stored. */
+  /** Takes out of new lines, and of the head's own texts, all that must not be stored. */
   async #clean(head: JournalHead, lines: Line[]): Promise<Line[]> {
-    if (!lines.length && !head.open.length) return lines;
+    if (!lines.length && !head.open.length && !head.apiError) return lines;
     const { withdrawn, erased } = await this.#forgotten(head);
     const [gone, erase] = [new Set(withdrawn), valueReplacer(erased, FORGOTTEN)];
-    await mapOpenCalls(head, erase);
+    await mapHeadTexts(head, erase);
     const kept: Line[] = [];
     for (const line of lines.filter(({ id }) => !gone.has(id)))
       kept.push(erased.length ? await scrubLine(line, erase) : line);

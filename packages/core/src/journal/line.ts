@@ -3,7 +3,7 @@ import type { Todo } from "../checkpoint/activity.ts";
 import { hashOf } from "../hash.ts";
 
 /** A line of the stored journal: an entry, or an event that decides which entries still stand. */
-export type Line = z.infer<ReturnType<typeof buildSchema>>;
+export type Line = z.infer<ReturnType<typeof lineSchema>>;
 export type EntryLine = Extract<Line, { author: string }>;
 
 /** One thing that was said or done, and has not been taken back or forgotten. Its texts are masked. */
@@ -55,7 +55,7 @@ export function todoSchema(): z.ZodMiniType<Todo> {
   return z.object({ id: z.string(), text: z.string(), status: z.enum(STATUSES) });
 }
 
-function buildSchema() {
+export function lineSchema() {
   const [string, number] = [z.string(), z.number()];
   const [maybeString, maybeNumber, maybeFlag] = [
     z.optional(string),
@@ -75,8 +75,19 @@ function buildSchema() {
       ...base,
       /** A `message` reached the agent in the user's role, but the user did not type it. */
       kind: z.enum(["prompt", "message", "pin", "reply", "command", "plan", "report", "handoff", "edit"]),
-      /** `launcher` is the agent that gave a subagent its task. A command's `text` is always a tool's. */
-      author: z.enum(["user", "launcher", "agent", "subagent", "tool", "peer", "host", "plugin", "template"]),
+      /** `launcher` gave a subagent its task. `imported` is whoever an exported task names as its user. */
+      author: z.enum([
+        "user",
+        "launcher",
+        "agent",
+        "subagent",
+        "tool",
+        "peer",
+        "host",
+        "plugin",
+        "template",
+        "imported",
+      ]),
       /** For a command, its output. For an edit, the file's path. */
       text: string,
       /** The shell command or other tool call that gave a command's output. For a report, the subagent's task. */
@@ -87,8 +98,8 @@ function buildSchema() {
       /** The user or the host did not let the call run. */
       refused: maybeFlag,
       exitCode: maybeNumber,
-      /** How a prompt was given if it was not simply typed, or `shell` for a command that the user ran. */
-      via: z.optional(z.enum(["goal", "dialog", "shell"])),
+      /** How a prompt was given if it was not simply typed, `shell` for a command that the user ran, or `project` for a pin. */
+      via: z.optional(z.enum(["goal", "dialog", "shell", "project"])),
       /** Where a prompt's images and mentioned files can be found. */
       attachments: z.optional(z.array(string)),
       /** A prompt from before a /clear that changed the subject. */
@@ -121,7 +132,7 @@ let schema: z.ZodMiniType<Line> | undefined;
 /** The lines of a page. A damaged line is skipped, so that it costs no other. */
 export function parseLines(page: string): Line[] {
   return page.split("\n").flatMap((text) => {
-    schema ??= buildSchema();
+    schema ??= lineSchema();
     try {
       // Fields that the schema does not name are kept, for the migration.
       const line = JSON.parse(text || "0");

@@ -1,7 +1,7 @@
 // A secret is known by its shape or its name. Once it has been, its value is masked wherever else it stands.
 import { asShown, MASK, type Mask } from "../secrets/mask.ts";
 import { isDistinctive, maskedValues } from "../secrets/masked-values.ts";
-import { mapOpenCalls } from "./additions.ts";
+import { mapHeadTexts } from "./additions.ts";
 import { valueReplacer, withFingerprints } from "./fingerprints.ts";
 import type { JournalHead } from "./head.ts";
 import { type Line, mapTexts } from "./line.ts";
@@ -9,7 +9,7 @@ import { type Line, mapTexts } from "./line.ts";
 /** How many values a journal remembers. A command that prints thousands must leave room for what is said later. */
 const MAX_VALUES = { fromCommands: 300, inAll: 1000 };
 
-/** Masks lines, and the head's open calls. The head remembers the values that were masked. */
+/** Masks lines, and the head's own texts. The head remembers the values that were masked. */
 export async function maskLines(head: JournalHead, lines: Line[], mask: Mask): Promise<Line[]> {
   const { lasting } = head;
   const found = new Set<string>();
@@ -27,15 +27,15 @@ export async function maskLines(head: JournalHead, lines: Line[], mask: Mask): P
   const masked: Line[] = [];
   for (const line of lines)
     masked.push(await mapTexts(line, remembering(line.kind === "command" ? fromCommands : inAll)));
-  await mapOpenCalls(head, remembering(fromCommands));
+  await mapHeadTexts(head, remembering(fromCommands));
   lasting.masked = withFingerprints(lasting.masked, [...found]);
   return maskKnownValues(head, masked);
 }
 
-/** Masks the values that the head remembers, in lines and in its open calls. */
+/** Masks the values that the head remembers, in lines and in its own texts. */
 export async function maskKnownValues(head: JournalHead, lines: Line[]): Promise<Line[]> {
   if (!head.lasting.masked.length) return lines;
   const replace = valueReplacer(head.lasting.masked, MASK);
-  await mapOpenCalls(head, replace);
+  await mapHeadTexts(head, replace);
   return Promise.all(lines.map((line) => mapTexts(line, replace)));
 }

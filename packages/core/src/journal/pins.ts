@@ -10,7 +10,7 @@ const MAX_PINS = { user: 4000, agent: 1000 };
 const LABEL = 50;
 
 /** The pin with this text: one of `pins`, or a new one if there is room for it. */
-export function pinFor(pins: Pin[], text: string, author: Pin["author"]): Pin {
+export function pinFor(pins: Pin[], text: string, author: keyof typeof MAX_PINS): Pin {
   if (!text) throw new RangeError("A pin needs some text.");
   const own = pins.filter((pin) => pin.author === author);
   const known = own.find((pin) => pin.text === text);

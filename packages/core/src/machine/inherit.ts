@@ -13,6 +13,20 @@ export function withEarlierHandoff(own: Snapshot, { memory: { lastSave: earlier 
   return { ...own, memory: { ...own.memory, lastSave } };
 }
 
+/** For a task that comes with nothing but its journal, in which `contexts` followed the last handoff. */
+export function snapshotWithHandoff(at: number, contexts: number): Snapshot {
+  const lastSave = {
+    at,
+    path: null,
+    digest: "",
+    tokens: 0,
+    resets: -contexts,
+    beforeFall: false,
+    repeats: false,
+  };
+  return { ...INITIAL_SNAPSHOT, memory: { ...INITIAL_SNAPSHOT.memory, lastSave } };
+}
+
 /** After we have changed a handoff file ourselves: its new text is no new save. */
 export function withHandoffRewritten(snapshot: Snapshot, path: string, digest: string): Snapshot {
   const { memory } = snapshot;

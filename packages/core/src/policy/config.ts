@@ -20,6 +20,7 @@ export interface Config {
   record?: { size?: AmountSetting };
   workflow?: { update?: boolean };
   statusline?: { segments?: string[] };
+  retentionDays?: number;
   notify?: string;
   check?: string;
 }
@@ -122,6 +123,7 @@ export function configSchema(): z.ZodMiniType<Config> {
       section({ segments: key(z.array(word(SEGMENT_NAMES), "a list of segments"), "In order.") }),
       "The statusline.",
     ),
+    retentionDays: key(whole(1), "How long an idle session is kept. Default 30."),
     notify: key(z.string("a shell command"), "A shell command that `run` calls when it ends."),
     check: key(
       z.string("a shell command"),

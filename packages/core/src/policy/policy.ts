@@ -24,6 +24,7 @@ export interface Policy {
   record: { size?: Amount };
   workflow: { update: boolean };
   statusline: { segments?: string[] };
+  retentionDays: number;
   notify?: string;
   check?: string;
   /** The keys that a repository's own file set. They may bring reminders forward, but never switch them off. */
@@ -45,6 +46,7 @@ export const DEFAULT_POLICY: Policy = {
   record: {},
   workflow: { update: false },
   statusline: {},
+  retentionDays: 30,
   fromProject: [],
 };
 

@@ -65,7 +65,7 @@ function checkThresholdOrder({ thresholds = {} }: Config, reject: Reject): void 
 
 function checkProjectConfig(config: Config, reject: Reject): void {
   const onlyInOwnConfig = "is allowed only in your own config, not in a project's";
-  for (const key of ["enabled", "notify", "check", "maxRotations", "compaction"] as const)
+  for (const key of ["enabled", "notify", "check", "maxRotations", "compaction", "retentionDays"] as const)
     if (config[key] !== undefined) reject([key], onlyInOwnConfig);
   if (config.afterHandoff === "rotate") reject(["afterHandoff"], `"rotate" ${onlyInOwnConfig}`);
   const parts = config.handoff?.path?.split(/[\\/]/) ?? [];

@@ -15,6 +15,7 @@ const AUTHORS: Record<Author, string> = {
   host: "the host",
   plugin: "a plugin",
   template: "a command's template",
+  imported: "imported prompt",
 };
 
 const MAX_ATTACHMENTS = 5;
@@ -32,7 +33,9 @@ export function labelOf(entry: JournalEntry, ...notes: Array<string | false | un
   return `${subjectOf(entry)}${all.length ? ` (${all.join("; ")})` : ""}:`;
 }
 
-function subjectOf({ kind, author, text }: JournalEntry): string {
+function subjectOf({ kind, author, text, via }: JournalEntry): string {
+  if (author === "imported") return `imported ${kind}, from another machine`;
+  if (via === "project") return "pinned by the user for this whole repository";
   if (kind === "pin")
     return author === "user" ? "pinned by the user" : `pinned by the ${author}, not by the user`;
   if (kind === "handoff") return "handoff by the agent";

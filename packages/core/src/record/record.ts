@@ -1,4 +1,5 @@
 import type { Contents } from "../journal/contents.ts";
+import type { JournalEntry } from "../journal/line.ts";
 import { marked } from "../messages/marker.ts";
 import { formatAge, oneLine, plural, TAG } from "../text.ts";
 import { conversationBlocks, pinBlocks } from "./conversation.ts";
@@ -95,11 +96,14 @@ function render(opening: string, record: WorkRecord, bounds: Bounds | undefined)
   };
 }
 
-/** The pins alone, for a /clear after which nothing else is put back. */
-export function pinsAfterClear({ entries }: Contents): string | undefined {
+/** The pins alone, for a context that gets no record. */
+export function pinsNote(entries: JournalEntry[], opening: string): string | undefined {
   const pins = pinBlocks(entries).map((pin) => pin.show(Infinity));
-  const opening = `${TAG} These lines were pinned before the /clear, and still hold.`;
-  return pins.length ? marked("notice", `${opening}\n\n${pins.join("\n")}`) : undefined;
+  return pins.length ? marked("notice", `${TAG} ${opening}\n\n${pins.join("\n")}`) : undefined;
+}
+
+export function pinsAfterClear({ entries }: Contents): string | undefined {
+  return pinsNote(entries, "These lines were pinned before the /clear, and still hold.");
 }
 
 function warningsOf({ head: { unreadable, clearedFrom }, entries, gaps }: WorkRecord): string[] {

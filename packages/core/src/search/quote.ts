@@ -62,6 +62,7 @@ const AUTHORS: Record<Author, string> = {
   host: "the host's",
   plugin: "a plugin's",
   template: "a command template's",
+  imported: "an imported",
 };
 
 export function describeAuthor({ kind, author, via, failed, exitCode }: JournalEntry): string {

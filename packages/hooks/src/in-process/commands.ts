@@ -2,10 +2,9 @@ import { marked, requestFor, TAG } from "@context-guardian/core/internal";
 import { ownHandoffPath } from "../handoff/paths.ts";
 import { watchSharedFile } from "../handoff/shared-file.ts";
 import { runForgetCommand } from "../journal/forget.ts";
-import { listPins, pin } from "../journal/pin.ts";
+import { runPinCommand } from "../journal/pin.ts";
 import { answerRecall } from "../journal/recall.ts";
 import { sendEvent } from "../pipeline/send-event.ts";
-import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../state/context.ts";
 
 /** What a slash command gives. */
@@ -44,18 +43,11 @@ async function search(context: AgentContext, words: string): Promise<CommandResu
 }
 
 async function pinOrList(context: AgentContext, text: string): Promise<CommandResult> {
-  if (!text.trim()) return { toUser: await listPins(context) };
-  try {
-    const toUser = await pin(context, text, "user");
-    return {
-      toUser,
-      note: marked("notice", `${TAG} The user has pinned this line: ${await maskSecrets(text.trim())}`),
-    };
-  } catch (error) {
-    // There is no room for it, which is no failure of ours.
-    if (error instanceof RangeError) return { toUser: error.message };
-    throw error;
-  }
+  const { message, pinned } = await runPinCommand(context, text, "user");
+  return {
+    toUser: message,
+    note: pinned && marked("notice", `${TAG} The user has pinned this line: ${pinned}`),
+  };
 }
 
 async function forget(context: AgentContext, args: string): Promise<CommandResult> {

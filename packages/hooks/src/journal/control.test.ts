@@ -10,12 +10,13 @@ import { join } from "../runtime/path.ts";
 import { updateSession } from "../state/session.ts";
 import { forgetEntry, forgetText, runForgetCommand } from "./forget.ts";
 import { readJournal } from "./journal.ts";
-import { pin, whoRanPin } from "./pin.ts";
+import { listProjectPins, pin, pinForProject, whoRanPin } from "./pin.ts";
 
 const open = ({ system, id }) => findContext(system, HOSTS, "/", { session: id });
 const currentEntries = async (context) => (await readJournal(context)).entries;
 const forget = ({ system }, id) => forgetEntry(system, id, async () => []);
-const pinFromShell = async (context, text) => pin(context, text, await whoRanPin(context, HOSTS));
+const pinFromShell = async (context, text) =>
+  pin(context, text, await whoRanPin(context.system, HOSTS, context));
 const at = (seconds) => ({ timestamp: new Date(Date.now() + seconds * 1000).toISOString() });
 
 function storedText({ state }) {
@@ -49,6 +50,35 @@ describe("a pin", () => {
       );
     }
     await expect(pin(await open(marked), "x ".repeat(600), "agent")).rejects.toThrow("Nothing was pinned");
+  });
+});
+
+describe("a pin for the repository", () => {
+  const LINE = "Prices are in cents.";
+  const timesIn = (text) => text.split(LINE).length - 1;
+
+  test("is given once to each context of each session, until it is forgotten", async () => {
+    const place = machine();
+    const first = place.session();
+    const [id] = /(?<=Pinned as )\w+/.exec(await pinForProject(first.system, place, LINE, "user"));
+    expect(timesIn((await first.start()) + (await first.type("Add a discount.")))).toBe(1);
+    expect(timesIn(await first.compact("manual"))).toBe(1);
+    await first.end("clear");
+    expect(timesIn(await place.session().start("clear"))).toBe(1);
+
+    const cwd = join(place.write(join(place.root, "other/.git/HEAD"), ""), "../..");
+    expect(await place.session({ cwd }).start()).toBe("");
+
+    await forget(first, id);
+    expect(timesIn(await place.session().start())).toBe(0);
+    expect(storedText(place)).not.toContain(LINE);
+  });
+
+  test("is refused to the agent", async () => {
+    const place = machine();
+    const { system } = place.session();
+    await expect(pinForProject(system, place, LINE, "agent")).rejects.toThrow("only the user");
+    expect(await listProjectPins(system, place)).not.toContain(LINE);
   });
 });
 

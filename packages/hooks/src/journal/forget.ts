@@ -11,13 +11,8 @@ import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../state/context.ts";
 import { safeName } from "../state/folder.ts";
 import type { StoredJournal } from "../state/forget.ts";
-import {
-  forgetBeside,
-  forgetOutsideSessions,
-  noteForgotten,
-  readForgotten,
-  storedJournals,
-} from "../state/forget.ts";
+import { forgetBeside, forgetOutsideSessions, storedJournals } from "../state/forget.ts";
+import { noteForgotten, readForgotten } from "../state/forgotten.ts";
 import { storedHead } from "../state/open-context.ts";
 import { cachedLinesWith, forgetInSearchCache } from "../state/search-cache.ts";
 import type { Session } from "../state/session.ts";
@@ -85,7 +80,7 @@ export async function forgetEntry(
   await removeEverywhere(
     system,
     withdrawal,
-    { journals: related, files: related, folders: ["reports"] },
+    { journals: related, files: holders.some(({ key }) => !key) ? all : related, folders: ["reports"] },
     problems,
   );
 
@@ -128,14 +123,18 @@ async function removeEverywhere(
   const noteProblem = (error: Error) => void problems.push(error.message);
   await noteForgotten(system, removal).catch(noteProblem);
   const elsewhere = (await forgetOutsideSessions(system, reach.folders, removal).catch(noteProblem)) ?? [];
-  const files = await forEach(reach.files, problems, (stored) =>
-    forgetBeside(stored, removal, (session) => handoffsOutside(system, session)),
+  const files = await forEach(
+    reach.files.filter(({ key }) => key),
+    problems,
+    (stored) => forgetBeside(stored, removal, (session) => handoffsOutside(system, session)),
   );
   const entries = await forEach(reach.journals, problems, async ({ journal, session }) => {
     const lines = (await journal.forget(removal)).map(({ id, kind }) =>
       kind.startsWith("todo") ? "a todo" : `${kind} ${id}`,
     );
-    return lines.length ? [`session ${shortId(session)}: ${listed([...new Set(lines)])}`] : [];
+    return lines.length
+      ? [`${session ? `session ${shortId(session)}` : "a repository's pins"}: ${listed([...new Set(lines)])}`]
+      : [];
   });
   // A search that is running may have copied a journal until now.
   const cached = (await forgetInSearchCache(system, removal).catch(noteProblem)) ?? [];

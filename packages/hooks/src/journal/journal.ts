@@ -12,7 +12,7 @@ import { findProject, isInside, reallyInside } from "../runtime/project.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext } from "../state/context.ts";
 import { isStatePath } from "../state/folder.ts";
-import { readForgotten } from "../state/forget.ts";
+import { readForgotten } from "../state/forgotten.ts";
 import { loadContext } from "../state/open-context.ts";
 import { readSession, updateSession } from "../state/session.ts";
 import { updateResumption } from "../workflow/resumption.ts";

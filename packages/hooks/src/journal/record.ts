@@ -7,8 +7,10 @@ import {
 } from "@context-guardian/core/internal";
 import { gitState } from "../runtime/node/git.ts";
 import type { System } from "../runtime/system.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import type { AgentContext, Host } from "../state/context.ts";
 import { isUnstored } from "../state/open-context.ts";
+import { projectPins } from "../state/project-pins.ts";
 import { workflowPosition } from "../workflow/position.ts";
 import { journalOf, readJournal, updateJournal } from "./journal.ts";
 
@@ -44,6 +46,10 @@ export async function workRecord(
   const position = await workflowPosition(context, head);
   return {
     ...work,
+    entries: [
+      ...(isUnstored(context) ? [] : await projectPins(system, session, maskSecrets)),
+      ...work.entries,
+    ],
     folder: session.project,
     // The Markdown parser is large, so it is loaded only for a handoff.
     nextAction: work.handoff && (await import("@context-guardian/workflow")).nextStepOf(work.handoff.text),

@@ -1,10 +1,20 @@
-import { type Messages, marked, STATUS_RULE, TAG } from "@context-guardian/core/internal";
+import {
+  kindOfNote,
+  type Messages,
+  marked,
+  mergeMessages,
+  pinsNote,
+  STATUS_RULE,
+  TAG,
+} from "@context-guardian/core/internal";
 import { addToJournal, updateJournal } from "../journal/journal.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { cleanUp } from "../state/clean-up.ts";
 import type { AgentContext } from "../state/context.ts";
 import { candidateSessions, findPreviousSession } from "../state/list.ts";
 import type { ListedSession } from "../state/liveness.ts";
-import { isStartedByRun, loadContext } from "../state/open-context.ts";
+import { isStartedByRun, loadContext, markInContext } from "../state/open-context.ts";
+import { projectPins } from "../state/project-pins.ts";
 import { readSession, updateSession } from "../state/session.ts";
 import { continueFromSession, continueWork } from "./carry-over.ts";
 import type { EventHost, HostEvent, StartSource } from "./host.ts";
@@ -16,6 +26,8 @@ type SessionHooks = Pick<
   EventHost<never>,
   "prepareSession" | "findClearedSession" | "findForkParent" | "forkLacksRecord"
 >;
+
+const FOR_GOOD = 36_500;
 
 /** Opens or reopens a session, and gives it the earlier work that it goes on with, or an offer of some. */
 export async function startSession(
@@ -45,8 +57,11 @@ export async function startSession(
   const messages = isStartedByRun(system, session)
     ? await startUnderRun(context, source)
     : await earlierWork(context, host, source);
-  await cleanUp(system, session.id).catch(system.log);
-  return context.host.abilities.addsContextAtStart ? messages : { toUser: messages.toUser };
+  // A config that cannot be read may well ask for sessions to be kept longer.
+  const days = context.mistakes.length ? FOR_GOOD : context.policy.retentionDays;
+  await cleanUp(system, session.id, days).catch(system.log);
+  if (!context.host.abilities.addsContextAtStart) return { toUser: messages.toUser };
+  return source === "fork" ? messages : withProjectPins(context, messages);
 }
 
 async function startUnderRun(context: AgentContext, source: StartSource): Promise<Messages> {
@@ -86,10 +101,18 @@ async function earlierWork(
 export async function continueAtFirstPrompt(
   context: AgentContext,
   host: Pick<SessionHooks, "findClearedSession">,
-): Promise<Messages | undefined> {
-  const { system, session } = context;
-  const candidates = await candidateSessions(system, session);
-  return continueAfterClear(context, host, candidates, { onlyIfEnded: true });
+): Promise<Messages> {
+  const candidates = await candidateSessions(context.system, context.session);
+  return withProjectPins(context, await continueAfterClear(context, host, candidates, { onlyIfEnded: true }));
+}
+
+/** Gives a context the repository's pins, unless it has had just these, or they come in a record. */
+async function withProjectPins(context: AgentContext, messages: Messages = {}): Promise<Messages> {
+  const pins = await projectPins(context.system, context.session, maskSecrets);
+  const isNews = pins.length && (await markInContext(context, `pins ${pins.map(({ id }) => id)}`).set());
+  if (!isNews || kindOfNote(messages.toAgent ?? "") === "restore") return messages;
+  const opening = "The user has pinned these lines for every session in this repository.";
+  return mergeMessages({ toAgent: pinsNote(pins, opening) }, messages);
 }
 
 /**

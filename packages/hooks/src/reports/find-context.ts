@@ -7,7 +7,7 @@ import { sessionsOf, sessionsStartingWith } from "../state/list.ts";
 import { isLive, type ListedSession } from "../state/liveness.ts";
 import { loadContext, unstoredContext } from "../state/open-context.ts";
 import type { Session } from "../state/session.ts";
-import { readSession } from "../state/session.ts";
+import { IMPORTED, readSession } from "../state/session.ts";
 import { forEachRow } from "../transcript/lines.ts";
 
 /** How a command names the context that it is about. With nothing given, the current one is meant. */
@@ -125,5 +125,7 @@ export async function loadSessionContext(
   session: Session,
   agent?: string,
 ): Promise<AgentContext> {
-  return loadContext(system, hostNamed(hosts, session.host), session, agent);
+  // An imported task has no conversation to read, so any host serves.
+  const host = (session.host === IMPORTED && hosts[0]) || hostNamed(hosts, session.host);
+  return loadContext(system, host, session, agent);
 }

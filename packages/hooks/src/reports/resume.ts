@@ -1,11 +1,16 @@
-import { handoffSavedAt, isHandoffRequested, oneLine } from "@context-guardian/core/internal";
+import {
+  handoffSavedAt,
+  hasUnusedHandoff,
+  isHandoffRequested,
+  oneLine,
+} from "@context-guardian/core/internal";
 import { checkForNewHandoff } from "../pipeline/send-event.ts";
 import type { System } from "../runtime/system.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import type { Host } from "../state/context.ts";
 import { sessionsOfRepository } from "../state/list.ts";
 import { isLive, type ListedSession } from "../state/liveness.ts";
-import { worksIn } from "../state/session.ts";
+import { IMPORTED, worksIn } from "../state/session.ts";
 import { groupIntoTasks } from "./tasks/group.ts";
 import { type InspectedSession, inspectSession } from "./tasks/inspect.ts";
 
@@ -59,8 +64,11 @@ export function pickDefault(candidates: Resumable[]): Resumable | undefined {
 }
 
 function isWaiting({ context: { session, snapshot }, state }: InspectedSession, live: boolean): boolean {
-  const hasHandoff = handoffSavedAt(snapshot) !== undefined;
+  // A handoff that a reset has restored has done its job.
+  const hasHandoff = hasUnusedHandoff(snapshot);
   // A session that is known to run keeps its handoff to itself, unless the user asked for that handoff.
-  if (live) return hasHandoff && (isHandoffRequested(snapshot) || !session.pid);
-  return hasHandoff || state !== "ended" || !session.ended || session.ended.reason === "clear";
+  if (live) return state === "stopped" || (hasHandoff && (isHandoffRequested(snapshot) || !session.pid));
+  return (
+    hasHandoff || state !== "ended" || !session.ended || ["clear", IMPORTED].includes(session.ended.reason)
+  );
 }

@@ -1,5 +1,5 @@
 import type { System } from "../runtime/system.ts";
-import { forgottenPath } from "../state/forget.ts";
+import { forgottenPath } from "../state/forgotten.ts";
 import { type SearchFolder, writeEntries } from "../state/search-cache.ts";
 import { readSource, type Source, stampOf } from "./sources.ts";
 import { type Block, blocksOf, type IndexedSession, withIndex } from "./word-index.ts";

@@ -21,7 +21,7 @@ import {
   statePath,
   systemOf,
 } from "./folder.ts";
-import { keepForgotten } from "./forget.ts";
+import { keepForgotten } from "./forgotten.ts";
 import { sessionsOf } from "./list.ts";
 import { isLive, readListedSession } from "./liveness.ts";
 import { errorLogs } from "./node-system.ts";
@@ -31,8 +31,8 @@ import { sessionFile } from "./session.ts";
 import { type IndexEntry, indexEntryOf, readIndex, writeIndex } from "./session-index.ts";
 
 const DAY = 24 * 60 * 60_000;
-/** How long a session is kept after its last write: if it has nothing to restore, and otherwise. */
-const KEEP = { empty: DAY, any: 30 * DAY };
+/** How long what can be learned or made again is kept. A session that has nothing to restore is kept for a day. */
+const KEEP_CACHES = 30 * DAY;
 /** How many index entries each start brings up to date: of the latest sessions, and of all the others in turn. */
 const REFRESHED = { latest: 10, inTurn: 40 };
 /** A backlog that takes longer than this to remove is left for the next start. */
@@ -42,22 +42,24 @@ const MAX_MILLISECONDS = 2000;
  * Removes old sessions, other than the current one, and keeps the index up to date. It runs as a session starts.
  * Each session is inspected only when it may have expired, so the work does not grow with the number stored.
  */
-export async function cleanUp(system: System, current: string): Promise<void> {
+export async function cleanUp(system: System, current: string, days: number): Promise<void> {
   const own = safeName(current);
   const entries = await refreshSome(system, await readIndex(system), own);
   const now = Date.now();
   const expired = entries.filter(
-    ({ name, writtenAt, keepUntil = writtenAt + KEEP.empty }) => name !== own && keepUntil <= now,
+    ({ name, writtenAt, keepUntil, keptFor = 30 }) =>
+      name !== own && ((keptFor === days && keepUntil) || writtenAt + DAY) <= now,
   );
   for (const entry of expired) {
     if (Date.now() - now > MAX_MILLISECONDS) break;
-    entry.keepUntil = await removeIfExpired(system, entry.name).catch(async (error) => {
+    entry.keptFor = days;
+    entry.keepUntil = await removeIfExpired(system, entry.name, days * DAY).catch(async (error) => {
       await system.log(error);
       return now + DAY;
     });
   }
   await writeIndex(system, entries);
-  await removeOldFiles(system);
+  await removeOldFiles(system, days * DAY);
 }
 
 /** Refreshed entries move to the end, so that every entry gets its turn. The latest sessions stay last. */
@@ -71,8 +73,8 @@ async function refreshSome(system: System, entries: IndexEntry[], own: string): 
 }
 
 /** Returns when to look at the session again, or undefined if it was removed. */
-async function removeIfExpired(system: System, name: string): Promise<number | undefined> {
-  const until = await neededUntil(system, name, new Set());
+async function removeIfExpired(system: System, name: string, keep: number): Promise<number | undefined> {
+  const until = await neededUntil(system, name, keep, new Set());
   if (until > Date.now()) return until;
   const session = await readListedSession(system, name);
   if (session) await removeProjectHandoffs(system, session).catch(system.log);
@@ -84,7 +86,7 @@ async function removeIfExpired(system: System, name: string): Promise<number | u
 }
 
 /** Until when a session is kept, for its own sake or for that of a later one whose journal refers to its lines. */
-async function neededUntil(home: System, name: string, seen: Set<string>): Promise<number> {
+async function neededUntil(home: System, name: string, keep: number, seen: Set<string>): Promise<number> {
   const system = await systemOf(home, name);
   const dir = sessionDir(system, name);
   if (seen.has(dir) || !(await system.stat(dir))) return 0;
@@ -95,13 +97,13 @@ async function neededUntil(home: System, name: string, seen: Set<string>): Promi
   const times = (files.length ? files : [dir]).map((path) => statSync(path, { throwIfNoEntry: false }));
   const writtenAt = Math.ceil(Math.max(...times.map((stat) => stat?.mtimeMs ?? 0)));
   const idle = Date.now() - writtenAt;
-  if (idle < KEEP.empty) return writtenAt + KEEP.empty;
-  if (idle < KEEP.any && (await hasWork(system, name, files))) return writtenAt + KEEP.any;
+  if (idle < DAY) return writtenAt + DAY;
+  if (idle < keep && (await hasWork(system, name, files))) return writtenAt + keep;
 
   const session = await readListedSession(system, name);
   if (session && isLive(system, session)) return Date.now() + DAY;
   for (const later of session?.continuedBy ?? []) {
-    const until = await neededUntil(system, later, seen);
+    const until = await neededUntil(system, later, keep, seen);
     if (until > Date.now()) return until;
   }
   return 0;
@@ -122,13 +124,14 @@ async function hasWork(system: System, name: string, files: string[]): Promise<b
   }
 }
 
-async function removeOldFiles(system: System): Promise<void> {
-  await removeUnusedSearchFolders(system, Date.now() - KEEP.any);
+async function removeOldFiles(system: System, keep: number): Promise<void> {
+  await removeUnusedSearchFolders(system, Date.now() - KEEP_CACHES);
   for (const folder of ["limits", "claims", "cache", "reports"] as const) {
     for (const name of await system.list(statePath(system, folder))) {
       const path = statePath(system, folder, name);
       const file = await system.stat(path);
-      if (file?.kind === "file" && Date.now() - file.modifiedAt > KEEP.any) await system.remove(path);
+      if (file?.kind === "file" && Date.now() - file.modifiedAt > (folder === "reports" ? keep : KEEP_CACHES))
+        await system.remove(path);
     }
   }
 }

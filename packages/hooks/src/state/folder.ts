@@ -8,7 +8,16 @@ import type { System } from "../runtime/system.ts";
 type Place = Pick<System, "env" | "home" | "inSpareFolder">;
 
 /** All that we keep there. CONTEXT_GUARDIAN_HOME may name a folder that holds other things too. */
-export const FOLDERS = ["sessions", "projects", "limits", "claims", "runs", "reports", "cache"] as const;
+export const FOLDERS = [
+  "sessions",
+  "projects",
+  "pins",
+  "limits",
+  "claims",
+  "runs",
+  "reports",
+  "cache",
+] as const;
 export const FILES = [
   "session-index.json",
   "forgotten.json",

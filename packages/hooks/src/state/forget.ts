@@ -1,31 +1,29 @@
 // Takes an entry or a value out of all that is stored, whichever session, report or log holds it.
 
-import type { Forgotten, Mask, Removal } from "@context-guardian/core/internal";
+import type { Mask, Removal } from "@context-guardian/core/internal";
 import {
   cellOf,
   digestOf,
-  fingerprintSchema,
   Journal,
-  mergeFingerprints,
   openSnapshot,
   scrubJson,
   update,
   withHandoffRewritten,
 } from "@context-guardian/core/internal";
-import * as z from "zod/mini";
 import { rewriteFile } from "../runtime/node/rewrite.ts";
 import { basename, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
-import { ENTRY_FILES, jsonFile, stateStore } from "./files.ts";
-import { eachFolder, inFolder, sessionDir, sessionPath, statePath } from "./folder.ts";
+import { ENTRY_FILES, stateStore } from "./files.ts";
+import { eachFolder, sessionDir, sessionPath, statePath } from "./folder.ts";
 import { errorLogs } from "./node-system.ts";
+import { allProjectJournals } from "./project-pins.ts";
 import type { Session } from "./session.ts";
 import { sessionFile } from "./session.ts";
 import { storedNames } from "./session-index.ts";
 
 /** One agent's journal, as it is stored. */
 export interface StoredJournal {
-  /** Its folder's system, and the names of its session and key there. */
+  /** Its folder's system, and the names of its session and key there, which a repository's pins do not have. */
   system: System;
   session: string;
   key: string;
@@ -37,42 +35,6 @@ const ABANDONED_AFTER = 1000;
 /** Drafts that a crash left, caches, and the whole records and damaged files that earlier releases set aside. */
 const DISPOSABLE = /\.(?:tmp|corrupt)$|^restored-.*\.md$|^statusline\.json$/;
 const HANDOFF_FILE = /^handoff-\d+\.md$/;
-
-/** It outlives the sessions, since the host's transcripts do, and we may read those again. */
-export function forgottenPath(system: System): string {
-  return statePath(inFolder(system, "usual"), "forgotten.json");
-}
-
-function forgottenFile(system: System) {
-  const schema = () =>
-    z.object({ version: z.literal(1), withdrawn: z.array(z.string()), erased: z.array(fingerprintSchema()) });
-  const path = forgottenPath(system);
-  return { path, ...jsonFile(system, path, schema) };
-}
-
-export async function readForgotten(system: System): Promise<Forgotten> {
-  return (await forgottenFile(system).read()) ?? { withdrawn: [], erased: [] };
-}
-
-export async function noteForgotten(system: System, removal: Pick<Removal, "addTo">): Promise<void> {
-  const file = forgottenFile(system);
-  await file.change((known) => ({
-    version: 1 as const,
-    ...removal.addTo(known ?? { withdrawn: [], erased: [] }),
-  }));
-  await system.flush?.(file.path);
-}
-
-/** Earlier releases noted what was forgotten only in the session, which is about to be removed. */
-export async function keepForgotten(system: System, { withdrawn, erased }: Forgotten): Promise<void> {
-  if (!withdrawn.length && !erased.length) return;
-  await noteForgotten(system, {
-    addTo: (known) => ({
-      withdrawn: [...new Set([...known.withdrawn, ...withdrawn])],
-      erased: mergeFingerprints(known.erased, erased),
-    }),
-  });
-}
 
 /** Every journal of every session. One that was moved to the spare folder has left a copy, which is among them. */
 export async function storedJournals(home: System, mask: Mask): Promise<StoredJournal[]> {
@@ -87,7 +49,8 @@ export async function storedJournals(home: System, mask: Mask): Promise<StoredJo
         journals.push({ system, session, key, journal: new Journal({ store, key, mask }) });
     }
   }
-  return journals;
+  const pins = await allProjectJournals(home, mask);
+  return [...journals, ...pins.map((journal) => ({ system: home, session: "", key: "", journal }))];
 }
 
 /**

@@ -1,7 +1,7 @@
 import { digestOf } from "@context-guardian/core/internal";
 import { findRepository } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";
-import { eachFolder, safeName } from "./folder.ts";
+import { eachFolder, safeName, statePath } from "./folder.ts";
 import { type ListedSession, readListedSession } from "./liveness.ts";
 import { type Session, worksIn } from "./session.ts";
 import { type IndexEntry, readIndex, storedNames } from "./session-index.ts";
@@ -79,6 +79,14 @@ export function findPreviousSession(
       project === session.project && ended?.reason === "clear" && Date.now() - ended.at < JUST_CLEARED,
   );
   return justCleared.length === 1 ? justCleared[0] : undefined;
+}
+
+/** What is written when a session is added, removed or opened again. */
+export function listPaths(system: System): string[] {
+  return eachFolder(system).flatMap((each) => [
+    statePath(each, "sessions"),
+    statePath(each, "session-index.json"),
+  ]);
 }
 
 function namesOf(entries: IndexEntry[]): string[] {

@@ -1,6 +1,6 @@
 import type { System } from "../runtime/system.ts";
 import { ENTRY_FILES } from "./files.ts";
-import { sessionPath } from "./folder.ts";
+import { sessionPath, systemOf } from "./folder.ts";
 import { type Session, sessionFile } from "./session.ts";
 
 export interface ListedSession extends Session {
@@ -13,6 +13,10 @@ export const IDLE = "idle";
 
 /** Where the host's process is not known, a session that has been idle for this long counts as over. */
 const MAX_IDLE = 30 * 60_000;
+
+export async function findListedSession(system: System, id: string): Promise<ListedSession | undefined> {
+  return readListedSession(await systemOf(system, id), id);
+}
 
 /** Undefined if the session is gone, damaged, or stored by a newer release. */
 export async function readListedSession(system: System, id: string): Promise<ListedSession | undefined> {

@@ -108,3 +108,24 @@ test("a repository's sessions include those of a worktree that has been removed"
 
   expect(idsOf(await sessionsOfRepository(nodeSystem(place.env), place))).toEqual([inWorktree.id, nested]);
 });
+
+test.each([
+  ["by default", {}, {}, [3]],
+  ["by the user's config", { retentionDays: 90 }, {}, [3, 40]],
+  ["by the user's config", { retentionDays: 2 }, {}, []],
+  ["whatever a repository says", {}, { retentionDays: 1 }, [3]],
+  ["for good while the config is broken", "{", {}, [3, 40, 100]],
+])("sessions are kept %s", async (_, user, project, kept) => {
+  const place = machine();
+  place.write(join(place.home, ".config/context-guardian/config.json"), user);
+  place.write(".context-guardian.json", project);
+  const ages = [3, 40, 100];
+  for (const days of ages) {
+    storeOld(place, { days, id: `${days}` });
+    const at = (Date.now() - days * DAY) / 1000;
+    utimesSync(place.write(join(place.state, "sessions", `${days}`, "main/saved.md"), "Add it."), at, at);
+  }
+  await place.session().start();
+  const left = ages.filter((days) => existsSync(join(place.state, "sessions", `${days}`)));
+  expect(left).toEqual(kept);
+});

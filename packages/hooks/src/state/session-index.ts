@@ -25,6 +25,8 @@ export interface IndexEntry {
   open?: boolean;
   /** Set once clean-up has looked at the session: it need not look again before this time. */
   keepUntil?: number;
+  /** The `retentionDays` by which that was judged. */
+  keptFor?: number;
 }
 
 /** With more sessions than this missing from the index, a reader stores what it has learned. */
@@ -78,6 +80,7 @@ export async function indexEntryOf(system: System, name: string, known?: IndexEn
     pid: session.pid,
     writtenAt,
     open: (await isOpen(system, session)) || undefined,
+    keptFor: known?.keptFor,
     keepUntil: isUnchanged ? known?.keepUntil : undefined,
   };
 }

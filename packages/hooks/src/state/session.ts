@@ -74,6 +74,9 @@ export type KnownLimit = z.infer<typeof knownLimitSchema>;
 /** What a session's agents have in common. */
 export type Session = z.infer<z.ZodMiniObject<typeof shape>>;
 
+/** The `host` of a task that came from a file, and the reason for its end. */
+export const IMPORTED = "imported";
+
 /** Whether a session started in this worktree, or has moved into it. */
 export function worksIn(session: Session, project: string): boolean {
   return session.project === project || session.worktree === project;

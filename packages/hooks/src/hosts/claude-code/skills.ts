@@ -1,6 +1,6 @@
 import { head, parseRecallRequest, TAG, workflowKind } from "@context-guardian/core/internal";
 import { runForgetCommand } from "../../journal/forget.ts";
-import { listPins, pin } from "../../journal/pin.ts";
+import { runPinCommand } from "../../journal/pin.ts";
 import { recallArguments } from "../../journal/recall.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
 import { runOwnCommand } from "../../runtime/node/own-command.ts";
@@ -28,7 +28,8 @@ export async function runSkill(
   // Nobody is asked before a skill runs, so the model must not be able to withdraw the user's words with one.
   if (skill === "forget" && !byUser) return `${TAG} Nothing was forgotten: only the user can do that.`;
   if (skill === "forget") return `${TAG} ${await runForgetCommand(context, args)}`;
-  if (skill === "pin") return `${TAG} ${await runPin(context, args, byUser)}`;
+  if (skill === "pin")
+    return `${TAG} ${(await runPinCommand(context, args, byUser ? "user" : "agent")).message}`;
   if (!Object.hasOwn(COMMANDS, skill)) return undefined;
   // The output that the agent searches for may be that of its last step.
   if (skill === "recall" && callId) await waitForCall(context, callId);
@@ -44,13 +45,6 @@ export async function runSkill(
     ...allowed,
   ];
   return head(await runOwnCommand(system, session.cwd, argv), context.host.abilities.room);
-}
-
-/** The command line cannot tell who called a skill, so this runs here. */
-async function runPin(context: AgentContext, args: string, byUser: boolean): Promise<string> {
-  const text = args.trim().replace(/^"([^"]*)"$/, "$1");
-  if (!text) return `The pins:\n${await listPins(context)}`;
-  return pin(context, text, byUser ? "user" : "agent").catch((error) => `${error.message}`);
 }
 
 /** The model chooses the arguments and nobody is asked, so only those pass that can show it nothing new. */

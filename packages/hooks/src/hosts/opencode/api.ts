@@ -47,7 +47,7 @@ export interface Message {
     modelID?: string;
     /** True on the summariser's reply. A user's message has an object here. */
     summary?: unknown;
-    error?: { name: string };
+    error?: { name: string; data?: { message?: string } };
     /** In US dollars. */
     cost?: number;
     tokens?: { total?: number; input: number; output: number; cache: { read: number; write: number } };

@@ -87,7 +87,13 @@ export function activitiesOf(message: Message): Activity[] {
   if (text) activities.push({ type: "reply", at, id, text });
   for (const part of message.parts)
     if (part.type === "tool") activities.push(...fromTool(part, time.completed ?? at));
-  return error?.name === "MessageAbortedError" ? [...activities, { type: "interrupt", at }] : activities;
+  return activities.concat(endingOf(error, at) ?? []);
+}
+
+/** How a response with this error ended. */
+export function endingOf(error: Message["info"]["error"], at: number): Activity | undefined {
+  if (error?.name === "MessageAbortedError") return { type: "interrupt", at };
+  return error && { type: "apiError", at, text: error.data?.message ?? error.name };
 }
 
 function fromUser(parts: Part[], at: number, id: string): Activity[] {

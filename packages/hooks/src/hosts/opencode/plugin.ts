@@ -2,12 +2,13 @@ import { marked, PROJECT_RECALL_TOOL, printable, TAG } from "@context-guardian/c
 import * as z from "zod/mini";
 import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
 import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
+import { addToJournal } from "../../journal/journal.ts";
 import { nodeSystem } from "../../state/node-system.ts";
 import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
 import { type DialogEvent, dialogTracker } from "./dialogs.ts";
 import { messagesOf, opencodeHost } from "./host.ts";
 import { limitOf } from "./limit.ts";
-import { isSummary, markAsCommand, opencodeFormat } from "./messages.ts";
+import { endingOf, isSummary, markAsCommand, opencodeFormat } from "./messages.ts";
 import type { Tools } from "./permissions.ts";
 import { IN_TERMINAL, type Instance, sessionsIn } from "./sessions.ts";
 import { storedMessages } from "./stored.ts";
@@ -15,7 +16,8 @@ import { storedMessages } from "./stored.ts";
 type OfSession = { sessionID: string };
 type BusEvent = {
   type: string;
-  properties: OfSession & { status?: { type: string }; info: Message["info"]; messageID: string };
+  properties: OfSession &
+    Pick<Message["info"], "error"> & { status?: { type: string }; info: Message["info"]; messageID: string };
 };
 
 const TRANSFORM = "experimental.chat.messages.transform";
@@ -44,6 +46,8 @@ async function server(instance: Instance): Promise<object> {
   const modelOfSession = new Map<string, Message["info"]["model"]>();
   /** Sessions whose next transform is on the summariser's input, or whose compaction we were told of. */
   const [summarising, advised, transformed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  /** A turn that fails ends before its error is stored with its message. */
+  const failures = new Map<string, Message["info"]["error"]>();
   const running = new Set<Promise<unknown>>();
   const ownCommands = new Map<string, SlashCommand>();
   let config: Config = {};
@@ -107,6 +111,8 @@ async function server(instance: Instance): Promise<object> {
     // After /compact, the counts before the summary are no longer true.
     if (messages.slice(-1).some(isSummary)) return;
     const text = await guard.endTurn(await conversationOf(id, messages));
+    const failure = endingOf(failures.get(id), Date.now());
+    if (failure?.type === "apiError") await guard.withContext((context) => addToJournal(context, failure));
     // No hook can hold a turn. A new one can follow it, unless `opencode run` or a parent agent has moved on.
     if (!text || !IN_TERMINAL || sessions.rootOf(id) !== id) return;
     const body = {
@@ -146,6 +152,7 @@ async function server(instance: Instance): Promise<object> {
     [TRANSFORM]: safely(async (_: unknown, { messages }: { messages: Message[] }) => {
       const id = messages.find(({ info }) => info?.sessionID)?.info.sessionID;
       if (!id) return;
+      failures.delete(id);
       transformed.add(id);
       const guard = await sessions.guardOf(id);
       const wanted = summarising.delete(id)
@@ -178,6 +185,7 @@ async function server(instance: Instance): Promise<object> {
         sessions.setBusy(properties.sessionID, properties.status?.type !== "idle");
       else if (type === "message.updated") stored.set(properties.info);
       else if (type === "message.removed") stored.remove(properties.sessionID, properties.messageID);
+      else if (type === "session.error") failures.set(properties.sessionID, properties.error);
       else if (type === "session.compacted") return safely(afterCompaction)(properties.sessionID);
       else if (type === "session.idle") return safely(onIdle)(properties.sessionID);
       else if (type === "session.deleted") return safely(onDeleted)(properties.info.id);

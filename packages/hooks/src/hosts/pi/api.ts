@@ -28,6 +28,7 @@ export interface Message {
   /** Of a `toolResult`. */
   toolCallId?: string;
   isError?: boolean;
+  errorMessage?: string;
   /** Of a `bashExecution`, which is a command that the user ran with `!`. */
   command?: string;
   output?: string;

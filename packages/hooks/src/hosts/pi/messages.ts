@@ -87,7 +87,7 @@ export function activitiesOf(message: Message): Activity[] {
 }
 
 function fromAssistant(
-  { timestamp: at, content, usage, model = "", stopReason }: Message,
+  { timestamp: at, content, usage, model = "", stopReason, errorMessage }: Message,
   id: string,
   text: string,
 ): Activity[] {
@@ -100,7 +100,8 @@ function fromAssistant(
   const activities: Activity[] = [
     { type: "response", at, id, used: total - output, output, model, cost: usage?.cost?.total },
   ];
-  if (text && stopReason !== "error") activities.push({ type: "reply", at, id, text });
+  if (stopReason === "error") activities.push({ type: "apiError", at, text: errorMessage ?? text });
+  else if (text) activities.push({ type: "reply", at, id, text });
   for (const block of Array.isArray(content) && isWhole ? content : []) {
     if (block.type !== "toolCall") continue;
     const call = callOf(block.name ?? "", block.arguments);

@@ -183,6 +183,32 @@ test("a task is one row through a compaction and a resume from a removed worktre
   expect(await resumedByDefault(place)).toBeUndefined();
 });
 
+test("resume takes the task that an API error cut off, and not one whose handoff was restored", async () => {
+  const place = machine();
+  const yesterday = await working(place);
+  await yesterday.save(await yesterday.step(145_000), 146_000);
+  await yesterday.compact();
+  await say(yesterday, "All added.");
+  await yesterday.end();
+
+  const today = await working(place, {}, "Add a coupon.");
+  const text = "You've hit your limit. DB_PASSWORD=tr0ub4dor-and-3";
+  today.append({
+    type: "assistant",
+    timestamp: new Date().toISOString(),
+    isApiErrorMessage: true,
+    message: { id: "failed", model: "<synthetic>", content: [{ type: "text", text }] },
+  });
+  await today.end();
+  expect(await resumedByDefault(place)).toBe(today.id);
+  const { state, reason } = (await rowsOf(place)).find(({ session }) => session === today.id);
+  expect([state, reason]).toEqual(["stopped", expect.stringMatching(/^You've hit your limit(?!.*tr0ub)/)]);
+
+  await today.start("resume");
+  await today.type("Go on.");
+  expect((await rowsOf(place)).find(({ session }) => session === today.id).state).toBe("running");
+});
+
 test("a prompt that merely names another project's session takes nothing over", async () => {
   const place = machine();
   const other = await working(

@@ -11,8 +11,8 @@ import { IDLE, isLive, isRunning, type ListedSession } from "../../state/livenes
 import type { RunTask, TaskOutcome } from "../../state/run-task.ts";
 
 /**
- * `stopped` is a task that `run` gave up on. `ended` is a session that was closed with nothing to show whether
- * its work was finished.
+ * `stopped` is a task that `run` gave up on, or whose last request failed. `ended` is a session that was
+ * closed with nothing to show whether its work was finished.
  */
 export type TaskState = "running" | "blocked" | "done" | "stopped" | "died" | "ended";
 
@@ -42,6 +42,8 @@ export function standingOf(
   if (dialog) return { state: "blocked", reason: asked ?? dialog };
   const underRun = session.run && standingUnderRun(system, session, session.run, checkpoint);
   if (underRun) return underRun;
+
+  if (checkpoint.apiError) return { state: "stopped", reason: checkpoint.apiError };
 
   const reply = finalReplyIn(checkpoint);
   const report = reportOf(reply ?? "");

@@ -29,7 +29,9 @@ const taskUpdate = lazily(() =>
 export function fromAssistant(value: Row, at: number): Activity[] {
   const row = assistantRow.safeParse(value).data;
   if (!row) return [unreadable(value, at)];
-  if (row.isApiErrorMessage || row.message.model === "<synthetic>") return [];
+  if (row.isApiErrorMessage)
+    return [{ type: "apiError", at, text: textsOf(row.message.content ?? []).join("\n") }];
+  if (row.message.model === "<synthetic>") return [];
   const { id = row.uuid ?? `${at}`, model = "", usage, content = [] } = row.message;
   const activities: Activity[] = [
     { type: "response", at, id, ...countsOf(usage), model, version: row.version },

@@ -43,7 +43,9 @@ function forwards(path: string): RowReader {
         ...calls.fromItem(item, at),
         ...fromAgentActivity(item, at),
       ];
-    const { type, turn_id, num_turns } = row.payload ?? {};
+    const { type, turn_id, num_turns, error } = row.payload ?? {};
+    const failure = type === "task_complete" && (error as { message?: unknown } | undefined)?.message;
+    if (typeof failure === "string") return [{ type: "apiError", at, text: failure }];
     if (type === "task_started") messages.startTurn(turn_id);
     if (type === "thread_rolled_back") return [{ type: "rewind", at, turns: Number(num_turns) }];
     return type === "turn_aborted" ? [{ type: "interrupt", at }] : [];

@@ -67,6 +67,9 @@ function forwards(): RowReader {
     if (!row.type) return fromEdit(row);
     if (row.type === "user" || row.type === "gemini") lastMessage = row.id;
     if (row.type === "user") return fromUserRow(row);
+    // Only the terminal interface writes errors down, those of slash commands among them.
+    if (row.type === "error" && `${row.content}`.includes("API Error"))
+      return [{ type: "apiError", at, text: `${row.content}` }];
     if (row.type === "info") rows.push({ id: row.id });
     if (row.type === "gemini") return isCopying ? [] : fromModel(row, at, stages);
     return row.type === "info" && row.content === "Request cancelled." ? [{ type: "interrupt", at }] : [];
