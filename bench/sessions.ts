@@ -1,6 +1,9 @@
+import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CLI } from "../e2e/rig/process.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
 import { type Figure, ratio } from "./figure.ts";
@@ -48,6 +51,32 @@ function storeWith(box: Sandbox, count: number, busy: string): string {
   return state;
 }
 
+const TELL_CPU = `data:text/javascript,process.on("message", () => process.send(process.cpuUsage()))`;
+
+/** The share of a core that `sessions --watch` takes for a minute in which nothing happens. */
+async function idleShare(box: Sandbox, state: string, cwd: string): Promise<number> {
+  const env = { ...box.env, CONTEXT_GUARDIAN_HOME: state };
+  const child = fork(CLI, ["sessions", "--watch"], {
+    cwd,
+    env,
+    execArgv: ["--import", TELL_CPU],
+    silent: true,
+  });
+  const microsecondsAfter = async (seconds: number) => {
+    await sleep(seconds * 1000);
+    child.send("");
+    const [{ user, system }] = await once(child, "message");
+    return user + system;
+  };
+  try {
+    await once(child.stdout?.resume() ?? child, "data");
+    const before = await microsecondsAfter(20);
+    return ((await microsecondsAfter(60)) - before) / 60e6;
+  } finally {
+    child.kill();
+  }
+}
+
 export async function sessions(): Promise<Figure[]> {
   const box = createSandbox();
   try {
@@ -67,6 +96,14 @@ export async function sessions(): Promise<Figure[]> {
     const figures = Object.entries(cases).map(([name, runIn]) => {
       const times = race(box, { few: runIn(few), many: runIn(many) }, 15);
       return ratio(`${name}, with ${MANY} stored`, times.many, [`with ${FEW}`, times.few], 1.5);
+    });
+    const percent = 100 * (await idleShare(box, many, busy));
+    figures.push({
+      name: `sessions --watch at rest, in a project with ${MANY}`,
+      measured: `${percent.toFixed(2)}% of a core`,
+      baseline: "",
+      target: "under 2%",
+      met: percent < 2,
     });
     // A hook that fails is quick too, and so is one that has removed the sessions.
     if (existsSync(join(many, "errors.log"))) throw new Error("The hook logged errors");

@@ -8,6 +8,7 @@ import {
   TAG,
 } from "@context-guardian/core/internal";
 import { addToJournal, updateJournal } from "../journal/journal.ts";
+import { userConfigFile } from "../runtime/project.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { cleanUp } from "../state/clean-up.ts";
 import type { AgentContext } from "../state/context.ts";
@@ -57,8 +58,9 @@ export async function startSession(
   const messages = isStartedByRun(system, session)
     ? await startUnderRun(context, source)
     : await earlierWork(context, host, source);
-  // A config that cannot be read may well ask for sessions to be kept longer.
-  const days = context.mistakes.length ? FOR_GOOD : context.policy.retentionDays;
+  // The user's config may well ask for sessions to be kept longer, in the part that cannot be read.
+  const isUnsure = context.mistakes.some((mistake) => mistake.startsWith(userConfigFile(system)));
+  const days = isUnsure ? FOR_GOOD : context.policy.retentionDays;
   await cleanUp(system, session.id, days).catch(system.log);
   if (!context.host.abilities.addsContextAtStart) return { toUser: messages.toUser };
   return source === "fork" ? messages : withProjectPins(context, messages);
