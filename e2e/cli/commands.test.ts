@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
@@ -160,4 +161,15 @@ test("budget with no plan, or one in plain words, gives the room and how to ask 
     );
     expect(status).toBe(0);
   }
+});
+
+test("export refuses to put its file in the place of a pipe", async () => {
+  const box = sandbox();
+  const transcript_path = box.write(join(box.root, "t.jsonl"), lines([prompt("Add a discount.")]));
+  const ended = { hook_event_name: "SessionEnd", session_id: "one", transcript_path, cwd: box.project };
+  await cli(box, ["hook"], { stdin: JSON.stringify(ended) });
+  const pipe = join(box.root, "pipe");
+  execFileSync("mkfifo", [pipe]);
+  expect((await cli(box, ["export", "--output", pipe])).stderr).toContain("not a regular file");
+  expect(statSync(pipe).isFIFO()).toBe(true);
 });

@@ -23,7 +23,7 @@ export async function readForgotten(system: System): Promise<Forgotten> {
   return (await forgottenFile(system).read()) ?? { withdrawn: [], erased: [] };
 }
 
-export async function noteForgotten(system: System, removal: Removal): Promise<void> {
+export async function noteForgotten(system: System, removal: Pick<Removal, "addTo">): Promise<void> {
   const file = forgottenFile(system);
   await file.change((known) => ({
     version: 1 as const,
