@@ -30,6 +30,7 @@ test("a task moves with its pin and handoff, and without secrets, withdrawn word
   const session = here.session();
   await session.type("Add a discount. DB_PASSWORD=tr0ub4dor-and-3");
   await session.type("Never mind the moon.");
+  await session.step(8000, [use("TodoWrite", { todos: [{ content: "Plan it", status: "completed" }] })]);
   const edit = use("Write", { file_path: join(here.project, "src/cart.js") });
   session.append(response(9000, [edit]), result(edit));
   await session.save(await session.step(145_000), 146_000);

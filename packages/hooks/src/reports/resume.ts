@@ -10,7 +10,7 @@ import { maskSecrets } from "../secrets/mask.ts";
 import type { Host } from "../state/context.ts";
 import { sessionsOfRepository } from "../state/list.ts";
 import { isLive, type ListedSession } from "../state/liveness.ts";
-import { IMPORTED, worksIn } from "../state/session.ts";
+import { endedToGoOn, worksIn } from "../state/session.ts";
 import { groupIntoTasks } from "./tasks/group.ts";
 import { type InspectedSession, inspectSession } from "./tasks/inspect.ts";
 
@@ -68,7 +68,5 @@ function isWaiting({ context: { session, snapshot }, state }: InspectedSession, 
   const hasHandoff = hasUnusedHandoff(snapshot);
   // A session that is known to run keeps its handoff to itself, unless the user asked for that handoff.
   if (live) return state === "stopped" || (hasHandoff && (isHandoffRequested(snapshot) || !session.pid));
-  return (
-    hasHandoff || state !== "ended" || !session.ended || ["clear", IMPORTED].includes(session.ended.reason)
-  );
+  return hasHandoff || state !== "ended" || !session.ended || endedToGoOn(session);
 }

@@ -114,3 +114,8 @@ export interface HostFields<Fields> {
 export function hostFields<Fields extends object>(own: z.ZodMiniType<Fields>): HostFields<Fields> {
   return { of: (session) => own.safeParse(session).data ?? {}, update: updateSession };
 }
+
+/** Whether it ended in a way that people choose when they mean to go on with the work. */
+export function endedToGoOn({ ended }: Pick<Session, "ended">): boolean {
+  return ended?.reason === "clear" || ended?.reason === IMPORTED;
+}

@@ -9,6 +9,7 @@ import {
 import type { System } from "../../runtime/system.ts";
 import { IDLE, isLive, isRunning, type ListedSession } from "../../state/liveness.ts";
 import type { RunTask, TaskOutcome } from "../../state/run-task.ts";
+import { endedToGoOn } from "../../state/session.ts";
 
 /**
  * `stopped` is a task that `run` gave up on, or whose last request failed. `ended` is a session that was
@@ -58,7 +59,7 @@ export function standingOf(
   if (!session.ended) return { state: session.pid || reply === undefined ? "died" : "ended" };
   const hasFinishedTodos = checkpoint.todos.length > 0 && !openTodos(checkpoint).length;
   const isDone = reply !== undefined && hasFinishedTodos && !hasUnusedHandoff(snapshot);
-  return { state: isDone && session.ended.reason !== "clear" ? "done" : "ended" };
+  return { state: isDone && !endedToGoOn(session) ? "done" : "ended" };
 }
 
 /** Only `run` knows whether a task passed its check. Undefined once the user has gone on with the session by hand. */
