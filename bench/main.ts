@@ -16,6 +16,7 @@ import { quiet } from "./quiet.ts";
 import { recall } from "./recall.ts";
 import { record } from "./record.ts";
 import { replay } from "./replay.ts";
+import { run } from "./run.ts";
 import { sessions } from "./sessions.ts";
 import { soak } from "./soak.ts";
 import { statusline } from "./statusline.ts";
@@ -56,6 +57,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   soak,
   statusline,
   workflow,
+  run,
 };
 
 for (const name of positionals.length ? positionals : Object.keys(BENCHMARKS)) {

@@ -11,7 +11,6 @@ import {
   tail,
 } from "@context-guardian/core/internal";
 import type { Check, CheckResult } from "./check.ts";
-import type { Task } from "./run.ts";
 
 /** A record that is restored may shorten a prompt longer than this. */
 const SAFE_LENGTH = 2000;
@@ -25,7 +24,7 @@ export const RETRY: string = ourPrompt(
 );
 
 /** The item comes first, since the host runs a slash command only at the start of a prompt. */
-export function taskPrompt({ text, queue }: Task): string {
+export function taskPrompt({ text, queue }: { text: string; queue?: { instructions: string } }): string {
   if (!queue?.instructions) return text;
   return `${text}\n\n---\nThat is one item of a checklist. The text around the list applies to every item:\n\n${queue.instructions}`;
 }
