@@ -115,7 +115,7 @@ test("the model's words stay text in the terminal and in the notify command", as
   box.write(".context-guardian.json", { notify: "touch ran" });
   await connectModel(
     box,
-    play([{ text: 'Oh\x1b]0;x\x07\nSTATUS: blocked no key"; $(touch ran) \x1b[2J\x9bhere' }]),
+    play([{ text: 'Oh\x1b]0;x\x07\nSTATUS: blocked no key"; $(touch ran) \x1b[2J\x9b0mhere' }]),
   );
   const { status, stdout, stderr } = await run(box, [TASK]);
 
