@@ -40,6 +40,7 @@ test.each(SET_UPS)(
     const record = recordIn(requests.at(-1).text);
     expectWhole(box, record);
     expect(record).toContain("ok 5000 - the cart\n  5001 passed\n");
+    expect(requests.at(-1).text.includes("Part 1 of")).toBe(setUp !== "the mod");
   },
 );
 

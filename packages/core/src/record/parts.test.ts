@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { marked } from "../messages/marker.ts";
-import { roomInParts, splitRecord } from "./parts.ts";
+import { joinParts, roomInParts, splitRecord } from "./parts.ts";
 
 const entry = fc
   .tuple(fc.constantFrom("user (p1): ", "$ "), fc.constantFrom("word ", "😀", "line\n  "), fc.nat(5000))
@@ -21,4 +21,11 @@ test("the parts of a record stay within their count and size, say which they are
     expect(bodies.join("").replace(/\s/g, "") === record.replace(/\s/g, "")).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test("parts are put together in order, unless one is missing", () => {
+  const record = marked("restore", ["a", "b", "c"].map((word) => `agent: ${word.repeat(6000)}`).join("\n"));
+  const [one, two, three] = splitRecord(record, 8, 10_000);
+  expect(joinParts([three, "Another hook's", one, two])).toEqual(["Another hook's", record]);
+  expect(joinParts([three, one])).toEqual([three, one]);
 });

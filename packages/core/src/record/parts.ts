@@ -6,6 +6,7 @@ const PART_FRAME = 320;
 const KEPT_TOGETHER = 700;
 /** For the label of an entry that goes on in the next part. */
 const CONTINUATION = 100;
+const TITLE = /^\[context-guardian\] Part \d of (\d) of a record.*\n\n/;
 const MARKER = /\n\[context-guardian:\w+\]$/;
 
 /** How long a record may be, to fit in `count` parts of `most` characters. */
@@ -25,6 +26,22 @@ export function splitRecord(record: string, count: number, most: number): string
   const loose = pack(entries, room, room);
   const parts = loose.length <= count ? loose : pack(entries, room, KEPT_TOGETHER);
   return parts.map((part, i) => `${titleOf(i + 1, parts.length)}\n\n${part.trim()}${marker}`);
+}
+
+/** Whether a message is one of several parts of a record. */
+export function isPartOfRecord(message: string): boolean {
+  return TITLE.test(message);
+}
+
+/** Messages with the parts of a record among them put together again, where a host has no cap after all. */
+export function joinParts(messages: string[]): string[] {
+  const parts = messages.filter(isPartOfRecord).sort();
+  // If one is missing, the titles must stay to show that.
+  if (parts.length !== Number(TITLE.exec(parts[0] ?? "")?.[1])) return messages;
+  const bodies = parts.map((part, i) =>
+    (i < parts.length - 1 ? part.replace(MARKER, "") : part).replace(TITLE, ""),
+  );
+  return [...messages.filter((message) => !isPartOfRecord(message)), bodies.join("\n")];
 }
 
 /** Only an entry longer than `keptTogether` is divided. */

@@ -14,6 +14,9 @@ import { runSkill } from "./skills.ts";
 import { findStanding } from "./standing.ts";
 import { hintAtStatusline } from "./statusline-hint.ts";
 
+/** The most characters that a mod has been seen to pass on whole. */
+const ROOM_IN_MOD = 72_000;
+
 /** Claude Code's command hook. */
 export const claudeHook: HookHost<Payload, HookAnswer> = {
   ...claudeCode,
@@ -22,7 +25,12 @@ export const claudeHook: HookHost<Payload, HookAnswer> = {
     const event = eventOf(payload);
     const isForMod = event?.type === "compactionProposed" || event?.type === "recordLost";
     return (
-      event && { address: addressOf(system, payload), event, payload, room: isForMod ? 70_000 : undefined }
+      event && {
+        address: addressOf(system, payload),
+        event,
+        payload,
+        room: isForMod ? ROOM_IN_MOD : undefined,
+      }
     );
   },
   measure,

@@ -3,6 +3,7 @@ import {
   type Call,
   estimateTokens,
   isOurPrompt,
+  isPartOfRecord,
   kindOfNote,
   type NoteKind,
   RECALL_OPENING,
@@ -60,6 +61,7 @@ export class Timeline {
   #lastCall: Call | undefined;
   /** A record that came in the middle of a context. The next count shows whether it came with a rotation. */
   #lateRecord: (Restoration & { at: number }) | undefined;
+  #record = { text: "", at: 0 };
 
   constructor(room: RoomTally) {
     this.#room = room;
@@ -153,9 +155,13 @@ export class Timeline {
     this.#current.recalls.push({ ...recall, step: this.#current.steps.length });
   }
 
+  /** The parts of one record come in one row, and so have one time. */
   #addRecord(text: string, at: number): void {
-    if (this.#current.steps.length) this.#lateRecord = { ...restorationOf(text), at };
-    else this.#current.restored = restorationOf(text);
+    const before = isPartOfRecord(text) && this.#record.at === at ? this.#record.text : "";
+    this.#record = { text: before + text, at };
+    const restored = restorationOf(this.#record.text);
+    if (this.#current.steps.length) this.#lateRecord = { ...restored, at };
+    else this.#current.restored = restored;
   }
 
   /** Our note follows the compaction that it answered. One that came ahead of the host's has only the note. */

@@ -2,6 +2,7 @@ import {
   fillOf,
   formatCount,
   isDue,
+  joinParts,
   lastFillIn,
   type Messages,
   mergeMessages,
@@ -134,7 +135,11 @@ async function startContext(
   const notes = takePrepared(event);
   if (notes && !event.agent_id) rememberContext(undefined);
   const result = await runOthers($, event.session_id, !!notes, () => next(event));
-  return notes ? withContext(result, notes) : result;
+  if (notes) return withContext(result, notes);
+  // What a mod passes on has no cap, so the parts that our command hooks brought can go as one, in order.
+  return result.additionalContext
+    ? { ...result, additionalContext: joinParts(result.additionalContext) }
+    : result;
 }
 
 async function endSession($: Engine, event: Payload, next: Next<Payload, unknown>): Promise<unknown> {
