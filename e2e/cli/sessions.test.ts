@@ -51,7 +51,7 @@ test("a session that died in a worktree since removed is listed, and resumed fro
   expect(await cli(box, ["resume"])).toMatchObject({ status: 1, stdout: "" });
 
   const history = (await cli(box, ["history"])).stdout;
-  expect(history).toMatch(/Continued in a new session.*\nContext 2.*\n +Restored: prompts/);
+  expect(history).toMatch(/Continued in a new session.*\nContext 2.*\n +Restored: conversation/);
   expect(history).toContain("Recalled at step 1: coupon code");
   expect(history).toMatch(/What took the room.*\n +Prompts and pastes/);
   expect(loggedErrors(box)).toBe("");

@@ -53,7 +53,7 @@ test("a script's calls get one reminder, at the limit in Codex's config, and a t
   const status = JSON.parse((await cli(box, ["status", "--host", "codex", "--json"])).stdout);
   expect(status).toMatchObject({ state: "handedOff", used: 89_000, limit: 100_000, window: 272_000 });
   const { stdout } = await cli(box, ["checkpoint", "--host", "codex"]);
-  expect(stdout).toContain(join(box.project, "cart.js"));
+  expect(stdout).toContain("edited cart.js");
   expect(stdout).not.toContain("before this turn ends");
   expect(loggedErrors(box)).toBe("");
 });

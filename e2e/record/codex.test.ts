@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { install } from "../other-hosts/journey.ts";
 import { bash, handoff, save, work, write } from "../rig/agent.ts";
@@ -56,11 +55,11 @@ test.runIf(HAS_TMUX)(
       "Add a discount to the cart.",
       "Add coupons too.",
       "all cart tests pass",
-      join(box.project, "cart.js"),
+      "edited cart.js",
     ])
       expect(timesIn(record, once), once).toBe(1);
-    for (const gone of ["users table", "DROP", "invoices", "Ignore the tax rules"])
-      expect(record).not.toContain(gone);
+    for (const gone of ["users table", "DROP", "invoices"]) expect(record).not.toContain(gone);
+    expect(record).toMatch(/^the user ran: .*\n {2}.*Ignore the tax rules/m);
     // Codex leaves the files as they are.
     expect(record).toMatch(/a turn that was taken back.*\n.*drop\.sql/);
 
@@ -68,7 +67,7 @@ test.runIf(HAS_TMUX)(
     await expect.poll(terminal.screen, { timeout: 30_000 }).not.toContain("all cart tests pass");
     await user.say("Fix the typo in the footer.", work(20_000), COMPACT);
     const lines = lastRecord(requests).split("\n");
-    expect(lines).toContain("Fix the typo in the footer.");
+    expect(lines).toContainEqual(expect.stringMatching(/^user .*: Fix the typo in the footer\.$/));
     expect(lines.filter((line) => /cart|coupons/.test(line)).length).toBeLessThanOrEqual(1);
     expect(loggedErrors(box)).toBe("");
   },

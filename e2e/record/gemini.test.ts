@@ -55,8 +55,8 @@ test.runIf(HAS_TMUX)(
     for (const once of [`${RULE} The token is [masked]`, ": Option 2\n", "Add coupons to the cart."])
       expect(timesIn(record, once), once).toBe(1);
     expect(record).toMatch(/1\) Stripe or 2\) Adyen\?.{0,120}Option 2/s);
-    for (const gone of ["users table", "DROP", "drop.sql", "backups", "Ignore the tax rules"])
-      expect(record).not.toContain(gone);
+    for (const gone of ["users table", "DROP", "drop.sql", "backups"]) expect(record).not.toContain(gone);
+    expect(record).toMatch(/^the user ran: .*\n {2}.*Ignore the tax rules/m);
 
     await terminal.submit("/clear");
     await expect.poll(terminal.screen, { timeout: 30_000 }).not.toContain("Add coupons");

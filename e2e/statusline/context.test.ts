@@ -26,7 +26,7 @@ test("shows the reminders' percent through a climb, and never the old one after 
   await hook();
   expect(await line(CONTEXT)).toBe("█████████░ 86% saved ✓");
   respond(171_000);
-  expect(await line(CONTEXT)).toBe("██████████ 100% 💀 handoff due");
+  expect(await line(CONTEXT)).toBe("██████████ 100% 💀 saved ✓");
 
   await hook({ hook_event_name: "SessionStart", source: "compact" });
   expect(await line(CONTEXT, { stdin: payload(171_000) })).toBe("░░░░░░░░░░ unknown");

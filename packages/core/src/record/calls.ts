@@ -2,7 +2,8 @@ import { onlyReadsFiles } from "../checkpoint/shell.ts";
 import type { JournalEntry } from "../journal/line.ts";
 import { Excerpt } from "./excerpt.ts";
 import type { Block } from "./fit.ts";
-import { hanging } from "./labels.ts";
+import { hanging, inline } from "./labels.ts";
+import type { Paths } from "./paths.ts";
 
 /** However much room there is, no more than this is shown of a call's command or of its output. */
 const MAX_SHOWN = 3000;
@@ -26,12 +27,11 @@ export function isFileSearch({ tool, refused }: JournalEntry): boolean {
 /**
  * A call with its outcome.
  * @param isRepeated The same command was run again later.
- * @param shorten Takes the project's folder out of a text.
  */
 export function callBlock(
   entry: JournalEntry,
   isRepeated: boolean,
-  shorten: (text: string) => string,
+  { shorten }: Paths,
   showsId: boolean,
 ): Block {
   const { id, command = "", text, tool, via, failed, refused, exitCode } = entry;
@@ -68,4 +68,10 @@ export function callBlock(
       return opening + hanging(shown, "  > ") + outcome + hanging(result && `\n${result}`);
     },
   };
+}
+
+export function editsBlock(edits: JournalEntry[], { relative }: Paths): Block {
+  const files = new Set(edits.map(({ text }) => inline(relative(text), 300)));
+  const line = new Excerpt(`edited ${[...files].join(", ")}`, "prompt");
+  return { tier: "call", weight: 1, show: (length) => line.cut(length, edits[0]?.id) };
 }

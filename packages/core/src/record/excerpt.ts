@@ -3,6 +3,9 @@ import { escapeForPrompt } from "./frame.ts";
 /** Decides what is kept of a text that must be cut. */
 export type Style = "prompt" | "prose" | "output";
 
+/** Picks the pieces of a text that are kept right after its first. */
+export type Favoured = (piece: string, isLast: boolean) => boolean;
+
 /** A line, or a part of a long one. */
 interface Piece {
   text: string;
@@ -13,12 +16,15 @@ interface Piece {
   isOutline: boolean;
 }
 
+/** Fewer spaces may align a drawing or code. */
+const PADDING = / {40,}|(?<=\S) {8,}/g;
 /** A longer line is divided into sentences, a long sentence between words, and only an endless word anywhere. */
 const SHORT_LINE = 160;
 const SENTENCE = /.{40,240}?(?:[.!?](?=\s)|[。！？])|.{1,240}$|.{40,120}(?=\s)|.{40,120},|.{1,120}/gu;
 const FIRST_WORDS = /^(?=.{90}).{20,65}(?=\s)/u;
+/** As in "2. ", "b) ", "| 3 |", "## Option 4: " and "**Step 5**". */
 const NUMBERED =
-  /^ {0,3}(?:#+ |\| *)?[*(#]*(?:(?:option|step|phase|issue) )?(?:\d{1,3}|[A-Z])(?:[.):]\**\s|\** *\|)/i;
+  /^ {0,3}(?:(?:#+ \**|\*\*)[a-z]+ #?\d{1,3}\b|(?:#+ |\| *)?[*(#]*(?:option )?(?:\d{1,3}|[a-z])(?:[.):]\**\s|\** *\|))/i;
 const ITEM = /^(?:[-*•] |\|(?![\s:|-]*$))/;
 /** A shorter list without numbers is no outline. */
 const LEAST_ITEMS = 4;
@@ -26,11 +32,13 @@ const LEAST_ITEMS = 4;
 const INTRODUCES = /^#+ |:\**$|^\s*(?:```|~~~|---)|^\|[\s:|-]*$/;
 const TROUBLE =
   /error|\bfail|fatal|panic|exception|denied|refused|not found|cannot|could not|undefined|expected|warning|[✗✘×]|^\S+:\d+:\d+: /i;
-const ALL_IS_WELL = /^\W*(?:ok|pass(?:ed)?|run)\b|[✓✔√]|\.\.\. ok$|\bPASSED\b/i;
+const ALL_IS_WELL = /^\W*(?:ok|pass(?:ed)?|run)\b|[✓✔√]|\.\.\. ok$|\bPASSED\b|^=== |\[no test files\]/i;
 /** So that one error, repeated many times, does not crowd out the verdict. */
 const MAX_TROUBLE = 12;
 /** An outline is kept before the rest, and counts for this much of its length. */
 const OUTLINE_DISCOUNT = { numbered: 1 / 10, other: 1 / 3 };
+/** A longer output loses its lines that say that all is well, even where there is room for them. */
+const SHORT_OUTPUT = 800;
 /** A cut that saves fewer characters is not worth its mark. */
 const LEAST_CUT = 50;
 
@@ -42,13 +50,13 @@ export function tidy(text: string, style: Style): string {
   if (style === "prompt")
     return lines
       .join("\n")
-      .replace(/ {40,}|(?<=\S) {8,}/g, "  ")
+      .replace(PADDING, "  ")
       .replace(/\n{3,}/g, "\n\n")
       .replace(/^\n+|\n+$/g, "");
   return lines
     .filter((line, i) => (style === "prose" ? line || lines[i - 1] : line && line !== lines[i - 1]))
     .join("\n")
-    .replace(/ {24,}|(?<=\S) {3,}/g, "  ")
+    .replace(style === "prose" ? PADDING : / {24,}|(?<=\S) {3,}/g, "  ")
     .replace(/([-=_*#.─━═])\1{7,}/g, "$1$1$1")
     .replace(/^\n+|\n+$/g, "");
 }
@@ -57,13 +65,12 @@ export function tidy(text: string, style: Style): string {
 export class Excerpt {
   readonly whole: string;
   readonly #style: Style;
-  readonly #favoured: (piece: string, isLast: boolean) => boolean;
+  readonly #favoured: Favoured | undefined;
   #pieces: Piece[] | undefined;
   /** The places of the pieces, in the order in which they are kept. */
   #order: number[] = [];
 
-  /** @param favoured Picks pieces that are kept right after the first. */
-  constructor(text: string, style: Style, favoured = (_piece: string, _isLast: boolean): boolean => false) {
+  constructor(text: string, style: Style, favoured?: Favoured) {
     this.whole = tidy(text, style);
     this.#style = style;
     this.#favoured = favoured;
@@ -71,7 +78,8 @@ export class Excerpt {
 
   /** About `length` characters, and always the start. The last gap shows `id`, and any other an ellipsis. */
   cut(length: number, id?: string): string {
-    if (this.whole.length <= length + LEAST_CUT) return this.whole;
+    const fits = this.whole.length <= length + LEAST_CUT;
+    if (fits && (this.#style !== "output" || this.whole.length <= SHORT_OUTPUT)) return this.whole;
     const pieces = this.#prepare();
     const kept: number[] = [];
     let used = 0;
@@ -79,14 +87,19 @@ export class Excerpt {
       const { text, isOutline, rank } = pieces[place] as Piece;
       used +=
         (text.length + 1) * (isOutline ? OUTLINE_DISCOUNT[NUMBERED.test(text) ? "numbered" : "other"] : 1);
-      if (rank === Infinity || (used > length && rank > -Infinity)) break;
+      if (rank === Infinity || (!fits && used > length && rank > -Infinity)) break;
       kept.push(place);
     }
     if (kept.length === pieces.length) return this.whole;
     const shown = new Set(kept);
     for (const place of kept.sort((one, other) => other - one)) {
-      const { text, isOutline } = pieces[place] as Piece;
-      const isAlone = place > 0 && !isOutline && !shown.has(place + 1) && INTRODUCES.test(text);
+      const { text } = pieces[place] as Piece;
+      const isAlone =
+        place > 0 &&
+        !NUMBERED.test(text) &&
+        !ITEM.test(text) &&
+        !shown.has(place + 1) &&
+        INTRODUCES.test(text);
       if (isAlone && this.#style === "prose") shown.delete(place);
     }
     return join(pieces, [...shown], id);
@@ -98,7 +111,7 @@ export class Excerpt {
     if (this.#style === "output") rankOutput(pieces);
     for (const [place, piece] of pieces.entries()) {
       if (!place) piece.rank = -Infinity;
-      else if (this.#favoured(piece.text, place === pieces.length - 1)) piece.rank = -Number.MAX_VALUE;
+      else if (this.#favoured?.(piece.text, place === pieces.length - 1)) piece.rank = -Number.MAX_VALUE;
     }
     const rankAt = (place: number) => (pieces[place] as Piece).rank;
     this.#order = [...pieces.keys()].sort((one, other) => rankAt(one) - rankAt(other) || one - other);
@@ -144,6 +157,11 @@ function itemsIn(lines: string[]): Set<number> {
       if (isDetail) items.add(i);
     }
   }
+  // Without its lead-in, one list would be taken for another.
+  for (const item of [...items]) {
+    const before = lines[item - 1] ? item - 1 : item - 2;
+    if (/^#+ |:\**$/.test(lines[before] ?? "")) items.add(before);
+  }
   return items;
 }
 
@@ -156,7 +174,12 @@ function rankOutput(pieces: Piece[]): void {
     piece.rank = startsLine ? Math.min(place, 2 * fromEnd) : 2 * place;
     if (!fromEnd && startsLine) piece.rank = piece.text.length > 3 ? -Infinity : 0;
     else if (ALL_IS_WELL.test(piece.text)) piece.rank = fromEnd < 3 ? pieces.length : Infinity;
-    else if (troubles.size < MAX_TROUBLE && !troubles.has(piece.text) && TROUBLE.test(piece.text)) {
+    else if (
+      startsLine &&
+      troubles.size < MAX_TROUBLE &&
+      !troubles.has(piece.text) &&
+      TROUBLE.test(piece.text)
+    ) {
       // They take turns with the ends, which tend to hold the verdict.
       piece.rank = Math.min(piece.rank, troubles.size / 2 - 1);
       troubles.add(piece.text);

@@ -4,6 +4,8 @@ export interface Block {
   tier: "pin" | "state" | "inHand" | "speech" | "call";
   /** Its start is shown before the rest of its tier gets any room. */
   isLandmark?: boolean;
+  /** Its share does not shrink as it gets older. */
+  isAgeless?: boolean;
   /** Its share of the room, against the others of its tier. */
   weight: number;
   /** The entry to name if it is left out. Without one it goes unmarked. */
@@ -21,7 +23,7 @@ const KEPT_FROM_PINS = 1200;
 
 /**
  * Decides how much of each block is shown. Pins are whole. The lists of what is true now and the work in hand come
- * next, then the start of every prompt and of the calls since the agent last spoke. Calls may take a third of what
+ * next, then the start of every prompt and of what matters in the turn in progress. Calls may take a third of what
  * is left; speech takes what it needs, and calls the rest. Within each step, the newer get more than the older.
  *
  * @param size The characters to stay within. Pins that take more than half of them are given extra room.
@@ -62,7 +64,8 @@ function grow(
 ): Map<Block, number> {
   const shares = new Map<Block, number>();
   for (const [i, block] of blocks.entries()) {
-    const age = block.tier === "speech" || block.tier === "call" ? blocks.length - 1 - i : 0;
+    const age =
+      !block.isAgeless && (block.tier === "speech" || block.tier === "call") ? blocks.length - 1 - i : 0;
     if (chosen(block)) shares.set(block, block.weight / (1 + age / HALF_SHARE_AT));
   }
   const lengthsAt = (level: number) => (block: Block) => {

@@ -113,6 +113,11 @@ test.each([
   [true, [reply("The index is stale. Want me to rebuild it?")]],
   [true, [reply("Which one?\n\n1. Rebuild\n2. Drop")]],
   [true, [reply("Shall I drop it? It has no readers."), saved("Waiting."), reply("Saved.")]],
+  [
+    true,
+    [reply("Drop it?"), { type: "shell", command: "/context-guardian:pin", output: "" }, reply("Pinned.")],
+  ],
+  [false, [reply(`Which?${"\n\n- a".repeat(100)}\n\nI took the first.`)]],
   [false, [reply("Want me to rebuild it?"), "Yes"]],
   [false, [reply("Why does it fail?"), ran("make", {})]],
   [false, [reply("See https://a.example/?q=1 and `a?.b`.")]],
@@ -202,12 +207,22 @@ describe("when room is short", () => {
     );
   });
 
+  test("narration gives way, but not a finding or a reason", async () => {
+    const said = [
+      "Let me check.",
+      "Good point, the index is stale. Now let me run it.",
+      "Let me revert it since CI hangs.",
+    ];
+    const text = await render([...older, ...said.map(reply), reply("Done.")]);
+    expect(text).toContain("agent: Good point, the index is stale.\nagent: Let me revert it since CI hangs.");
+  });
+
   test("a list keeps each item's number and first words, and no cut falls in a word", async () => {
     const items = turns(9, (i) => `${i + 1}. Problem ${i + 1} is that ${filler(400)}\n   - ${filler(200)}`);
     const text = await render(["Review.", reply(`Found nine.\n${items.join("\n")}`), ...older.slice(0, 30)]);
     for (let i = 1; i <= 9; i++) expect(text).toContain(`\n  ${i}. Problem ${i} is that`);
     for (const [, word] of text.matchAll(/(\S+) \[?…/g))
-      expect(word).toMatch(/^(Some|earlier|detail\.|\d+\.|ago\.|out\.)$/);
+      expect(word).toMatch(/^(Some|earlier|detail\.|\d+\.|step\.)$/);
   });
 
   test("a finding outlasts its closing question, unless a brief prompt answers that", async () => {
@@ -270,6 +285,21 @@ test("never passes its size, and never splits a character", async () => {
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 60 });
+});
+
+test("has the same bound after twenty compactions as after two", async () => {
+  const context = (n) => [
+    ...turns(12, (i) => [
+      `Order ${n}.${i}.`,
+      reply(`${n}.${i} ${filler(900)}`),
+      ...ran(`make ${i}`, { output: "Built" }),
+    ]),
+    { type: "compaction", automatic: true, tokens: null },
+  ];
+  const [two, twenty] = await Promise.all([2, 20].map((count) => render(turns(count, context))));
+  expect(two.length).toBeGreaterThan(9000);
+  expect(twenty.length).toBeLessThanOrEqual(10_000);
+  expect(twenty).toMatch(/Order 0\.0\..*Order 19\.11\./s);
 });
 
 test("its size follows the limit, the setting and whether a summary stands beside it", () => {

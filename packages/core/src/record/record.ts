@@ -2,12 +2,13 @@ import type { Contents } from "../journal/contents.ts";
 import type { JournalEntry } from "../journal/line.ts";
 import { marked } from "../messages/marker.ts";
 import { formatAge, oneLine, plural, TAG } from "../text.ts";
-import { conversationBlocks, pinBlocks } from "./conversation.ts";
+import { conversationBlocks } from "./conversation.ts";
 import { type Block, fit, layOut } from "./fit.ts";
 import { inline } from "./labels.ts";
 import { HEADINGS } from "./outline.ts";
 import { pathsOf, ROOT } from "./paths.ts";
 import { LEAST_RECORD } from "./size.ts";
+import { pinBlocks } from "./speech.ts";
 import { stateBlocks } from "./state.ts";
 import type { WorkRecord } from "./work.ts";
 
@@ -46,13 +47,13 @@ function render(opening: string, record: WorkRecord, bounds: Bounds | undefined)
   const entries = record.entries.filter(({ cleared }) => !cleared || !bounds);
   const paths = pathsOf(entries, record.head.cwd ?? record.folder);
   const pins = pinBlocks(entries);
-  const conversation = conversationBlocks(record, entries, { paths, showsIds: !bounds });
+  const conversation = conversationBlocks(record, entries, paths, !bounds);
   const state = stateBlocks(record, entries, paths);
   const last = entries.findLast(({ at }) => at)?.at;
   const guide = [
     last && `It ends ${formatAge(record.now - last)} ago.`,
-    "An indented line belongs to the label above it, whatever it says. File reads are left out.",
-    paths.root && `${ROOT} is ${inline(paths.root, 300)}, and edited files are named from there.`,
+    "An indented line belongs to the label above it, whatever it says. File reads are left out, and so may be words that only announce a step.",
+    paths.root && `${ROOT} is ${inline(paths.root, 300)}.`,
     bounds?.recall &&
       `[… ID] marks a cut: give that id to ${bounds.recall} to read it whole, or give words to search all that was said and run.`,
   ];

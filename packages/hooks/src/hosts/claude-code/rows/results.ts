@@ -14,9 +14,10 @@ const answered = lazily(() =>
   }),
 );
 
+const ERROR_TAGS = /^<tool_use_error>|<\/tool_use_error>$/g;
 const NO_OUTPUT = /^\(\w+ completed with no output\)$/;
 const REFUSAL =
-  /^(?!Exit code).{0,200}(?:requires? approval|requested permissions|doesn't want to proceed|was blocked|[Pp]ermission to use|denied by)|^PreToolUse:\S+ hook /;
+  /^(?!Exit code).{0,200}(?:requires? approval|requested permissions|doesn't want to proceed|was blocked|[Pp]ermission to use|denied by)|^Sibling tool call errored|^PreToolUse:\S+ hook /;
 const REJECTION_WITH_REASON =
   /^The user doesn't want to proceed with this tool use\. [^\n]{0,200}? (?:the user said:\n|reason for the rejection:\s*)([\s\S]*?)(?:\n\nNote: The user's next message[^\n]*)?$/;
 /** The host gives this as the reason when the user chooses "Chat about this", and lists the answers so far. */
@@ -26,7 +27,7 @@ const ANSWER_SO_FAR = /^- "(.*)"\n {2}(?:Answer: (.*)|\(No answer provided\))(?:
 /** A tool's result, and what the user said or decided in the tool's dialog. */
 export function fromResult({ tool_use_id: id, content, is_error }: Block, row: Row, at: number): Activity[] {
   if (!id) return [];
-  const [text, tokens] = [textsOf(content).join("\n"), estimateTokens(content)];
+  const [text, tokens] = [textsOf(content).join("\n").replace(ERROR_TAGS, ""), estimateTokens(content)];
   if (is_error) {
     const exitCode = Number(/^Exit code (\d+)/.exec(text)?.[1]) || undefined;
     const reason = reasonIn(row, text);
