@@ -40,9 +40,11 @@ export async function record(sessions: CompactedSession[]): Promise<Figure[]> {
         baseline: `the host's summary, ${inSummary}`,
       };
       if (size !== DEFAULT_SIZE) return [facts];
+      // Facts that an agent had lost come with no question, and are the harder set.
+      const percent = sessions[0]?.facts[0]?.question ? 90 : 85;
       const marks = held(records, promptsAndEdits);
       return [
-        { ...facts, target: "more than the baseline", met: count > inSummary },
+        { ...facts, target: `at least ${percent}%`, met: 100 * count >= percent * all },
         {
           name: "starts of prompts and names of edited files in it",
           measured: `${marks.count}`,
