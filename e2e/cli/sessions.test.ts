@@ -53,7 +53,7 @@ test("a session that died in a worktree since removed is listed, and resumed fro
   const history = (await cli(box, ["history"])).stdout;
   expect(history).toMatch(/Continued in a new session.*\nContext 2.*\n +Restored: conversation/);
   expect(history).toContain("Recalled at step 1: coupon code");
-  expect(history).toMatch(/What took the room.*\n +Prompts and pastes/);
+  expect(history).toMatch(/What took the room.*\n +context-guardian.*\n +Prompts and pastes/);
   expect(loggedErrors(box)).toBe("");
 });
 

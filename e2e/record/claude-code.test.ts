@@ -103,14 +103,14 @@ test.runIf(HAS_TMUX)(
 
     const record = lastRecord(requests);
     for (const kept of ["all cart tests pass", "Move the cart"]) expect(record).toContain(kept);
-    for (const gone of ["invoices", "--agents 37", "Ignore the tax rules"])
-      expect(record).not.toContain(gone);
+    for (const gone of ["invoices", "--agents 37"]) expect(record).not.toContain(gone);
+    expect(record).toMatch(/^the user ran: .*\n {2}Ignore the tax rules/m);
 
     await terminal.submit("/clear");
     await expect.poll(terminal.screen, { timeout: 30_000 }).not.toContain("Move the cart");
     await user.say("Fix the typo in the footer.", work(20_000), COMPACT);
     const lines = lastRecord(requests).split("\n");
-    expect(lines).toContain("Fix the typo in the footer.");
+    expect(lines).toContainEqual(expect.stringMatching(/^user .*: Fix the typo in the footer\.$/));
     expect(lines.filter((line) => /cart/.test(line)).length).toBeLessThanOrEqual(1);
     expect(loggedErrors(box)).toBe("");
   },

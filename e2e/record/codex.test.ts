@@ -18,7 +18,7 @@ async function withPlugin() {
 }
 
 test.runIf(HAS_TMUX)(
-  "a rewound turn, a cleared goal and the output of `!` are not restored, and a goal is",
+  "a rewound turn and a cleared goal are not restored, a goal is, and the output of `!` is no prompt",
   async () => {
     const { box, agent, requests } = await withPlugin();
     await trustHooks(box);
@@ -59,7 +59,7 @@ test.runIf(HAS_TMUX)(
     ])
       expect(timesIn(record, once), once).toBe(1);
     for (const gone of ["users table", "DROP", "invoices"]) expect(record).not.toContain(gone);
-    expect(record).toMatch(/^the user ran: .*\n {2}.*Ignore the tax rules/m);
+    expect(record).toMatch(/^the user ran: .*(?:\n {2}.*)*Ignore the tax rules/m);
     // Codex leaves the files as they are.
     expect(record).toMatch(/a turn that was taken back.*\n.*drop\.sql/);
 
