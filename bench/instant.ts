@@ -34,6 +34,8 @@ async function rounds(host: typeof CLAUDE_CODE | (typeof IN_PROCESS_HOSTS)[numbe
     box.env.CONTEXT_GUARDIAN_COMPACTION = "instant";
     const [ordinary, waits, sizes]: [number[], number[], number[]] = [[], [], []];
     const stamp = bash("echo ended at $(date +%s%3N)");
+    // A real model takes longer over a response than the journal does over the handoff before it.
+    const lastStamp = bash("sleep 0.5; echo ended at $(date +%s%3N)");
     const sinceStamp = (text: string) =>
       Date.now() - Number([...text.matchAll(/ended at (\d+)/g)].at(-1)?.[1]);
     const moves = Array.from({ length: ROUNDS }, (_, round): Move[] => [
@@ -43,11 +45,12 @@ async function rounds(host: typeof CLAUDE_CODE | (typeof IN_PROCESS_HOSTS)[numbe
         return work(20_000);
       },
       ...climb(box, limit, round),
-      save(Math.round(limit * 0.93), handoff(`ROUND ${round}`)),
-      { tokens: name === "opencode" ? limit - 1000 : limit + 1000, tools: [stamp] },
+      work(Math.round(limit * 0.87)),
+      save(Math.round(limit * 0.88), handoff(`ROUND ${round}`)),
+      { tokens: name === "opencode" ? limit - 1000 : limit + 1000, tools: [lastStamp] },
       ({ text }) => {
         waits.push(sinceStamp(text));
-        if (text.includes("without a summary") && text.includes(`Handoff ROUND ${round}`))
+        if (requests.every(({ kind }) => kind === "main") && text.includes(`Handoff ROUND ${round}`))
           sizes.push(text.length);
         // The requests so far would fill the memory.
         requests.length = 0;
@@ -81,10 +84,10 @@ async function rounds(host: typeof CLAUDE_CODE | (typeof IN_PROCESS_HOSTS)[numbe
   }
 }
 
-/** Steps that say and print a context's worth of text, up to where a handoff is due. */
+/** Steps that say and print a context's worth of text. */
 function climb(box: Sandbox, limit: number, round: number): Move[] {
   return Array.from({ length: CLIMB.steps }, (_, step) => ({
-    tokens: Math.round((limit * 0.86 * (step + 1)) / CLIMB.steps),
+    tokens: Math.round((limit * 0.6 * (step + 1)) / CLIMB.steps),
     text: `Case ${round}.${step} shows that the total is rounded before the discount.\n`.repeat(30),
     tools: Array.from({ length: CLIMB.callsInEach }, (_, call) => {
       const name = `${round}.${step}.${call}`;

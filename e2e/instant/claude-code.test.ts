@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { lastRecord, scriptedAgent, timesIn, userAt } from "../record/conversation.ts";
@@ -175,6 +175,37 @@ test("the largest record and skills arrive whole", async () => {
   expectInstant(main().at(-1), "ONE");
   for (const name of names) expect(timesIn(main().at(-1).text, `End of ${name}.`), name).toBe(1);
   expect(lastRecord(main()).length).toBeGreaterThan(40_000);
+});
+
+test("a step is kept whole, with its thinking, though one call ended before the next was made", async () => {
+  const { box, requests, main } = await start([
+    ...saved(LIMIT, "ONE"),
+    () => ({
+      tokens: LIMIT + 1000,
+      reasoning: 100,
+      tools: [
+        read(box.write("first.txt", "FIRST FILE")),
+        read(box.write("second.txt", "SECOND FILE")),
+        bash("true"),
+      ],
+      afterBlock: (index) => (index === 1 ? until("the first read", () => existsSync(marker)) : undefined),
+    }),
+  ]);
+  const marker = join(box.root, "was-read");
+  const hooks = [{ type: "command", command: `touch ${marker}` }];
+  box.write(join(box.home, ".claude/settings.json"), {
+    hooks: { PostToolUse: [{ matcher: "Read", hooks }] },
+  });
+  await claude(box, TASK);
+  expect(kinds(requests)).toEqual(["main"]);
+  const responses = main()
+    .at(-1)
+    .items.filter(({ role }) => role === "assistant");
+  expect(responses.map(({ content }) => content.map(({ type }) => type).join())).toEqual([
+    "thinking,tool_use,tool_use,tool_use",
+  ]);
+  for (const text of ["FIRST FILE", "SECOND FILE"]) expect(main().at(-1).text.includes(text)).toBe(true);
+  expectValidOrder(main().at(-1));
 });
 
 test("plan mode and its plan carry on", async () => {

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, chmodSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { IN_PROCESS_HOSTS, takeBack } from "../other-hosts/in-process.ts";
@@ -188,20 +188,19 @@ test("opencode summarises when one response takes it to its limit, and the user 
   expect(lastRecord(requests)).toContain("# Handoff ONE");
 });
 
-test("pi summarises when its session file has fallen behind", async () => {
+test("pi summarises when its session file lacks the latest response", async () => {
   const box = sandbox();
   Object.assign(box.env, INSTANT);
-  const loseWrites = () => {
+  const tearNextRow = () => {
     const folder = join(box.home, ".pi/agent/sessions");
     const file = join(
       folder,
       readdirSync(folder, { recursive: true }).find((name) => name.endsWith(".jsonl")),
     );
-    rmSync(file);
-    symlinkSync("/dev/null", file);
+    appendFileSync(file, '{"type":"torn');
     return work(184_000);
   };
-  const { requests } = await connectPi(box, play([...saved(183_616, "ONE"), loseWrites]));
+  const { requests } = await connectPi(box, play([...saved(183_616, "ONE"), tearNextRow]));
   await install(box, "pi");
   expect((await pi(box, TASK)).stderr).toContain(
     "left to the host, since the transcript lacks the latest messages",

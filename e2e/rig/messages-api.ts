@@ -28,7 +28,7 @@ export function startModel(script: Script): Promise<ScriptedModel> {
     const isTitle = request.kind !== "summary" && !body.tools?.length;
     const reply = isTitle ? { text: "Shop" } : await ask({ ...request, size: JSON.stringify(body).length });
     if (reply.reset) return incoming.socket.resetAndDestroy();
-    send(response, body, reply.limitedFor ? refuseForLimit(response, reply.limitedFor) : reply);
+    await send(response, body, reply.limitedFor ? refuseForLimit(response, reply.limitedFor) : reply);
   }, script);
 }
 
@@ -66,7 +66,7 @@ function refuseForLimit(response: ServerResponse, seconds: number): Reply {
   return { error: { status: 429, type: "rate_limit_error", message: "Usage limit reached" } };
 }
 
-function send(response: ServerResponse, { model }: Body, reply: Reply) {
+async function send(response: ServerResponse, { model }: Body, reply: Reply) {
   const { tokens = 1000, reasoning = 0, text, tools = [], error } = reply;
   if (error) {
     response.writeHead(error.status, { "content-type": "application/json" });
@@ -103,6 +103,7 @@ function send(response: ServerResponse, { model }: Body, reply: Reply) {
     emit("content_block_start", { index, content_block: start });
     emit("content_block_delta", { index, delta });
     emit("content_block_stop", { index });
+    await reply.afterBlock?.(index);
   }
   emit("message_delta", { delta: { stop_reason: tools.length ? "tool_use" : "end_turn" }, usage });
   emit("message_stop");

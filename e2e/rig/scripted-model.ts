@@ -34,6 +34,8 @@ export interface Reply {
   error?: { status: number; type: string; message: string };
   /** Refuses as for a subscription whose usage limit lasts this many more seconds. */
   limitedFor?: number;
+  /** Holds back the rest of the response. Only the Messages API does. */
+  afterBlock?(index: number): Promise<unknown> | undefined;
   /** Resets the connection in place of an answer. */
   reset?: boolean;
 }

@@ -50,7 +50,11 @@ export interface Engine {
     model(): Promise<string>;
     messages(options: { last: number; agentId?: string }): Promise<Message[] | { deny: string }>;
     /** As the model gets them, with the hooks' context. It goes back to a prompt, so there may be more than `last`. */
-    messages(options: { last: number; as: "api" }): Promise<unknown[]>;
+    messages(options: {
+      last: number;
+      as: "api";
+      agentId?: string;
+    }): Promise<Array<{ role: string; content: Array<{ type: string; id?: string }> }>>;
     version(): Promise<{ version: string }>;
     usage(options?: { breakdown: "summary" }): Promise<{
       context: { tokens?: number; window: number; breakdown?: Breakdown };
@@ -74,7 +78,7 @@ export interface ClassicResult {
 export interface Message {
   role: string;
   text: string;
-  toolUses: unknown[];
+  toolUses: Array<{ tool_use_id: string }>;
   uuid?: string;
 }
 

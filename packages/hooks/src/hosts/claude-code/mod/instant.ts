@@ -22,16 +22,19 @@ export async function onCompaction(
   event: Compaction,
   next: Next<Compaction, Compacted>,
 ): Promise<Compacted> {
-  const { agentId, trigger, messages } = event;
+  const { agentId, trigger } = event;
   prepared.delete(agentId);
-  if (!(await withAgent($, agentId, (context) => skipsSummary($, context, event)))) return next(event);
+  const kept = await withAgent($, agentId, async (context) =>
+    (await skipsSummary($, context, event)) ? latestStepOf($, event) : undefined,
+  );
+  if (!kept) return next(event);
   // The host may write a summary ahead of time, for a compaction that has not come yet.
   if (trigger === "precompute") return { skip: BLOCKED };
 
   intended.add(agentId);
   const result = await next(event).finally(() => intended.delete(agentId));
   if (result.skip?.includes(BLOCKED))
-    return { messages: [{ role: "user", text: NO_SUMMARY, toolUses: [] }, ...latestStepOf(messages)] };
+    return { messages: [{ role: "user", text: NO_SUMMARY, toolUses: [] }, ...kept] };
   prepared.delete(agentId);
   return result;
 }
@@ -49,10 +52,19 @@ async function skipsSummary(
   return decidesToSkipSummary(context, !!instructions?.trim());
 }
 
-/** The latest response, of which each block is a message, and all that has followed it. */
-function latestStepOf(messages: Message[]): Message[] {
-  const end = messages.findLastIndex(({ role }) => role === "assistant");
-  return messages.slice(messages.findLastIndex(({ role }, i) => i < end && role !== "assistant") + 1);
+/**
+ * The latest response, and all that has followed it. Each of its blocks is a message, and the result of one call can
+ * stand before the next call, so only the form in which the model gets them shows where it begins.
+ */
+async function latestStepOf($: Engine, { messages, agentId }: Compaction): Promise<Message[]> {
+  const sent = await $.session.messages({ as: "api", last: 2, agentId });
+  const blocks = sent.findLast(({ role }) => role === "assistant")?.content ?? [];
+  const firstCall = blocks.find(({ type }) => type === "tool_use")?.id;
+  const within = messages.findLastIndex(({ role, toolUses }) =>
+    firstCall ? toolUses.some(({ tool_use_id }) => tool_use_id === firstCall) : role === "assistant",
+  );
+  if (within < 0) throw new Error("The latest response is not among the messages to compact");
+  return messages.slice(messages.findLastIndex(({ role }, i) => i < within && role !== "assistant") + 1);
 }
 
 /** Runs the PreCompact hooks, and then stops the host's own compaction if ours is ready. */
