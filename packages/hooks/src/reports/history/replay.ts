@@ -58,6 +58,8 @@ export async function replayContexts(
     const limits = await limitsOf(context, latest, past, [...earlier, ...recorded.slice(0, index)]);
     let [[limit], highestCount] = [limits, 0];
     const isReplayed = !past.steps.some(({ notes }) => notes.length);
+    // With our notes and every count at hand, the machine has nothing to add.
+    const isOnRecord = !isReplayed && past.steps.every(({ used }) => used);
     const steps = past.steps.map(({ at, used, output, tokensAfter, next, notes }): Step => {
       highestCount = Math.max(highestCount, used);
       limit = bestLimit(limits, highestCount);
@@ -71,7 +73,8 @@ export async function replayContexts(
       const tokens = tokensAfterStep(snapshot, reading);
       const event: GuardianEvent =
         next === "prompt" ? { type: next, at, reading, typed: true } : { type: next ?? "look", at, reading };
-      const said = next === "step" && isUneventful(snapshot, reading, 0, policy) ? [] : send(event);
+      const isSkipped = isOnRecord || (next === "step" && isUneventful(snapshot, reading, 0, policy));
+      const said = isSkipped ? [] : send(event);
       return { at, tokens, isEstimate: !used, next, notes: isReplayed ? said : notes };
     });
     replayed.push({ ...past, steps, limit, marks: marksOf(policy, limit.tokens), isReplayed });
