@@ -92,7 +92,12 @@ export class WordIndex {
   }
 
   sessions(): Map<string, IndexedSession> {
-    const rows = this.#database.all("select * from sessions") as unknown as IndexedSession[];
+    // Fetching thousands of rows one by one takes several times as long.
+    const all = this.#database.get(
+      `select json_group_array(json_object('name', name, 'stamp', stamp, 'host', host, 'task', task, 'handoff', handoff))
+       as rows from sessions`,
+    );
+    const rows: IndexedSession[] = JSON.parse(`${all?.rows}`);
     return new Map(rows.map((row) => [row.name, row]));
   }
 

@@ -1,6 +1,6 @@
 import type { System } from "../runtime/system.ts";
 import { ENTRY_FILES } from "./files.ts";
-import { sessionPath, systemOf } from "./folder.ts";
+import { sessionDir, systemOf } from "./folder.ts";
 import { type Session, sessionFile } from "./session.ts";
 
 export interface ListedSession extends Session {
@@ -28,7 +28,8 @@ export async function readListedSession(system: System, id: string): Promise<Lis
 
 export async function lastWrittenAt(system: System, id: string): Promise<number> {
   const files = ["session.json", `main/${ENTRY_FILES.snapshot}`];
-  const stats = await Promise.all(files.map((name) => system.stat(sessionPath(system, id, name))));
+  const dir = sessionDir(system, id);
+  const stats = await Promise.all(files.map((name) => system.stat(`${dir}/${name}`)));
   return Math.max(0, ...stats.map((stat) => stat?.modifiedAt ?? 0));
 }
 
