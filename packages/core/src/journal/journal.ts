@@ -1,37 +1,25 @@
 import type { Activity } from "../checkpoint/activity.ts";
 import { emptySummary, summarise } from "../checkpoint/summary.ts";
-import { asShown, MASK, type Mask } from "../secrets/mask.ts";
+import { MASK } from "../secrets/mask.ts";
 import { cellOf, draftOf, update } from "../store.ts";
-import { CorruptError } from "../stored.ts";
-import { addLines, type Conversation, mapHeadTexts, readNewLines } from "./additions.ts";
+import { addLines, mapHeadTexts, readNewLines } from "./additions.ts";
 import { type Contents, contentsOf } from "./contents.ts";
 import { mergeFingerprints, valueReplacer } from "./fingerprints.ts";
-import { FORGOTTEN, type Forgotten, type Removal, scrubJson, scrubLine } from "./forget.ts";
-import { emptyHead, type JournalHead, openHead } from "./head.ts";
+import { type Removal, scrubJson } from "./forget.ts";
+import { emptyHead, type JournalHead } from "./head.ts";
 import { createIntake } from "./intake.ts";
-import { formatLines, gapLine, idOf, type Line, mapTexts, parseLines } from "./line.ts";
-import { maskKnownValues, maskLines } from "./masking.ts";
-import { withAuthorsOf, withoutOldForms } from "./migration.ts";
+import { formatLines, type Line, mapTexts, parseLines } from "./line.ts";
+import { cleanLines, cleanText } from "./masking.ts";
 import * as pages from "./pages.ts";
 import { type Pin, pinFor, pinsIn, withPins } from "./pins.ts";
-import { repairedPages } from "./repair.ts";
+import { JournalReader, type ReaderOptions } from "./reader.ts";
 import { replay } from "./replay.ts";
 
-export interface JournalOptions extends pages.Place {
-  /** Applied to every text before it is stored. */
-  mask: Mask;
-  /** The host's own log, if there is one to read. */
-  conversation?: Conversation;
-  /** Who gives the prompts. A subagent's are its launcher's. */
-  prompter?: "user" | "launcher";
+export interface JournalOptions extends Omit<ReaderOptions, "masks"> {
   /** Opens the journal of a session that this one continues. Default: the one under that key. */
   journalOf?(session: string): Promise<Journal>;
   /** For a subagent: the journal of the main agent, whose secrets it may be told. */
   parent?(): Promise<Journal>;
-  /** What was forgotten in other journals, and must stay out of this one too. */
-  forgottenElsewhere?(): Promise<Forgotten>;
-  /** Told of damage that was found, whether or not it could be mended. */
-  onDamage?(error: Error): unknown;
 }
 
 /**
@@ -39,40 +27,40 @@ export interface JournalOptions extends pages.Place {
  * processes may use one journal at once, and any of them may die at any point.
  */
 export class Journal {
-  readonly #options: JournalOptions;
-  #isDraft = false;
-  #masks = true;
+  readonly #options: JournalOptions & ReaderOptions;
+  readonly #reader: JournalReader;
+  readonly #isDraft: boolean;
 
-  constructor(options: JournalOptions) {
-    this.#options = options;
+  constructor(options: JournalOptions, draft?: { masks: boolean }) {
+    this.#options = { ...options, masks: draft?.masks ?? true };
+    this.#reader = new JournalReader(this.#options, async (id) => (await this.#journalOf(id)).#reader);
+    this.#isDraft = !!draft;
   }
 
   /** The same journal, whose changes are kept only in memory. One that is read only for its figures need not mask. */
   draft({ masks = true } = {}): Journal {
-    const draft = new Journal({ ...this.#options, store: draftOf(this.#options.store) });
-    [draft.#isDraft, draft.#masks] = [true, masks];
-    return draft;
+    return new Journal({ ...this.#options, store: draftOf(this.#options.store) }, { masks });
   }
 
   /** Adds what has happened in the conversation since the last update, and the handoff that was saved last. */
   async update(): Promise<JournalHead> {
     const { conversation, prompter, parent } = this.#options;
-    const main = this.#masks ? await parent?.() : undefined;
+    const main = this.#options.masks ? await parent?.() : undefined;
     const told = (await (this.#isDraft ? main?.draft() : main)?.update())?.lasting.masked ?? [];
     let hasHandoff = false;
     const head = await this.change(async (head) => {
       head.lasting.masked = mergeFingerprints(head.lasting.masked, told);
-      if (head.journal.isOld && this.#masks) {
-        await this.#rewrite(head, await this.#oldLinesMasker(head));
+      if (head.journal.isOld && this.#options.masks) {
+        await this.#rewrite(head, await this.#reader.oldLinesMasker(head));
         await this.#maskSavedHandoff(head);
         head.journal.isOld = undefined;
       }
-      const lines = await this.#withoutKnown(
+      const lines = await this.#reader.withoutKnown(
         head,
         await readNewLines(this.#options, head, conversation, prompter),
       );
       hasHandoff = lines.some(({ kind }) => kind === "handoff");
-      addLines(head, await this.#clean(head, lines));
+      addLines(head, await cleanLines(this.#options, head, lines));
     });
     if (this.#isDraft) return head;
     if (hasHandoff) {
@@ -98,39 +86,28 @@ export class Journal {
         if ("type" in each) intake.add(each);
         else intake.addLine(each);
       }
-      addLines(head, await this.#clean(head, intake.lines()));
+      addLines(head, await cleanLines(this.#options, head, intake.lines()));
     });
   }
 
   /** All that stands now. Damaged pages are mended on the way. */
   async read(): Promise<Contents> {
-    const head = await this.#open();
-    return contentsOf(head, await this.#allLines(head));
+    const head = await this.#reader.open();
+    return contentsOf(head, await this.#reader.allLines(head));
   }
 
   /** The lines that this journal stores itself, also those that were taken back. Nothing is mended. */
-  async ownLines(): Promise<Line[]> {
-    const head = await this.#open();
-    const stored = (await pages.readPages(this.#options, head)).flatMap(({ lines }) => lines);
-    return this.#maskedIfOld(
-      head,
-      withPins([...stored, ...parseLines(head.journal.latest)], head.lasting.pins),
-    );
+  ownLines(): Promise<Line[]> {
+    return this.#reader.ownLines();
   }
 
   /** Whether any of the text that is stored for it passes a test. Much quicker than reading its lines. */
-  async holds(test: (stored: string) => boolean): Promise<boolean> {
-    const { store, key } = this.#options;
-    const stored = await pages.headCell(this.#options).read();
-    const head = await this.#parse(stored);
-    const others = await Promise.all([store.read(key, "handoff"), store.read(key, "view")]);
-    // A head of an old format gets its lines' ids only as it is opened.
-    const texts = [stored, head.journal.latest, ...others, ...(await pages.pageTexts(this.#options, head))];
-    return texts.some((text) => text && test(text));
+  holds(test: (stored: string) => boolean): Promise<boolean> {
+    return this.#reader.holds(test);
   }
 
   async hasWithdrawn(id: string): Promise<boolean> {
-    return (await this.#open()).lasting.withdrawn.includes(id);
+    return (await this.#reader.open()).lasting.withdrawn.includes(id);
   }
 
   async pins(): Promise<Pin[]> {
@@ -142,7 +119,7 @@ export class Journal {
     const masked = await this.maskAndRemember(text.trim());
     let pin!: Pin;
     await this.change(async (head) => {
-      const pins = pinsIn(replay(await this.#allLines(head)).lines);
+      const pins = pinsIn(replay(await this.#reader.allLines(head)).lines);
       pin = pinFor(pins, masked, author);
       if (!pins.includes(pin)) head.lasting.pins.push(pin);
     });
@@ -163,8 +140,8 @@ export class Journal {
    */
   async continueFrom(session: string, forkedAt?: number): Promise<void> {
     const earlier = await this.#journalOf(session);
-    if ((await earlier.#open()).journal.isOld) await earlier.update();
-    const other = await earlier.#open();
+    if ((await earlier.#reader.open()).journal.isOld) await earlier.update();
+    const other = await earlier.#reader.open();
     const until = forkedAt ?? Math.max(Date.now(), other.journal.newestAt ?? 0);
     await this.change((head) => {
       const { lasting, journal } = head;
@@ -231,7 +208,7 @@ export class Journal {
 
   /** A text as this journal would store it. */
   async mask(text: string): Promise<string> {
-    return this.#maskText(await this.#open(), text);
+    return cleanText(this.#options, await this.#reader.open(), text);
   }
 
   /** As `mask`. The values that it masks are from then on masked everywhere in the journal. */
@@ -239,7 +216,11 @@ export class Journal {
     const masked = await this.mask(text);
     const line: Line = { id: "", at: 0, kind: "reply", author: "agent", text };
     if (masked === text) return text;
-    return this.#maskText(await this.change((head) => this.#clean(head, [line])), text);
+    return cleanText(
+      this.#options,
+      await this.change((head) => cleanLines(this.#options, head, [line])),
+      text,
+    );
   }
 
   /** Changes the head atomically. If another writer gets there first, `edit` runs again. */
@@ -249,7 +230,9 @@ export class Journal {
       await edit(head);
       if (head.lasting.masked.length > known) await this.#maskStoredValues(head, known);
       if (head.isStale)
-        Object.assign(head, summarise(replay(await this.#allLines(head)).lines), { isStale: undefined });
+        Object.assign(head, summarise(replay(await this.#reader.allLines(head)).lines), {
+          isStale: undefined,
+        });
     });
   }
 
@@ -258,7 +241,7 @@ export class Journal {
     let head!: JournalHead;
     let isLastingNew = false;
     await update(pages.headCell(place), async (stored) => {
-      head = await this.#parse(stored);
+      head = await this.#reader.parse(stored);
       await edit(head);
       isLastingNew = !(stored ?? JSON.stringify(emptyHead())).includes(JSON.stringify(head.lasting));
       return JSON.stringify(head);
@@ -290,131 +273,14 @@ export class Journal {
     await this.#maskSavedHandoff(head);
   }
 
-  /** Only the conversation still has the values that an earlier release masked, and the marks of who wrote what. */
-  async #oldLinesMasker(head: JournalHead): Promise<(lines: Line[]) => Promise<Line[]>> {
-    const withAuthors = withAuthorsOf(await this.#readAgain(head));
-    return (lines) => maskLines(head, lines.map(withAuthors), this.#options.mask);
-  }
-
-  /** For a reader, which changes nothing that is stored. */
-  async #maskedIfOld(head: JournalHead, lines: Line[]): Promise<Line[]> {
-    return head.journal.isOld && this.#masks ? (await this.#oldLinesMasker(head))(lines) : lines;
-  }
-
   async #maskSavedHandoff(head: JournalHead): Promise<void> {
     const { store, key } = this.#options;
-    await update(cellOf(store, key, "handoff"), (text) => text && this.#maskText(head, text));
-  }
-
-  async #maskText(head: JournalHead, text: string): Promise<string> {
-    const erase = valueReplacer((await this.#forgotten(head)).erased, FORGOTTEN);
-    return valueReplacer(head.lasting.masked, MASK)(await this.#options.mask(erase(asShown(text))));
-  }
-
-  async #open(): Promise<JournalHead> {
-    return this.#parse(await pages.headCell(this.#options).read());
-  }
-
-  /** A head that is damaged or missing is made again from the pages. The next update reads the conversation again. */
-  async #parse(stored: string | undefined): Promise<JournalHead> {
-    let damage = new CorruptError("the checkpoint is missing");
-    try {
-      if (stored !== undefined) return openHead(stored);
-    } catch (error) {
-      if (!(error instanceof CorruptError)) throw error;
-      damage = error;
-    }
-    const rebuilt = await pages.rebuildHead(this.#options);
-    if (!rebuilt && stored === undefined) return emptyHead();
-    // Another writer may have made the journal since we looked. Our own write will then be refused.
-    if ((await pages.headCell(this.#options).read()) !== stored) return this.#open();
-    await this.#options.onDamage?.(damage);
-    const head = rebuilt ?? emptyHead();
-    if (!(await this.#readAgain(head)).some(({ kind }) => kind !== "handoff"))
-      addLines(head, [gapLine("damage", 1)]);
-    return head;
-  }
-
-  /** The lines of the sessions that it continues, and then its own, up to a time. */
-  async #allLines(
-    head: JournalHead,
-    { until = Infinity, links = Infinity } = {},
-    seen = new Set<string>(),
-  ): Promise<Line[]> {
-    let before: Line[] = [];
-    for (const link of head.lasting.earlier.slice(0, links)) {
-      const { session, isFork } = link;
-      // Two sessions can each have taken over the other, again and again.
-      if (seen.has(JSON.stringify(link))) continue;
-      const journal = await this.#journalOf(session);
-      const lines = await journal.#allLines(await journal.#open(), link, seen.add(JSON.stringify(link)));
-      for (const line of lines) line.from ??= session;
-      if (!lines.length && !(await journal.holds(Boolean))) lines.push(gapLine("damage", 1));
-      if (!isFork)
-        lines.push({ id: idOf("reset", `end of ${session}`), at: 0, kind: "reset", from: session });
-      before = before.concat(lines);
-    }
-    const own = withoutOldForms(await this.#mendedLines(head, before));
-    const masked = await this.#maskedIfOld(head, withPins(own, head.lasting.pins));
-    return (await maskKnownValues(head, before)).concat(masked.filter(({ at }) => at <= until));
-  }
-
-  async #mendedLines(head: JournalHead, before: Line[]): Promise<Line[]> {
-    const place = this.#options;
-    const [stored, after] = [await pages.readPages(place, head), parseLines(head.journal.latest)];
-    if (stored.some(({ missing }) => missing)) {
-      await place.onDamage?.(new CorruptError("a page of the journal is damaged"));
-      const read = await this.#readAgain(head);
-      for (const [number, lines] of repairedPages(stored, { before, after }, read)) {
-        stored[number - 1] = { lines, missing: 0 };
-        // Without a conversation nothing was gained, and the page is left for whoever has one.
-        if (read.length) await update(pages.pageCell(place, number), () => formatLines(lines));
-      }
-    }
-    return [...stored.flatMap(({ lines }) => lines), ...after];
-  }
-
-  /** The whole conversation, as it would be stored. What was withdrawn leaves its mark, so that it is not missed. */
-  async #readAgain({ lasting }: JournalHead): Promise<Line[]> {
-    const { conversation, prompter } = this.#options;
-    const fresh = { ...emptyHead(), lasting };
-    const read = conversation ? await readNewLines(this.#options, fresh, conversation, prompter) : [];
-    const clean = new Map((await this.#clean(fresh, read)).map((line) => [line.id, line]));
-    return read.map(({ id, at }) => clean.get(id) ?? { id, at, kind: "forgotten" });
-  }
-
-  /** A conversation repeats lines after a fork, or when it is read again. Those are older than the newest stored. */
-  async #withoutKnown(head: JournalHead, lines: Line[]): Promise<Line[]> {
-    const { newestAt = Infinity } = head.journal;
-    if (lines.every(({ at }) => at >= newestAt)) return lines;
-    const stored = await this.#allLines(head);
-    head.journal.newestAt ??= stored.reduce((newest, { at }) => Math.max(newest, at), 0);
-    const known = new Set(stored.map(({ id }) => id));
-    const added = lines.filter(({ id }) => !known.has(id));
-    if (added.some(({ at }) => at < newestAt)) head.isStale = true;
-    return added;
-  }
-
-  /** Takes out of new lines, and of the head's own texts, all that must not be stored. */
-  async #clean(head: JournalHead, lines: Line[]): Promise<Line[]> {
-    if (!lines.length && !head.open.length && !head.apiError) return lines;
-    const { withdrawn, erased } = await this.#forgotten(head);
-    const [gone, erase] = [new Set(withdrawn), valueReplacer(erased, FORGOTTEN)];
-    await mapHeadTexts(head, erase);
-    const kept: Line[] = [];
-    for (const line of lines.filter(({ id }) => !gone.has(id)))
-      kept.push(erased.length ? await scrubLine(line, erase) : line);
-    return this.#masks ? maskLines(head, kept, this.#options.mask) : kept;
-  }
-
-  async #forgotten({ lasting }: JournalHead): Promise<Forgotten> {
-    const { withdrawn = [], erased = [] } = (await this.#options.forgottenElsewhere?.()) ?? {};
-    return { withdrawn: [...lasting.withdrawn, ...withdrawn], erased: [...lasting.erased, ...erased] };
+    await update(cellOf(store, key, "handoff"), (text) => text && cleanText(this.#options, head, text));
   }
 
   async #journalOf(session: string): Promise<Journal> {
     const { store, mask, journalOf } = this.#options;
     const journal = (await journalOf?.(session)) ?? new Journal({ store, mask, key: session });
-    return this.#isDraft ? journal.draft({ masks: this.#masks }) : journal;
+    return this.#isDraft ? journal.draft({ masks: this.#options.masks }) : journal;
   }
 }
