@@ -2,6 +2,7 @@ import { PassThrough } from "node:stream";
 import { memoryStore } from "@context-guardian/core";
 import { createGuardian } from "@context-guardian/hooks/agent-sdk";
 import { expect, onTestFinished, test } from "vitest";
+import { recordIn } from "./record/conversation.ts";
 import { connectModel } from "./rig/claude.ts";
 import { cacheBreaks } from "./rig/prefix.ts";
 import { createSandbox } from "./rig/sandbox.ts";
@@ -80,6 +81,15 @@ test("with no handoff the host compacts, and the prompt is put back", async () =
   await resultsOf(createGuardian().query({ prompt: TASK, options }));
   expect(asked()[2].text).toMatch(/The context was compacted.*Keep the old export.*No handoff was saved/s);
   expect(asked()[3].latest).not.toContain("[context-guardian]");
+});
+
+test("a long record comes whole after each compaction, in parts", async () => {
+  const said = ["cart", "tax", "checkout"].map((name) => `The ${name} rounds up. `.repeat(300).trim());
+  const talk = said.map((text) => ({ ...work(20_000), text }));
+  const { options, asked } = await setUp([...talk, work(170_000), work(20_000), work(170_000)]);
+  await resultsOf(createGuardian().query({ prompt: TASK, options }));
+  for (const { text } of [asked()[4], asked()[6]])
+    for (const each of said) expect(recordIn(text).includes(each)).toBe(true);
 });
 
 test.each([

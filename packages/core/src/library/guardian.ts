@@ -21,7 +21,7 @@ import { parseRecallRequest, RECALL_TOOL } from "../search/request.ts";
 import { maskCommonSecrets } from "../secrets/mask.ts";
 import { memoryStore } from "../store.ts";
 import { TAG } from "../text.ts";
-import type { Advice, Guardian, GuardianOptions, Status, Usage } from "./api.ts";
+import type { Advice, Guardian, GuardianOptions, ResetOptions, Status, Usage } from "./api.ts";
 import { activitiesOf } from "./events.ts";
 import { keepPrompt, keepPrompts } from "./history.ts";
 
@@ -35,6 +35,8 @@ export interface HostUsage extends Usage {
 export interface HostGuardian extends Guardian {
   journalOf(id: string): Journal;
   step(id: string, usage: HostUsage): Promise<Advice>;
+  /** @param cap The most characters that the host can deliver. */
+  reset(id: string, options?: ResetOptions, cap?: number): Promise<string>;
 }
 
 export function createGuardian(options: GuardianOptions): Guardian {
@@ -153,7 +155,7 @@ export function createHostGuardian(
       return { ...advice, message: advice.message ?? `${TAG} ${verdict}` };
     },
 
-    async reset(id, { cause = "rotation", room } = {}) {
+    async reset(id, { cause = "rotation", room } = {}, cap = Infinity) {
       const now = Date.now();
       const { memory } = (await send(id, { type: "reset", at: now, cause })).before;
       const journal = journalOf(id);
@@ -166,7 +168,7 @@ export function createHostGuardian(
         ended: memory,
         now,
       };
-      const most = Math.max(LEAST_RECORD, room ?? Infinity);
+      const most = Math.max(LEAST_RECORD, room ?? cap);
       const bounds = {
         size: (room === undefined ? recordSize(policy, memory.limit || limit, cause) : most) - MARKER_LENGTH,
         room: most - MARKER_LENGTH,

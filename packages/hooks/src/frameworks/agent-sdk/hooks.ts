@@ -5,7 +5,14 @@ import type {
   SyncHookJSONOutput,
 } from "@anthropic-ai/claude-agent-sdk";
 import { type Advice, estimateTokens } from "@context-guardian/core";
-import { type Activity, isOurPrompt, pinsAfterClear } from "@context-guardian/core/internal";
+import {
+  type Activity,
+  isOurPrompt,
+  pinsAfterClear,
+  roomInParts,
+  splitRecord,
+} from "@context-guardian/core/internal";
+import { ABILITIES, HOOKS } from "../../hosts/claude-code/abilities.ts";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
 import { authorsIn } from "../../hosts/claude-code/prompts.ts";
 import { countsOf } from "../../hosts/claude-code/usage.ts";
@@ -28,13 +35,31 @@ export interface GuardedQuery {
   keep(activities: Activity[]): Promise<void>;
 }
 
-/** Past this many characters, the host replaces a hook's context with a preview. */
-const MAX_HOOK_CONTEXT = 10_000;
-
 export const EVENTS = ["UserPromptSubmit", "PostToolBatch", "SessionStart"] as const;
 
+export type Hook = (input: HookInput) => Promise<SyncHookJSONOutput>;
+
+/** The callbacks for the end of a compaction. The host caps what each may say, so each brings a part of the record. */
+export function recordHooks(guardian: AdapterGuardian, id: string): Hook[] {
+  const partsOfRecord = async () => {
+    const record = await guardian.reset(id, { cause: "compaction" }, roomInParts(HOOKS, ABILITIES.room));
+    return splitRecord(record, HOOKS, ABILITIES.room);
+  };
+  let latest: { parts: Promise<string[]>; taken: Set<number> } | undefined;
+  return Array.from({ length: HOOKS }, (_, place) => async (input) => {
+    if (input.agent_id) return {};
+    // A callback that is called again is called for the next compaction.
+    if (!latest || latest.taken.has(place)) latest = { parts: partsOfRecord(), taken: new Set() };
+    latest.taken.add(place);
+    const additionalContext = (await latest.parts)[place];
+    return additionalContext
+      ? { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } }
+      : {};
+  });
+}
+
 /** The callback for each of `EVENTS`. */
-export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<SyncHookJSONOutput> {
+export function guardHook(query: GuardedQuery): Hook {
   const { guardian, id, relay, options } = query;
   const env = options.env ?? process.env;
   let mayRotate: boolean | undefined;
@@ -107,9 +132,6 @@ export function guardHook(query: GuardedQuery): (input: HookInput) => Promise<Sy
         return rotates ? { continue: false } : tell(advice.message);
       }
       case "SessionStart":
-        if (input.source === "compact") {
-          return tell(await guardian.reset(id, { cause: "compaction", room: MAX_HOOK_CONTEXT }));
-        }
         // The caller's own /clear changes the subject.
         return input.source === "clear" && !relay.cleared() ? tell(await keepOnlyPins()) : {};
       default:

@@ -10,7 +10,7 @@ import { type Activity, DEFAULT_POLICY } from "@context-guardian/core/internal";
 import { WINDOWS } from "../../hosts/claude-code/compaction-rules.ts";
 import { type Conversations, conversationsOf, createAdapterGuardian } from "../options.ts";
 import { activitiesIn } from "./activities.ts";
-import { EVENTS, guardHook } from "./hooks.ts";
+import { EVENTS, guardHook, type Hook, recordHooks } from "./hooks.ts";
 import { createRelay } from "./relay.ts";
 import { permitOurTools, TOOL_PREFIX, toolServer } from "./tools.ts";
 
@@ -44,14 +44,17 @@ export function createGuardian(settings: AgentSdkOptions = {}): AgentSdkGuardian
     const keep = (activities: Activity[]) => guardian.journalOf(id).append(activities);
     const guard = guardHook({ guardian, id, relay, options, limit, usage, keep });
     // The host would swallow a failure, such as a store that is down, and run on unguarded.
-    const callback: HookCallback = (input) =>
-      guard(input).catch((error) => {
-        relay.fail(error);
-        return { continue: false };
-      });
+    const failLoudly =
+      (hook: Hook): HookCallback =>
+      (input) =>
+        hook(input).catch((error) => {
+          relay.fail(error);
+          return { continue: false };
+        });
 
     const hooks = { ...options.hooks };
-    for (const event of EVENTS) hooks[event] = [...(hooks[event] ?? []), { hooks: [callback] }];
+    for (const event of EVENTS) hooks[event] = [...(hooks[event] ?? []), { hooks: [failLoudly(guard)] }];
+    hooks.SessionStart?.push({ matcher: "compact", hooks: recordHooks(guardian, id).map(failLoudly) });
     hooks.PreToolUse = [
       ...(hooks.PreToolUse ?? []),
       { matcher: `${TOOL_PREFIX}.*`, hooks: [permitOurTools] },

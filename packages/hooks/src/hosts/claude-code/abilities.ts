@@ -18,6 +18,9 @@ export const ABILITIES: Abilities = {
 
 export const VARIABLES: Host["variables"] = { session: "CLAUDE_CODE_SESSION_ID", agentShell: ["CLAUDECODE"] };
 
+/** How many hooks bring a part of a record each, since `room` is the cap for one. */
+export const HOOKS = 8;
+
 /** Claude Code's system prompt and tools, roughly, in tokens. */
 export const OVERHEAD = 18_000;
 

@@ -7,7 +7,7 @@ import type { System } from "../../runtime/system.ts";
 import { jsonFile } from "../../state/files.ts";
 import { agentDir, agentPath } from "../../state/folder.ts";
 import { withLock } from "../../state/lock.ts";
-import { ABILITIES } from "./abilities.ts";
+import { ABILITIES, HOOKS } from "./abilities.ts";
 import { COUNT_PATTERNS } from "./count-patterns.ts";
 import { claudeHook } from "./hook.ts";
 import type { Payload } from "./payload.ts";
@@ -15,8 +15,6 @@ import type { Payload } from "./payload.ts";
 // Claude Code caps what one command hook may say, so hooks.json runs several at each event that can bring a record.
 // Whichever comes first handles the event, and leaves an answer for each of the others.
 
-/** How many that is. */
-export const HOOKS = 8;
 /** No hook of one event runs longer than this. Answers that are older were left for a hook that died. */
 const LIFETIME = 60_000;
 
