@@ -48,7 +48,7 @@ async function twoClimbs(box, limit: number, options) {
   expect(requests[18].latest).toContain(indented(handoff("CLIMB-TWO")));
   expect(requests[18].latest).toContain(TASK);
   expect(requests[18].latest).not.toContain(indented(handoff("CLIMB-ONE")));
-  expect(requests[18].latest).toMatch(/Earlier handoffs:\n.*\n.*CLIMB-ONE/);
+  expect(requests[18].latest).toMatch(/saved a handoff, since replaced \[… h\w{7}]/);
   expect(namedFile(requests[4].latest)).not.toBe(namedFile(requests[13].latest));
   expect(loggedErrors(box)).toBe("");
   return model;

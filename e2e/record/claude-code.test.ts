@@ -167,6 +167,7 @@ test.runIf(HAS_TMUX).each(["command hooks alone", "managed settings"])(
 
 test("short prompts outlast a long one, an answer has its question, and a fork lists nothing twice", async () => {
   const { box, requests, say } = await headless();
+  box.write(".context-guardian.json", { record: { size: 3500 } });
   await say(SPEC);
   await say(`${RULE} The token is ${TOKEN}`, [COMPACT, { text: QUESTION }], ["--continue"]);
   await say("Option 2", [], ["--continue"]);
@@ -179,7 +180,7 @@ test("short prompts outlast a long one, an answer has its question, and a fork l
     "Build the cart to this spec.",
     `${RULE} The token is [masked]`,
     ": Option 2\n",
-    "\nyes\n",
+    ": yes\n",
   ])
     expect(timesIn(record, once), once).toBe(1);
   expect(record).toMatch(/1\) Stripe or 2\) Adyen\?.{0,120}Option 2/s);
