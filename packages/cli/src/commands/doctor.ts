@@ -6,8 +6,8 @@ import { checkCompactions } from "../setup/checks/compactions.ts";
 import { checkErrors, checkNode, checkStateFolder } from "../setup/checks/machine.ts";
 import { checkPolicy } from "../setup/checks/policy.ts";
 import { checkLatestSession, recentSessions } from "../setup/checks/recent-sessions.ts";
-import { attempt } from "../setup/finding.ts";
-import type { Finding, Installer } from "../setup/installer.ts";
+import { attempt, type Finding } from "../setup/finding.ts";
+import type { Installer } from "../setup/installer.ts";
 import {
   DEFAULT_INSTALLER,
   hostsPresent,

@@ -1,4 +1,7 @@
-import type { Finding } from "./installer.ts";
+/** The outcome of one of `doctor`'s checks. Only a failure changes the exit status. */
+export type Finding =
+  | { check: string; verdict: "ok"; says: string }
+  | { check: string; verdict: "warn" | "fail"; says: string; fix: string };
 
 export const ok = (check: string, says: string): Finding => ({ check, verdict: "ok", says });
 

@@ -1,5 +1,4 @@
-import { attempt, fail, ok } from "./finding.ts";
-import type { Finding } from "./installer.ts";
+import { attempt, type Finding, fail, ok } from "./finding.ts";
 import { versionOf } from "./shell.ts";
 
 /** A host's program, and the oldest version of it that was seen to remind, save and restore. */

@@ -1,3 +1,4 @@
+import type { Finding } from "./finding.ts";
 import type { HostProgram } from "./host-version.ts";
 
 /** One change, worked out but not yet made, so that it can be shown first. */
@@ -5,11 +6,6 @@ export interface Step {
   says: string;
   run(): Promise<void>;
 }
-
-/** The outcome of one of `doctor`'s checks. Only a failure changes the exit status. */
-export type Finding =
-  | { check: string; verdict: "ok"; says: string }
-  | { check: string; verdict: "warn" | "fail"; says: string; fix: string };
 
 /** What `install`, `uninstall` and `doctor` need to know about a host. `installers.ts` lists them. */
 export interface Installer {

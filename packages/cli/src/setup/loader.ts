@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import fs from "fs-extra";
 import { checkVersion } from "./checks/version.ts";
-import { attempt, fail } from "./finding.ts";
+import { attempt, type Finding, fail } from "./finding.ts";
 import { checkHostVersion, type HostProgram } from "./host-version.ts";
-import type { Finding, Step } from "./installer.ts";
+import type { Step } from "./installer.ts";
 import { CLI_BUNDLE, removeIfEmpty } from "./plugin-copy.ts";
 import { runProgram } from "./shell.ts";
 import { writeText } from "./write.ts";

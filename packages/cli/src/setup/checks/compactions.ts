@@ -1,7 +1,7 @@
 import { formatCount, REQUEST_KINDS } from "@context-guardian/core/internal";
 import { type AgentContext, isUnstored, type PastContext } from "@context-guardian/hooks/internal";
-import { ok, warn } from "../finding.ts";
-import type { Finding, Installer } from "../installer.ts";
+import { type Finding, ok, warn } from "../finding.ts";
+import type { Installer } from "../installer.ts";
 import { nameOf, type RecentSession, START_WITH_HOOKS } from "./recent-sessions.ts";
 
 const CHECK = "Compactions";

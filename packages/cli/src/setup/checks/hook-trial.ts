@@ -4,8 +4,7 @@ import { TAG } from "@context-guardian/core/internal";
 import { nodeSystem, statePath, writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import * as z from "zod/mini";
-import { ok } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { type Finding, ok } from "../finding.ts";
 import { runProgram } from "../shell.ts";
 import { writeText } from "../write.ts";
 

@@ -10,8 +10,7 @@ import {
   writingTo,
 } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
-import { attempt, fail, ok, warn } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { attempt, type Finding, fail, ok, warn } from "../finding.ts";
 import { runProgram } from "../shell.ts";
 
 const RECENT = 24 * 60 * 60_000;

@@ -11,8 +11,7 @@ import {
   userConfigFile,
 } from "@context-guardian/hooks/internal";
 import { SOURCES } from "../../commands/status.ts";
-import { attempt, fail, ok, warn } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { attempt, type Finding, fail, ok, warn } from "../finding.ts";
 
 /** This project's config, held against the limit of the session that is most like its next one. */
 export async function checkPolicy(system: System, host: string): Promise<Finding[]> {

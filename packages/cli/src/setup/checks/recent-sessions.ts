@@ -13,8 +13,8 @@ import {
   sessionsOf,
   unstoredContext,
 } from "@context-guardian/hooks/internal";
-import { fail, ok, warn } from "../finding.ts";
-import type { Finding, Installer } from "../installer.ts";
+import { type Finding, fail, ok, warn } from "../finding.ts";
+import type { Installer } from "../installer.ts";
 
 const CHECK = "Sessions";
 const RECENT = 7 * 24 * 60 * 60_000;

@@ -1,6 +1,5 @@
 import manifest from "../../../package.json" with { type: "json" };
-import { ok, warn } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { type Finding, ok, warn } from "../finding.ts";
 
 /** Holds the installed plugin's version against this command's. */
 export function checkVersion(version: string, root: string | undefined, reinstall: string): Finding {

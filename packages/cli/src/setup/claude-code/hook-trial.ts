@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { commandFor, tryHook } from "../checks/hook-trial.ts";
-import type { Finding } from "../installer.ts";
+import type { Finding } from "../finding.ts";
 import { findGitBash } from "./git-bash.ts";
 
 /** Runs the command in the installed hooks.json on a context that is nearly full. */

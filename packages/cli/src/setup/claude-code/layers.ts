@@ -1,8 +1,7 @@
 import { nodeSystem, settingsFiles } from "@context-guardian/hooks/internal";
 import * as z from "zod/mini";
 import { relevantVariables } from "../environment.ts";
-import { attempt, ok } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { attempt, type Finding, ok } from "../finding.ts";
 import { jsonOf, readSettings } from "../settings-file.ts";
 import { settingsPath } from "./places.ts";
 

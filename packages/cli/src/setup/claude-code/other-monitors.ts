@@ -1,6 +1,5 @@
 import { oneLine } from "@context-guardian/core/internal";
-import { fail, ok } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { type Finding, fail, ok } from "../finding.ts";
 import { PLUGIN_ID } from "../plugin-copy.ts";
 import type { Layer } from "./layers.ts";
 import type { ListedPlugin } from "./plugin-commands.ts";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { isOn } from "@context-guardian/hooks/internal";
-import { fail } from "../finding.ts";
-import type { Finding } from "../installer.ts";
+import { type Finding, fail } from "../finding.ts";
 import { environmentWith, type Layer } from "./layers.ts";
 
 const CHECK = "Variables";

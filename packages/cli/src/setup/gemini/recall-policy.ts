@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import { RECALL_TOOL } from "@context-guardian/core/internal";
 import fs from "fs-extra";
-import { ok, warn } from "../finding.ts";
-import type { Finding, Step } from "../installer.ts";
+import { type Finding, ok, warn } from "../finding.ts";
+import type { Step } from "../installer.ts";
 import { removeIfEmpty } from "../plugin-copy.ts";
 import { writeText } from "../write.ts";
 import { EXTENSION, policyPath } from "./places.ts";

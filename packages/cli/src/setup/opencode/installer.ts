@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { attempt, fail, ok, warn } from "../finding.ts";
+import { attempt, type Finding, fail, ok, warn } from "../finding.ts";
 import { type HostProgram, supportedVersion } from "../host-version.ts";
-import type { Finding, Installer } from "../installer.ts";
+import type { Installer } from "../installer.ts";
 import { diagnoseLoader, removeLoader, writeLoader } from "../loader.ts";
 import { runProgram } from "../shell.ts";
 import { loaderPath, pluginDir } from "./places.ts";

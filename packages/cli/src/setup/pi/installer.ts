@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { nodeSystem, piHome } from "@context-guardian/hooks/internal";
-import { attempt, fail, ok } from "../finding.ts";
+import { attempt, type Finding, fail, ok } from "../finding.ts";
 import { type HostProgram, supportedVersion } from "../host-version.ts";
-import type { Finding, Installer } from "../installer.ts";
+import type { Installer } from "../installer.ts";
 import { diagnoseLoader, removeLoader, writeLoader } from "../loader.ts";
 import { runProgram } from "../shell.ts";
 
