@@ -3,7 +3,7 @@ import { oneLine, printable } from "@context-guardian/core/internal";
 import { exportTask, type SessionChoice } from "@context-guardian/hooks/internal";
 import type { Command } from "commander";
 import { command, hostOption, openChosenContext, sessionOption } from "../options.ts";
-import { writeText } from "../setup/write.ts";
+import { writeText } from "../write.ts";
 
 export function exportCommand(): Command {
   return command("export", "Write a task to one file, to go on with it on another machine", [

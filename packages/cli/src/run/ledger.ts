@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseStored, sha256Of } from "@context-guardian/core/internal";
 import { type System, stateDir, statePath } from "@context-guardian/hooks/internal";
-import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
+import { writeText } from "../write.ts";
 import { GRACE_SECONDS } from "./watchdog.ts";
 
 const position = z.object({ ref: z.nullable(z.string()), commit: z.string() });
@@ -102,7 +102,7 @@ export async function openLedger(
     save() {
       const text = JSON.stringify({ version: 1, tasks: Object.fromEntries(entries) });
       try {
-        if (entries.size) writeFileAtomic.sync(file, text, { mode: 0o600 });
+        if (entries.size) writeText(file, text, 0o600);
         else rmSync(file, { force: true });
       } catch (error) {
         // Only a later run reads the file, so this one can go on.

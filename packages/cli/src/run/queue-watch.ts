@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { git } from "@context-guardian/hooks/internal";
 import type { QueueItem } from "@context-guardian/workflow";
 import { basename, dirname, normalize } from "pathe";
-import { writeText } from "../setup/write.ts";
+import { writeText } from "../write.ts";
 import type { NoteKind } from "./events.ts";
 import { readQueueFile, setTick } from "./queue-file.ts";
 import type { ToolCalls } from "./tool-calls.ts";

@@ -1,7 +1,7 @@
 // The stored reports. Each run has a text, for people and for `notify`, and the same as JSON.
 import { mkdirSync } from "node:fs";
-import { isInside, parseRow, type System, statePath } from "@context-guardian/hooks/internal";
-import writeFileAtomic from "write-file-atomic";
+import { isInside, parseRow, type System, statePath, writingTo } from "@context-guardian/hooks/internal";
+import { writeText } from "../write.ts";
 import { describeEnding, describeNote, describeReport, describeTotals } from "./describe.ts";
 import type { QueueNote, Summary, TaskReport } from "./events.ts";
 
@@ -44,10 +44,10 @@ export function startReport(
       ending,
     ];
     try {
-      mkdirSync(statePath(system, "reports"), { recursive: true, mode: 0o700 });
+      writingTo(stem, () => mkdirSync(statePath(system, "reports"), { recursive: true, mode: 0o700 }));
       const data = JSON.stringify({ version: 1, project, tasks, notes, summary });
-      writeFileAtomic.sync(`${stem}.json`, data, { mode: 0o600 });
-      writeFileAtomic.sync(`${stem}.txt`, `${text.filter(Boolean).join("\n\n")}\n`, { mode: 0o600 });
+      writeText(`${stem}.json`, data, 0o600);
+      writeText(`${stem}.txt`, `${text.filter(Boolean).join("\n\n")}\n`, 0o600);
       return `${stem}.txt`;
     } catch (error) {
       console.error(`context-guardian: The report could not be saved: ${(error as Error).message}`);

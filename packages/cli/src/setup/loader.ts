@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import fs from "fs-extra";
+import { writeText } from "../write.ts";
 import { checkVersion } from "./checks/version.ts";
 import { attempt, type Finding, fail } from "./finding.ts";
 import { checkHostVersion, type HostProgram } from "./host-version.ts";
 import type { Step } from "./installer.ts";
 import { CLI_BUNDLE, removeIfEmpty } from "./plugin-copy.ts";
 import { runProgram } from "./shell.ts";
-import { writeText } from "./write.ts";
 
 // opencode and pi load every script in one folder of theirs. Ours only points at the copy of the plugin.
 

@@ -3,11 +3,11 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { refusalToCreate, writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import which from "which";
+import { writeText } from "../write.ts";
 import type { Installer, Step } from "./installer.ts";
 import { hostsSetUp } from "./installers.ts";
 import { CLI_BUNDLE, copyPlugin, removeIfEmpty } from "./plugin-copy.ts";
 import { quotePath } from "./shell.ts";
-import { writeText } from "./write.ts";
 
 // The `context-guardian` that the user types is a short script in their own bin folder. It runs a copy of the
 // plugin that belongs to no host, so that it outlasts the uninstalling of any one of them.

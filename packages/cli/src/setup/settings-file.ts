@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import { type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { writeText } from "./write.ts";
+import { writeText } from "../write.ts";
 
 const BOM = "\uFEFF";
 const MAX_SETTINGS = 4 * 1024 * 1024;

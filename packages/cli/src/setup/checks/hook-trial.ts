@@ -4,9 +4,9 @@ import { TAG } from "@context-guardian/core/internal";
 import { nodeSystem, statePath, writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import * as z from "zod/mini";
+import { writeText } from "../../write.ts";
 import { type Finding, ok } from "../finding.ts";
 import { runProgram } from "../shell.ts";
-import { writeText } from "../write.ts";
 
 export interface Trial {
   /** The shell command, as the host has it. */

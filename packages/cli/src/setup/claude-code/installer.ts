@@ -1,11 +1,11 @@
 import { writingTo } from "@context-guardian/hooks/internal";
 import fs from "fs-extra";
 import * as z from "zod/mini";
+import { writeText } from "../../write.ts";
 import { supportedVersion } from "../host-version.ts";
 import type { Installer, Step } from "../installer.ts";
 import { PLUGIN_ID, removePlugin } from "../plugin-copy.ts";
 import { noteLinks, readSettings, writeSettings } from "../settings-file.ts";
-import { writeText } from "../write.ts";
 import { diagnose } from "./diagnose.ts";
 import { GET_GIT_BASH, lacksGitBash, NO_GIT_BASH } from "./git-bash.ts";
 import { environmentWith, readLayers } from "./layers.ts";

@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { RECALL_TOOL } from "@context-guardian/core/internal";
 import fs from "fs-extra";
+import { writeText } from "../../write.ts";
 import { type Finding, ok, warn } from "../finding.ts";
 import type { Step } from "../installer.ts";
 import { removeIfEmpty } from "../plugin-copy.ts";
-import { writeText } from "../write.ts";
 import { EXTENSION, policyPath } from "./places.ts";
 
 // Gemini CLI asks before each call of an MCP tool, and does not offer the tool when headless. Only the user's own
