@@ -69,6 +69,13 @@ test("status --json gives every figure, and where it came from", async () => {
   );
 });
 
+test("status gives the state of the fill that it shows, which may have moved since the last step", async () => {
+  const box = sandbox();
+  await session(box, "apples", [144_000]);
+  transcript(box, "apples", [144_000, 20_000]);
+  expect(await json(box, ["status"])).toMatchObject({ state: "normal", used: 20_000 });
+});
+
 test("status and checkpoint read any transcript, and store nothing", async () => {
   const box = sandbox();
   const file = transcript(box, "pears", [130_000]);
