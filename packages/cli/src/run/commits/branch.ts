@@ -37,6 +37,17 @@ export async function moveToBranch(
   const startTree = await repository.idOf(`${start.commit}^{tree}`);
   for (let round = 0; round < MAX_ROUNDS; round++) {
     await repository.git(["add", "--all"]);
+    // Going back would overwrite a file that the task has untracked and ignored.
+    const removed = await repository.list(
+      "diff-index",
+      "--cached",
+      "-z",
+      "--name-only",
+      "--diff-filter=D",
+      start.commit,
+    );
+    const inTheWay = (await repository.untrackedIn(removed)).map((path) => `${path}\0`).join("");
+    if (inTheWay) await repository.git(["update-index", "--add", "-z", "--stdin"], { input: inTheWay });
     const input = spared.map((path) => `:(literal)${path}\0`).join("");
     if (input)
       await repository.git(["reset", "-q", start.commit, "--pathspec-from-file=-", "--pathspec-file-nul"], {

@@ -70,6 +70,14 @@ test("what git ignored stays, and what only the task ignored goes with it", asyn
   expect(sh("git status --porcelain; cat .env")).toBe("key");
 });
 
+test("an edit of a file that the task has untracked and ignored is kept", async () => {
+  const { sh, item } = shop();
+  await item("git rm --cached a; echo a >> .gitignore; git commit -am Own; echo edited > a", false);
+  expect(sh("cat a")).toBe("one");
+  await item("true", true);
+  expect(sh("cat a; git ls-files a")).toBe("edited");
+});
+
 test("changes that clash with later commits come back marked, and are not committed so", async () => {
   const { sh, item } = shop();
   await item("echo mine > a", false);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { oneLine } from "@context-guardian/core/internal";
+import { dirname, resolve } from "pathe";
 import type { FileChange } from "../events.ts";
 import { type GroupOptions, runGroup } from "../process-group.ts";
 
@@ -83,6 +83,11 @@ export class Repository {
     return (await this.list("--no-optional-locks", "status", ...flags)).map((entry) => entry.slice(3));
   }
 
+  /** The files in or at `paths` that are not in the index, ignored ones included. */
+  async untrackedIn(paths: string[]): Promise<string[]> {
+    return paths.length ? within(paths, await this.list("ls-files", "-z", "--others")) : [];
+  }
+
   async changesBetween(from: string, to: string): Promise<FileChange[]> {
     const entries = await this.list("diff-tree", "-r", "-z", "--numstat", from, to);
     return entries.map((entry) => {
@@ -111,6 +116,14 @@ const OPERATIONS = {
   CHERRY_PICK_HEAD: "cherry-pick",
   sequencer: "cherry-pick",
 };
+
+/** Those of `files` that are one of `paths`, or inside one. */
+export function within(paths: string[], files: string[]): string[] {
+  const known = new Set(paths.map((path) => path.replace(/\/$/, "")));
+  const isKnown = (path: string): boolean =>
+    known.has(path) || (path.includes("/") && isKnown(dirname(path)));
+  return files.filter(isKnown);
+}
 
 export function nameFiles(files: string[]): string {
   const more = files.length > 5 ? ` and ${files.length - 5} more` : "";
