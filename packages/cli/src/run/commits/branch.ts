@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Hold, SavedBranch } from "../ledger.ts";
-import type { Repository } from "./repository.ts";
+import { nameFiles, type Repository, within } from "./repository.ts";
 
 /** Going back can uncover files that only the task's own .gitignore had hidden. They take another round. */
 const MAX_ROUNDS = 3;
@@ -108,9 +108,17 @@ export type Restored =
 export async function takeFromBranch(repository: Repository, { name, base }: SavedBranch): Promise<Restored> {
   const tip = `refs/heads/${name}`;
   await repository.git(["reset", "-q"]);
+  // git overwrites an ignored file without a word, even for a commit that the next one undoes.
+  const addedBy = (...args: string[]) =>
+    repository.list(...args, "-z", "--name-only", "--no-renames", "--diff-filter=A");
+  const inTheWay = await repository.untrackedIn(await addedBy("log", "--format=", `${base}..${tip}`));
+  const clashing = within(await addedBy("diff-tree", "-r", base, tip), inTheWay);
+  if (clashing.length)
+    return { refusal: `They would overwrite files that git ignores: ${nameFiles(clashing)}` };
   const canPick =
     (await repository.idOf(`${tip}^`)) === base ||
-    ((await repository.isAncestor(base, `${tip}^`)) &&
+    (!inTheWay.length &&
+      (await repository.isAncestor(base, `${tip}^`)) &&
       (await repository.succeeds("cherry-pick", "--ff", "--keep-redundant-commits", `${base}..${tip}^`)));
   if (!canPick) await repository.succeeds("cherry-pick", "--abort");
   const { passed, said } = await repository.attempt(

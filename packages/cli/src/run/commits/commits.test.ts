@@ -70,6 +70,18 @@ test("what git ignored stays, and what only the task ignored goes with it", asyn
   expect(sh("git status --porcelain; cat .env")).toBe("key");
 });
 
+test("changes that come back overwrite no ignored file", async () => {
+  const { sh, item } = shop();
+  await item("git add --force .env; git commit -m Own; echo task > local", false);
+  sh("echo newer > .env; echo local >> .git/info/exclude; echo mine > local");
+  expect((await item("true", false)).note).toMatchObject({
+    reason: expect.stringMatching(/ignores: local$/),
+  });
+  expect(sh("cat local; rm local")).toBe("mine");
+  await item("true", true);
+  expect(sh("cat .env local")).toBe("newer\ntask");
+});
+
 test("an edit of a file that the task has untracked and ignored is kept", async () => {
   const { sh, item } = shop();
   await item("git rm --cached a; echo a >> .gitignore; git commit -am Own; echo edited > a", false);
