@@ -108,6 +108,7 @@ test.each([
     "git checkout -b x; echo two > a; git commit -am X; git checkout main; git merge --no-ff --no-commit x",
     /git merge/,
   ],
+  ["uncovers the user's ignored files", "echo two > a; echo out > .gitignore", /ignoring.*: \.env$/],
   [
     "is refused by a hook",
     "echo two > a; printf '#!/bin/sh\\necho No; exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/*t",

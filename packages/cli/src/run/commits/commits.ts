@@ -6,7 +6,7 @@ import { namesFailure } from "../failure-lines.ts";
 import type { Hold, Ledger, LedgerEntry, SavedBranch } from "../ledger.ts";
 import { BRANCH_GONE, restoredNote } from "../prompts.ts";
 import { moveToBranch, newBranchName, takeFromBranch } from "./branch.ts";
-import { nameFiles, type Repository } from "./repository.ts";
+import { nameFiles, type Repository, within } from "./repository.ts";
 
 /** `refusal` says why a task that was done could not be committed. */
 export type Finished = GitResult & { refusal?: string };
@@ -132,7 +132,14 @@ export class Commits {
   }
 
   /** @returns Why it could not be done. */
-  async #commit({ title, start, seen, closingWords, conflicts = [] }: Hold): Promise<string | undefined> {
+  async #commit({
+    title,
+    start,
+    seen,
+    closingWords,
+    ignored,
+    conflicts = [],
+  }: Hold): Promise<string | undefined> {
     const repository = this.#repository;
     const now = await repository.position();
     // A run was killed just after it had made this commit.
@@ -146,6 +153,12 @@ export class Commits {
     const paths = conflicts.map((path) => `:(literal)${path}`);
     if (paths.length && (await repository.succeeds("grep", "-q", "--untracked", "^<<<<<<< ", "--", ...paths)))
       return `The agent said done, but conflict markers are left in one of: ${nameFiles(conflicts)}`;
+    const exposed = within(
+      ignored,
+      await repository.list("ls-files", "-z", "--others", "--exclude-standard"),
+    );
+    if (exposed.length)
+      return `The task has stopped git from ignoring files that were there before it. It must ignore them again, or add them with git: ${nameFiles(exposed)}`;
     // The agent may have worked on a branch of its own.
     if (now.ref !== start.ref) await repository.moveTo({ ref: start.ref, commit: now.commit });
 
