@@ -140,6 +140,15 @@ test("commits that the user makes after a kill stay where they are", async () =>
   expect(log()).toEqual(["Start", "Mine"]);
 });
 
+test("the user's commit is not taken for the one that a killed run was about to make", async () => {
+  const { sh, commits, item, recover, log } = shop();
+  vi.spyOn(commits, "finish").mockRejectedValueOnce(new Error("cut"));
+  await expect(item("echo two > a", true)).rejects.toThrow("cut");
+  sh("echo mine > b; git commit -m Mine b");
+  expect((await recover()).commit).toMatchObject({ agentCommits: [], changes: [{ path: "a" }] });
+  expect(log()).toEqual(["Start", "Mine", "# Paint `it`"]);
+});
+
 test("a run that is cut off after any git command loses nothing", { timeout: 180_000 }, async () => {
   for (let cut = 1, wasCut = true; wasCut; cut++) {
     const { sh, repository, commits, item, recover, log } = shop();

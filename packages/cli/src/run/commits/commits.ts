@@ -121,7 +121,10 @@ export class Commits {
     const { hold } = entry;
     const now = await this.#repository.position();
     if (hold && !hold.saved && !hold.isRestoring) {
-      const isOurs = entry.done && (await this.#repository.idOf("HEAD^")) === hold.seen.commit;
+      const isOurs =
+        entry.done &&
+        (await this.#repository.idOf("HEAD^")) === hold.seen.commit &&
+        (await this.#repository.git(["log", "-1", "--format=%B"])).includes(hold.title.trim());
       if (now.ref !== hold.seen.ref && now.ref !== hold.start.ref) entry.hold = undefined;
       // These commits may be the user's, so they stay where they are.
       else if (now.commit !== hold.seen.commit && !isOurs) hold.start = hold.seen = now;
