@@ -21,6 +21,7 @@ const hold = z.object({
   /** The subject and the body of its commit, masked. */
   title: z.string(),
   closingWords: z.optional(z.string()),
+  startedAt: z.optional(z.number()),
   /** Where HEAD was when the task began, and when the run last looked. */
   start: position,
   seen: position,

@@ -108,6 +108,11 @@ test.each([
     "git checkout -b x; echo two > a; git commit -am X; git checkout main; git merge --no-ff --no-commit x",
     /git merge/,
   ],
+  [
+    "ends on someone's older branch",
+    "git checkout -b wip; GIT_COMMITTER_DATE=2020-01-01T00:00 git commit --allow-empty -m Old; echo two > a",
+    /wip, which has commits from before/,
+  ],
   ["uncovers the user's ignored files", "echo two > a; echo out > .gitignore", /ignoring.*: \.env$/],
   [
     "is refused by a hook",

@@ -53,7 +53,7 @@ export class Commits {
       "--ignored=matching",
     );
     const ignored = status.flatMap((line) => (line.startsWith("!! ") ? line.slice(3) : []));
-    entry.hold = { title, start, seen: start, ignored };
+    entry.hold = { title, startedAt: Date.now(), start, seen: start, ignored };
     this.#ledger.save();
   }
 
@@ -135,14 +135,8 @@ export class Commits {
   }
 
   /** @returns Why it could not be done. */
-  async #commit({
-    title,
-    start,
-    seen,
-    closingWords,
-    ignored,
-    conflicts = [],
-  }: Hold): Promise<string | undefined> {
+  async #commit(hold: Hold): Promise<string | undefined> {
+    const { title, startedAt = 0, start, seen, closingWords, ignored, conflicts = [] } = hold;
     const repository = this.#repository;
     const now = await repository.position();
     // A run was killed just after it had made this commit.
@@ -163,7 +157,12 @@ export class Commits {
     if (exposed.length)
       return `The task has stopped git from ignoring files that were there before it. It must ignore them again, or add them with git: ${nameFiles(exposed)}`;
     // The agent may have worked on a branch of its own.
-    if (now.ref !== start.ref) await repository.moveTo({ ref: start.ref, commit: now.commit });
+    if (now.ref !== start.ref) {
+      const until = `--until=${new Date(startedAt - 1000).toISOString()}`;
+      if (await repository.git(["rev-list", "-1", until, `${start.ref ?? start.commit}..HEAD`, "--"]))
+        return `The agent said done on ${now.ref ?? "a detached HEAD"}, which has commits from before the task that the run's branch lacks.`;
+      await repository.moveTo({ ref: start.ref, commit: now.commit });
+    }
 
     const commit = async (...flags: string[]) => {
       await repository.git(["add", "--all"]);
