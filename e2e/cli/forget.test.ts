@@ -85,7 +85,7 @@ test("forget --text leaves no copy in any project, and none comes back from a tr
   // The changed handoff is no second one, and a checkpoint that is rebuilt still knows what was forgotten.
   await first.step(147_000, use("Bash", { command: "cat NEXT.md" }));
   box.write(join(box.state, "sessions/first/main/checkpoint.json"), "{");
-  expect(await first.compact()).not.toMatch(/sesame|Earlier handoffs/);
+  expect(await first.compact()).not.toMatch(/sesame|since replaced/);
   symlinkSync(first.transcript, join(box.root, "link.jsonl"));
   for (const where of ["--project", "--session=next", `--transcript=${join(box.root, "link.jsonl")}`])
     expect((await cli(box, ["recall", where, "door code"])).stdout).not.toContain(SECRET);

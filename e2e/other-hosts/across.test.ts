@@ -34,7 +34,7 @@ test("work goes from Claude Code to Gemini CLI to Codex, with its first prompt a
   const record = compacted.latest.split("This is a record from before").at(-1);
   expect(record).toContain("Handoff FROM-GEMINI");
   expect(record.split(TASK)).toHaveLength(2);
-  expect(record.split("Earlier handoffs:").map((part) => part.includes("FROM-CLAUDE"))).toEqual([
+  expect([record.includes("FROM-CLAUDE"), record.includes("saved a handoff, since replaced")]).toEqual([
     false,
     true,
   ]);

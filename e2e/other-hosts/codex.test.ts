@@ -126,6 +126,6 @@ test("in a read-only sandbox the handoff is asked for once, in the reply, and re
   const requests = model.requests.filter(({ kind }) => kind === "main");
   expect(requests.slice(0, 5).map(heard)).toEqual(["-", "due", "-", "-", "saved"]);
   expect(requests[1].latest).toContain("Please save it in your reply");
-  expect(requests.at(-1).latest).toMatch(/written by the agent.*# Handoff REPLIED/s);
+  expect(requests.at(-1).latest).toMatch(/handoff by the agent.*# Handoff REPLIED/s);
   expect(existsSync(join(box.project, ".context-guardian"))).toBe(false);
 });

@@ -40,7 +40,7 @@ test("the position is restored after a compaction, and by default nothing is wri
   const file = box.write("ORCHESTRATION.yaml", YAML);
   const { requests } = await connectModel(box, climb(file));
   await claude(box, "Move house.", ALLOWED);
-  expect(requests.at(-1).latest).toContain("Phase: 1 of 2 (Pack), in progress\nNext action: Load the van.");
+  expect(requests.at(-1).latest).toContain("Phase: 1 of 2 (Pack), in progress\n  Next action: Load the van.");
   expect(readFileSync(file, "utf8")).toBe(YAML.replace("Tape the boxes.", "Load the van."));
 });
 
