@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "@context-guardian/core/internal";
 import { expect, test } from "vitest";
@@ -13,7 +13,8 @@ import { cli } from "../rig/process.ts";
 // Each sample is what a release stored. Every later release must open it, so none may be edited.
 
 const ID = "00000000-0000-4000-8000-000000000001";
-const sample = (name) => readFileSync(new URL(`fixtures/1/${name}`, import.meta.url), "utf8");
+const sample = (name, folder = 1) =>
+  readFileSync(new URL(`fixtures/${folder}/${name}`, import.meta.url), "utf8");
 
 /** A sandbox with a stored session, whose hooks can be called. */
 function stored() {
@@ -60,15 +61,41 @@ test("a session, its snapshot, checkpoint and handoff", async () => {
 test("a checkpoint of format 2, with a page of its journal", async () => {
   const { box, run } = stored();
   for (const name of ["checkpoint.json", "journal-1.jsonl"])
-    box.write(
-      join(box.state, `sessions/${ID}/main/${name}`),
-      readFileSync(new URL(`fixtures/2/${name}`, import.meta.url), "utf8"),
-    );
+    box.write(join(box.state, `sessions/${ID}/main/${name}`), sample(name, 2));
   const record = await run(["checkpoint"]);
   expect(record).toMatch(
     /Prices are in cents.*user \(.*Add a discount.*user \(.*Round the total.*STORED.*discount tests.*a\.js/s,
   );
   expect(await run(["recall", "1400"])).toContain("seq 1 1400");
+});
+
+test.each([
+  ["a checkpoint of format 3", "checkpoint.json"],
+  ["the copy of what must outlast a checkpoint", "journal-0.jsonl"],
+])("%s, with the values that it masked and erased", async (_, file) => {
+  const { box } = stored();
+  const main = join(box.state, `sessions/${ID}/main`);
+  rmSync(join(main, "checkpoint.json"));
+  for (const name of [file, "journal-1.jsonl"]) box.write(join(main, name), sample(name, 3));
+  await cli(box, ["pin", "Try Plum-4417-kite, or open sesame."]);
+  expect((await cli(box, ["checkpoint"])).stdout).toMatch(
+    /Prices are in cents.*Try \[masked\], or \[forgotten\].*Add a discount.*STORED/s,
+  );
+  expect(loggedErrors(box).includes("checkpoint is missing")).toBe(file !== "checkpoint.json");
+});
+
+test("a repository's pins, the list of what was forgotten, and an exported task", async () => {
+  const { box, run } = stored();
+  const pins = join(box.state, "pins", digestOf(join(box.project, ".git")));
+  box.write(join(pins, "checkpoint.json"), sample("project-pins.json", 3));
+  box.write(join(box.state, "forgotten.json"), sample("forgotten.json", 3));
+  await run(["pin", "--project", "Never say open sesame."]);
+  const [id] = /(?<=Imported as )\w+/.exec(
+    await run(["import", box.write("t.json", sample("task.json", 3))]),
+  );
+  expect(await run(["resume", "--session", id])).toMatch(
+    /Use pnpm.*Never say \[forgotten\].*Prices are in cents.*Add a discount.*Round the total/s,
+  );
 });
 
 test("what an earlier release left unmasked, or took for the user's, does not come back so", async () => {
@@ -95,7 +122,7 @@ test("what an earlier release left unmasked, or took for the user's, does not co
       `staging\n+-----BEGIN PRIVATE ${"KEY"}-----\n+${key}\n+-----END PRIVATE KEY-----`,
     ].map((text) => ({ id: idOf("reply", text), kind: "reply", author: "agent", text })),
   ];
-  const old = (name) => readFileSync(new URL(`fixtures/2/${name}`, import.meta.url), "utf8");
+  const old = (name) => sample(name, 2);
   const place = (name, text) => box.write(join(box.state, `sessions/${ID}/main/${name}`), text);
   const page = old("journal-1.jsonl") + lines(added.map((line) => ({ ...line, at: 1798278672000 })));
 
@@ -148,7 +175,7 @@ test("when a workflow's resumption was written", async () => {
 
 test.each([1, 3])("a run's ledger, from sample %i", async (folder) => {
   const { box } = stored();
-  const text = readFileSync(new URL(`fixtures/${folder}/run.json`, import.meta.url), "utf8");
+  const text = sample("run.json", folder);
   box.write(join(box.state, `runs/${hashOf("a queue")}.json`), text);
   const ledger = await openLedger(nodeSystem(box.env), "a queue", { stop: new AbortController() });
   await ledger.release();
@@ -157,10 +184,7 @@ test.each([1, 3])("a run's ledger, from sample %i", async (folder) => {
 
 test("a run's report that is only text", async () => {
   const { box, run } = stored();
-  const text = readFileSync(new URL("fixtures/2/report.txt", import.meta.url), "utf8").replace(
-    "/home/dev/shop",
-    box.project,
-  );
+  const text = sample("report.txt", 2).replace("/home/dev/shop", box.project);
   box.write(join(box.state, "reports/2027-01-01T220000Z-7.txt"), text);
   expect(await run(["report"])).toBe(text);
   expect(JSON.parse(await run(["report", "2027-01-01", "--json"]))).toMatchObject({ text, tasks: null });
