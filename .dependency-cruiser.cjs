@@ -1,11 +1,21 @@
 // The rules that `npm run check` holds every import to, `import()` and imports of types included.
 
 const HOOKS = "^packages/hooks/src";
+const LAYERS = ["runtime", "state", "pipeline", "commands", "hosts", "frameworks"];
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
 module.exports = {
   forbidden: [
     forbid("no-circles", "Imports form no circle.", {}, { circular: true }),
+    {
+      ...forbid(
+        "no-circles-in-core",
+        "Nor do its folders.",
+        { path: "^packages/core/src/" },
+        { circular: true },
+      ),
+      scope: "folder",
+    },
     forbid(
       "resolvable",
       "An import that is not found would escape the other rules.",
@@ -38,29 +48,25 @@ module.exports = {
       { path: "^packages", pathNot: `${HOOKS}/runtime/node/programs\\.ts` },
       { path: "child_process|cross-spawn", dependencyTypesNot: ["type-only"] },
     ),
-    forbid(
-      "shared-code-imports-no-host",
-      "The entry point passes the host in. The statusline and the Agent SDK are parts of Claude Code.",
-      { path: HOOKS, pathNot: `${HOOKS}/(hosts/|statusline/|frameworks/agent-sdk/|internal\\.ts)` },
-      { path: `${HOOKS}/hosts/` },
+    ...LAYERS.slice(0, -1).map((layer, i) =>
+      forbid(
+        `${layer}-imports-downwards`,
+        `Imports point one way: ${LAYERS.toReversed().join(", ")}.`,
+        { path: `${HOOKS}/${layer}/` },
+        { path: `${HOOKS}/(${LAYERS.slice(i + 1).join("|")})/` },
+      ),
     ),
     forbid(
-      "claude-code-only",
-      "Neither brings another host along.",
-      { path: `${HOOKS}/(statusline|frameworks/agent-sdk)/` },
+      "frameworks-bring-no-host",
+      "Only the Agent SDK, which runs Claude Code, shares code with a host.",
+      { path: `${HOOKS}/frameworks/` },
       { path: `${HOOKS}/hosts/`, pathNot: `${HOOKS}/hosts/claude-code/` },
     ),
     forbid(
       "host-imports-no-other-host",
-      "What two hosts share belongs in the pipeline.",
+      "What two hosts share belongs in `hosts/shared` or the pipeline.",
       { path: `${HOOKS}/hosts/([^/]+)/` },
-      { path: `${HOOKS}/hosts/`, pathNot: `${HOOKS}/hosts/$1/` },
-    ),
-    forbid(
-      "only-frameworks-import-frameworks",
-      "A framework is an optional dependency.",
-      { path: HOOKS, pathNot: `${HOOKS}/frameworks/` },
-      { path: `${HOOKS}/frameworks/` },
+      { path: `${HOOKS}/hosts/`, pathNot: `${HOOKS}/hosts/($1|shared)/` },
     ),
   ],
   options: {

@@ -6,8 +6,8 @@ import { bash, handoff, type Move, play, save, work } from "../e2e/rig/agent.ts"
 import { claude, connectModel } from "../e2e/rig/claude.ts";
 import { cli } from "../e2e/rig/process.ts";
 import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
+import { recordSize } from "../packages/core/src/machine/record-size.ts";
 import { DEFAULT_POLICY } from "../packages/core/src/policy/policy.ts";
-import { recordSize } from "../packages/core/src/record/size.ts";
 import { formatCount } from "../packages/core/src/text.ts";
 import { tokensInText } from "../packages/core/src/tokens.ts";
 import { type Figure, median } from "./figure.ts";

@@ -5,7 +5,7 @@ import { createSandbox, type Sandbox } from "../e2e/rig/sandbox.ts";
 import { hashOf } from "../packages/core/src/hash.ts";
 import { idOf, type Line } from "../packages/core/src/journal/line.ts";
 import { claudeCode } from "../packages/hooks/src/hosts/claude-code/host.ts";
-import { journalOf } from "../packages/hooks/src/journal/journal.ts";
+import { journalOf } from "../packages/hooks/src/pipeline/journal.ts";
 import { nodeSystem } from "../packages/hooks/src/state/node-system.ts";
 import { openContext } from "../packages/hooks/src/state/open-context.ts";
 import { type Figure, ratio } from "./figure.ts";

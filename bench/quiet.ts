@@ -11,7 +11,7 @@ import {
   PLAYED_HOSTS,
   type Played,
   type PlayedHost,
-} from "../packages/hooks/src/quiet-step/fixtures/hosts.ts";
+} from "../packages/hooks/src/hosts/shared/quiet-step/fixtures/hosts.ts";
 import { nodeSystem } from "../packages/hooks/src/state/node-system.ts";
 import { type Climb, firstStepIn } from "./climbs.ts";
 import { type Figure, mean, ratio } from "./figure.ts";

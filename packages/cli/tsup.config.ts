@@ -34,7 +34,7 @@ const HOST_ENTRIES = Object.fromEntries(
 
 /** Large libraries that few events need. The source loads each with `import()`, and each gets a file of its own. */
 const ON_DEMAND = [
-  { name: "secretlint", imported: /\/secretlint\.ts$/, entry: `${HOOKS}/secrets/secretlint.ts` },
+  { name: "secretlint", imported: /\/secretlint\.ts$/, entry: `${HOOKS}/runtime/secrets/secretlint.ts` },
   { name: "sqlite", imported: /^node-sqlite3-wasm$/, entry: SQLITE },
   { name: "workflow", imported: /^@context-guardian\/workflow$/, entry: "../workflow/src/index.ts" },
 ];
@@ -91,8 +91,8 @@ const builds = [
     {
       ...HOST_ENTRIES,
       ...Object.fromEntries(ON_DEMAND.map(({ name, entry }) => [name, entry])),
-      statusline: `${HOOKS}/statusline/main.ts`,
-      "statusline-refresh": `${HOOKS}/statusline/refresh-main.ts`,
+      statusline: `${HOOKS}/hosts/claude-code/statusline/main.ts`,
+      "statusline-refresh": `${HOOKS}/hosts/claude-code/statusline/refresh-main.ts`,
       cli: "src/entries/cli.ts",
       recall: "src/entries/recall.ts",
       "recall-server": "src/entries/recall-server.ts",
@@ -129,7 +129,7 @@ async function finish(): Promise<void> {
   if (--unfinished > 0) return;
   await fs.writeFile(`${OUT}/THIRD-PARTY-NOTICES.txt`, noticesFor(inputs));
   for (const file of ["check.sh", "check.awk"])
-    await fs.copy(`${HOOKS}/quiet-step/${file}`, `${OUT}/${file}`);
+    await fs.copy(`${HOOKS}/hosts/shared/quiet-step/${file}`, `${OUT}/${file}`);
   // The library looks for it beside its own code.
   await fs.copy(SQLITE.replace(/js$/, "wasm"), `${OUT}/node-sqlite3-wasm.wasm`);
   const schema = z.toJSONSchema(configSchema(), { target: "draft-7" });

@@ -1,14 +1,15 @@
 // How new lines are made and put into a head. Nothing here writes to the store.
-import type { Activity } from "../checkpoint/activity.ts";
-import { summarise } from "../checkpoint/summary.ts";
+
 import { openSnapshot } from "../dispatch.ts";
 import type { Mask } from "../secrets/mask.ts";
 import { CorruptError } from "../stored.ts";
+import type { Activity } from "./activity.ts";
 import type { JournalHead } from "./head.ts";
 import { createIntake } from "./intake.ts";
 import { addToSizes } from "./limits.ts";
 import { formatLines, idOf, type Line } from "./line.ts";
 import type { Place } from "./pages.ts";
+import { summarise } from "./summary.ts";
 
 const RECENT_TURNS = 200;
 

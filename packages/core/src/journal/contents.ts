@@ -1,7 +1,7 @@
-import { summarise } from "../checkpoint/summary.ts";
 import type { JournalHead } from "./head.ts";
 import type { JournalEntry, Line } from "./line.ts";
 import { entriesIn, type Replayed, replay } from "./replay.ts";
+import { summarise } from "./summary.ts";
 
 /** What a journal says of an agent's work. Its texts are masked. */
 export interface Contents extends Replayed {

@@ -2,7 +2,7 @@
 // stands. Each is described here as a `Removal`, which a journal and the files beside it are then put through.
 
 import { hashOf } from "../hash.ts";
-import { withoutEntry } from "../record/frame.ts";
+import { withoutEntry } from "../messages/frame.ts";
 import { SHORTEST_VALUE, withFingerprints } from "./fingerprints.ts";
 import type { Lasting } from "./head.ts";
 import { type EntryLine, isEntry, type Line, mapTexts } from "./line.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import type { Call } from "../checkpoint/activity.ts";
-import { emptySummary, summaryShape } from "../checkpoint/summary.ts";
 import { CorruptError, parseStored } from "../stored.ts";
+import type { Call } from "./activity.ts";
 import { fingerprintSchema } from "./fingerprints.ts";
 import { isEntry, parseLines } from "./line.ts";
 import { migrateHead } from "./migration.ts";
+import { emptySummary, summaryShape } from "./summary.ts";
 
 const FORMAT = 3;
 

@@ -1,8 +1,8 @@
-import type { Activity } from "../checkpoint/activity.ts";
-import { trackCalls } from "../checkpoint/calls.ts";
 import { hashOf } from "../hash.ts";
-import { withoutOurWords } from "../record/frame.ts";
-import { isRecallOutput } from "../search/own-output.ts";
+import { withoutOurWords } from "../messages/frame.ts";
+import { isRecallOutput } from "../messages/own-output.ts";
+import type { Activity } from "./activity.ts";
+import { trackCalls } from "./calls.ts";
 import type { JournalHead, OpenCall } from "./head.ts";
 import { addToSizes, cutInMiddle, isOverLimit, MAX_TEXT, withoutOldest } from "./limits.ts";
 import { idOf, type Line } from "./line.ts";

@@ -1,7 +1,6 @@
-import type { Activity } from "../checkpoint/activity.ts";
-import { emptySummary, summarise } from "../checkpoint/summary.ts";
 import { MASK } from "../secrets/mask.ts";
 import { cellOf, draftOf, update } from "../store.ts";
+import type { Activity } from "./activity.ts";
 import { addLines, mapHeadTexts, readNewLines } from "./additions.ts";
 import { type Contents, contentsOf } from "./contents.ts";
 import { mergeFingerprints, valueReplacer } from "./fingerprints.ts";
@@ -14,6 +13,7 @@ import * as pages from "./pages.ts";
 import { type Pin, pinFor, pinsIn, withPins } from "./pins.ts";
 import { JournalReader, type ReaderOptions } from "./reader.ts";
 import { replay } from "./replay.ts";
+import { emptySummary, summarise } from "./summary.ts";
 
 export interface JournalOptions extends Omit<ReaderOptions, "masks"> {
   /** Opens the journal of a session that this one continues. Default: the one under that key. */

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import type { Todo } from "../checkpoint/activity.ts";
 import { hashOf } from "../hash.ts";
+import type { Todo } from "./activity.ts";
 
 /** A line of the stored journal: an entry, or an event that decides which entries still stand. */
 export type Line = z.infer<ReturnType<typeof lineSchema>>;

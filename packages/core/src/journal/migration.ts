@@ -1,7 +1,7 @@
 // Opens what earlier releases stored. Nothing else knows of their formats.
 import * as z from "zod/mini";
-import { CARRIED, summarise } from "../checkpoint/summary.ts";
 import { formatLines, idOf, isEntry, type Line, parseLines, todoSchema } from "./line.ts";
+import { CARRIED, summarise } from "./summary.ts";
 
 /** A line that was made from format 1, which kept no ids. It gives way to a later one with the same time or text. */
 type OldLine = Line & { migrated?: "time" | "text" };

@@ -1,4 +1,4 @@
-import type { Activity } from "../checkpoint/activity.ts";
+import type { Activity } from "../journal/activity.ts";
 import type { ConversationEvent } from "./api.ts";
 
 /** What a caller's own loop reports, as a host would report it. */

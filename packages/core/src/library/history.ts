@@ -1,7 +1,7 @@
 // Feeds the journal from a caller that shows its whole list of messages, or of prompts, again and again.
 
-import type { Activity } from "../checkpoint/activity.ts";
 import { hashOf } from "../hash.ts";
+import type { Activity } from "../journal/activity.ts";
 import { align, type GivenPrompt, type Trail } from "../journal/align.ts";
 import type { JournalHead } from "../journal/head.ts";
 import type { Journal } from "../journal/journal.ts";

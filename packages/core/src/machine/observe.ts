@@ -1,6 +1,6 @@
-import { findFlaw } from "../handoff/text.ts";
 import { digestOf } from "../hash.ts";
 import type { Effect, Flaw, GuardianEvent, HandoffFile, Reading } from "./events.ts";
+import { findFlaw } from "./handoff-text.ts";
 import { notices } from "./notices.ts";
 import { afterHandoffOf, type Context, firstCountOf, hasFallen, percentOf, tokensAfter } from "./rules.ts";
 

@@ -1,7 +1,7 @@
 import { type AfterHandoff, marksOf, type Policy } from "../policy/policy.ts";
-import { recordSize } from "../record/size.ts";
 import { tokensInText } from "../tokens.ts";
 import type { Reading } from "./events.ts";
+import { recordSize } from "./record-size.ts";
 import type { Memory } from "./snapshot.ts";
 
 /** The machine's context: what it remembers, and the policy of the moment, which is never stored. */

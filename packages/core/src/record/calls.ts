@@ -1,5 +1,5 @@
-import { onlyReadsFiles } from "../checkpoint/shell.ts";
 import type { JournalEntry } from "../journal/line.ts";
+import { onlyReadsFiles } from "../journal/shell.ts";
 import { Excerpt } from "./excerpt.ts";
 import type { Block } from "./fit.ts";
 import { hanging, inline } from "./labels.ts";

@@ -1,5 +1,5 @@
-import { openTodos } from "../checkpoint/summary.ts";
 import type { JournalEntry, Line } from "../journal/line.ts";
+import { openTodos } from "../journal/summary.ts";
 import { callBlock, editsBlock, isFileSearch } from "./calls.ts";
 import type { Block } from "./fit.ts";
 import { openQuestion, workInHand } from "./in-hand.ts";

@@ -1,4 +1,4 @@
-import { escapeForPrompt } from "./frame.ts";
+import { escapeForPrompt } from "../messages/frame.ts";
 
 /** Decides what is kept of a text that must be cut. */
 export type Style = "prompt" | "prose" | "output";

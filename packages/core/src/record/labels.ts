@@ -1,6 +1,6 @@
 import type { Author, JournalEntry } from "../journal/line.ts";
+import { escapeForPrompt, resumedBy } from "../messages/frame.ts";
 import { oneLine } from "../text.ts";
-import { escapeForPrompt, resumedBy } from "./frame.ts";
 
 // Only our labels start a line of a record. All other text follows a label or is indented, so that none of it can
 // pass as another author's.

@@ -1,5 +1,5 @@
-import { filesWrittenBy } from "../checkpoint/shell.ts";
 import type { JournalEntry } from "../journal/line.ts";
+import { filesWrittenBy } from "../journal/shell.ts";
 
 /** Stands for the folder that most paths begin with. */
 export const ROOT = "[root]";

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { nextStepOf } from "../handoff/next-step.ts";
 import { Journal } from "../journal/journal.ts";
+import { recordSize } from "../machine/record-size.ts";
+import { nextStepOf } from "../markdown/next-step.ts";
+import { asResumePrompt, withoutOurWords } from "../messages/frame.ts";
 import { policyOf } from "../policy/resolve.ts";
 import { memoryStore } from "../store.ts";
-import { asResumePrompt, withoutOurWords } from "./frame.ts";
 import { restoreOpening } from "./openings.ts";
 import { renderRecord } from "./record.ts";
-import { recordSize } from "./size.ts";
 import { isHandoffCurrent } from "./work.ts";
 
 const NOW = 1e12;

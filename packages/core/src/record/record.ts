@@ -1,5 +1,6 @@
 import type { Contents } from "../journal/contents.ts";
 import type { JournalEntry } from "../journal/line.ts";
+import { LEAST_RECORD } from "../machine/record-size.ts";
 import { marked } from "../messages/marker.ts";
 import { formatAge, oneLine, plural, TAG } from "../text.ts";
 import { conversationBlocks } from "./conversation.ts";
@@ -7,7 +8,6 @@ import { type Block, fit, layOut } from "./fit.ts";
 import { inline } from "./labels.ts";
 import { HEADINGS } from "./outline.ts";
 import { pathsOf, ROOT } from "./paths.ts";
-import { LEAST_RECORD } from "./size.ts";
 import { pinBlocks } from "./speech.ts";
 import { stateBlocks } from "./state.ts";
 import type { WorkRecord } from "./work.ts";

@@ -1,7 +1,7 @@
-import { commitsMadeBy } from "../checkpoint/shell.ts";
-import { CARRIED, openTodos } from "../checkpoint/summary.ts";
 import { runningAgents } from "../journal/head.ts";
 import type { JournalEntry } from "../journal/line.ts";
+import { commitsMadeBy } from "../journal/shell.ts";
+import { CARRIED, openTodos } from "../journal/summary.ts";
 import { formatAge, formatCount, plural } from "../text.ts";
 import type { Block } from "./fit.ts";
 import { hanging, inline } from "./labels.ts";

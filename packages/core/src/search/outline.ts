@@ -1,6 +1,6 @@
-import { escapeForPrompt, fenced } from "../record/frame.ts";
+import { escapeForPrompt, fenced } from "../messages/frame.ts";
+import { RECALL_OPENING } from "../messages/own-output.ts";
 import { formatAge, oneLine, plural } from "../text.ts";
-import { RECALL_OPENING } from "./own-output.ts";
 import {
   type Asking,
   describeAuthor,

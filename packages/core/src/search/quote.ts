@@ -1,5 +1,5 @@
 import type { Author, JournalEntry } from "../journal/line.ts";
-import { escapeForPrompt, fenced } from "../record/frame.ts";
+import { escapeForPrompt, fenced } from "../messages/frame.ts";
 import { formatAge, formatDate, head, oneLine } from "../text.ts";
 
 export interface SearchedEntry extends JournalEntry {

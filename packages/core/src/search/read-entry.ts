@@ -1,4 +1,4 @@
-import { RECALL_OPENING } from "./own-output.ts";
+import { RECALL_OPENING } from "../messages/own-output.ts";
 import { endOfPart } from "./passages.ts";
 import {
   ANSWER_CHARACTERS,

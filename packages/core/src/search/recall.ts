@@ -1,5 +1,5 @@
+import { isRecallOutput } from "../messages/own-output.ts";
 import { outline } from "./outline.ts";
-import { isRecallOutput } from "./own-output.ts";
 import { ANSWER_CHARACTERS, type Asking, type RecallAnswer, type SearchedEntry } from "./quote.ts";
 import { readEntry, refusal } from "./read-entry.ts";
 import type { RecallRequest } from "./request.ts";

@@ -1,5 +1,5 @@
+import { RECALL_OPENING } from "../messages/own-output.ts";
 import { type DistinctMatch, withoutDuplicates } from "./duplicates.ts";
-import { RECALL_OPENING } from "./own-output.ts";
 import { COMMAND_SHOWN, textOf } from "./passages.ts";
 import { parseQuery, type Query } from "./query.ts";
 import {

@@ -1,6 +1,6 @@
 import { type Guardian, type GuardianOptions, memoryStore } from "@context-guardian/core";
 import { createHostGuardian, type HostGuardian } from "@context-guardian/core/internal";
-import { maskSecrets } from "../secrets/mask.ts";
+import { maskSecrets } from "../runtime/secrets/mask.ts";
 
 /** For a framework that does not know its model's window. */
 export interface WindowOptions extends Omit<GuardianOptions, "limit"> {

@@ -1,9 +1,9 @@
 import { type Call, type Messages, mergeMessages } from "@context-guardian/core/internal";
-import { launchNote, saveSkillCosts } from "../budget/costs.ts";
-import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../state/context.ts";
-import { staleResumptionNote } from "../workflow/stale-resumption.ts";
+import { launchNote, saveSkillCosts } from "../state/learned-costs.ts";
+import type { Measurement } from "../state/measurement.ts";
 import { sendEvent } from "./send-event.ts";
+import { staleResumptionNote } from "./workflow/stale-resumption.ts";
 
 /** Notes for a tool that is about to launch a subagent or edit a workflow file. Nothing is blocked. */
 export async function beforeTool(

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { continuationOf } from "../commands/continuation.ts";
+import { findContext } from "../commands/find-context.ts";
+import { pin } from "../commands/pin.ts";
 import { DEAD, HANDOFF, machine } from "../hosts/claude-code/fixtures/session.ts";
 import { HOSTS } from "../hosts/index.ts";
-import { pin } from "../journal/pin.ts";
-import { continuationOf } from "../reports/continuation.ts";
-import { findContext } from "../reports/find-context.ts";
 import { join } from "../runtime/path.ts";
 import { sessionFile, updateSession } from "../state/session.ts";
 

@@ -12,10 +12,10 @@ import {
   update,
   withEarlierHandoff,
 } from "@context-guardian/core/internal";
-import { journalOf, updateJournal } from "../journal/journal.ts";
 import type { AgentContext } from "../state/context.ts";
 import { loadContext } from "../state/open-context.ts";
 import { readSession, updateSession, worksIn } from "../state/session.ts";
+import { journalOf, updateJournal } from "./journal.ts";
 import { offerOf } from "./offer.ts";
 import { restoreAfterReset } from "./restore.ts";
 import { checkForNewHandoff } from "./send-event.ts";

@@ -1,10 +1,10 @@
 import { isAfterStart } from "@context-guardian/core/internal";
-import { saveAgentCost } from "../budget/costs.ts";
-import { isApproved } from "../handoff/paths.ts";
-import { chooseHandoffFolder } from "../handoff/project-folder.ts";
-import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext } from "../state/context.ts";
+import { isApproved } from "../state/handoff/paths.ts";
+import { chooseHandoffFolder } from "../state/handoff/project-folder.ts";
+import { saveAgentCost } from "../state/learned-costs.ts";
+import type { Measurement } from "../state/measurement.ts";
 import { beforeSkill, beforeTool } from "./before-tool.ts";
 import type { EventHost, Outcome, Parsed } from "./host.ts";
 import { answerCompaction, explainSummary, replaceLostRecord } from "./instant.ts";

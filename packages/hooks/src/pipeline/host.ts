@@ -1,7 +1,7 @@
 import type { Call, Messages, Standing } from "@context-guardian/core/internal";
-import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host } from "../state/context.ts";
+import type { Measurement } from "../state/measurement.ts";
 import type { Address } from "../state/open-context.ts";
 import type { Session } from "../state/session.ts";
 

@@ -1,8 +1,8 @@
 import { GAPS, handoffSavedAt, limitIn, standingNotes, TAG } from "@context-guardian/core/internal";
-import { journalOf } from "../journal/journal.ts";
-import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../state/context.ts";
+import type { Measurement } from "../state/measurement.ts";
 import type { EventHost, HostEvent, Outcome } from "./host.ts";
+import { journalOf } from "./journal.ts";
 import { beforeCompaction, restoreAfterReset, restoreAgain } from "./restore.ts";
 import { decidesToSkipSummary } from "./send-event.ts";
 

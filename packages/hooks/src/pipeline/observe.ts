@@ -1,9 +1,9 @@
 import { type GuardianEvent, reportOf } from "@context-guardian/core/internal";
-import { assumedWindowWarnings, isLimitAssumed } from "../limits/assumed.ts";
-import type { Measurement } from "../limits/measurement.ts";
-import { rememberLimit } from "../limits/remember.ts";
 import type { Abilities, AgentContext } from "../state/context.ts";
+import type { Measurement } from "../state/measurement.ts";
 import type { TurnEvent } from "./host.ts";
+import { assumedWindowWarnings, isLimitAssumed } from "./limits/assumed.ts";
+import { rememberLimit } from "./limits/remember.ts";
 import { type EventOptions, type EventResult, sendEvent } from "./send-event.ts";
 
 /** Puts a measured step, prompt or end of turn through the machine. It needs no Node, so the mod runs it too. */

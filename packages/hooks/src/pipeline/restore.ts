@@ -15,14 +15,14 @@ import {
   tokensIn,
   type WorkRecord,
 } from "@context-guardian/core/internal";
-import { addToJournal, updateJournal } from "../journal/journal.ts";
-import { currentRecord } from "../journal/record.ts";
-import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../state/context.ts";
 import { agentPath } from "../state/folder.ts";
 import { withLock } from "../state/lock.ts";
+import type { Measurement } from "../state/measurement.ts";
 import { loadContext } from "../state/open-context.ts";
 import type { Outcome } from "./host.ts";
+import { addToJournal, updateJournal } from "./journal.ts";
+import { currentRecord } from "./record.ts";
 import { checkForNewHandoff, type EventResult, sendEvent } from "./send-event.ts";
 
 /** The record in the size that `reader` should get, or as much as its host lets through. */

@@ -1,12 +1,12 @@
 import { mergeMessages } from "@context-guardian/core/internal";
-import { eventFailed, partFailed, stateMoved, stateNotKept } from "../health/failures.ts";
-import { warningsOf, warnOnce } from "../health/warnings.ts";
 import type { System } from "../runtime/system.ts";
 import type { AgentContext, Host, Warning } from "../state/context.ts";
 import { openContext, readContext } from "../state/open-context.ts";
 import { isStateUnwritable, moveBackFromSpare, moveToSpare } from "../state/spare-folder.ts";
+import { eventFailed, partFailed, stateMoved, stateNotKept } from "./failures.ts";
 import type { HostEvent, Outcome, Parsed } from "./host.ts";
 import { restoreAfterReset } from "./restore.ts";
+import { warningsOf, warnOnce } from "./warnings.ts";
 
 type Handler = (context: AgentContext) => Promise<Outcome>;
 

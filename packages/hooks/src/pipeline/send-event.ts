@@ -14,18 +14,18 @@ import {
   type Policy,
   savedDigestOf,
 } from "@context-guardian/core/internal";
+import type { System } from "../runtime/system.ts";
+import type { AgentContext } from "../state/context.ts";
 import {
   isUnableToWrite,
   rememberRefusal,
   type WriteCheck,
   wasWriteRefused,
-} from "../handoff/cannot-write.ts";
-import { clockLag, readHandoffFile } from "../handoff/file.ts";
-import { ownHandoffPath } from "../handoff/paths.ts";
-import { makeHandoffFolder } from "../handoff/project-folder.ts";
-import { type SharedHandoff, type Writes, watchSharedFile } from "../handoff/shared-file.ts";
-import type { System } from "../runtime/system.ts";
-import type { AgentContext } from "../state/context.ts";
+} from "../state/handoff/cannot-write.ts";
+import { clockLag, readHandoffFile } from "../state/handoff/file.ts";
+import { ownHandoffPath } from "../state/handoff/paths.ts";
+import { makeHandoffFolder } from "../state/handoff/project-folder.ts";
+import { type SharedHandoff, type Writes, watchSharedFile } from "../state/handoff/shared-file.ts";
 import { recoverSnapshot } from "../state/open-context.ts";
 import { readSession } from "../state/session.ts";
 

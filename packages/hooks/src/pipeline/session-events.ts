@@ -7,9 +7,8 @@ import {
   STATUS_RULE,
   TAG,
 } from "@context-guardian/core/internal";
-import { addToJournal, updateJournal } from "../journal/journal.ts";
 import { userConfigFile } from "../runtime/project.ts";
-import { maskSecrets } from "../secrets/mask.ts";
+import { maskSecrets } from "../runtime/secrets/mask.ts";
 import { cleanUp } from "../state/clean-up.ts";
 import type { AgentContext } from "../state/context.ts";
 import { candidateSessions, findPreviousSession } from "../state/list.ts";
@@ -19,6 +18,7 @@ import { projectPins } from "../state/project-pins.ts";
 import { readSession, updateSession } from "../state/session.ts";
 import { continueFromSession, continueWork } from "./carry-over.ts";
 import type { EventHost, HostEvent, StartSource } from "./host.ts";
+import { addToJournal, updateJournal } from "./journal.ts";
 import { offerInNewSession } from "./offer.ts";
 import { restoreAgain } from "./restore.ts";
 import { checkForNewHandoff } from "./send-event.ts";

@@ -11,14 +11,14 @@ import {
   reportOf,
   resumedBy,
 } from "@context-guardian/core/internal";
-import { saveSkillCosts } from "../budget/costs.ts";
-import { updateJournal } from "../journal/journal.ts";
-import type { Measurement } from "../limits/measurement.ts";
 import type { AgentContext } from "../state/context.ts";
+import { saveSkillCosts } from "../state/learned-costs.ts";
+import type { Measurement } from "../state/measurement.ts";
 import { updateSession } from "../state/session.ts";
 import { takeOverIfKnown } from "./carry-over.ts";
 import type { EventHost, Outcome, TurnEvent } from "./host.ts";
 import { compactInstantly } from "./instant.ts";
+import { updateJournal } from "./journal.ts";
 import { observe } from "./observe.ts";
 import { resetInPlace, restoreAgain, restoreOnce } from "./restore.ts";
 import { type EventResult, sendEvent } from "./send-event.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { samePath } from "../handoff/paths.ts";
 import { stateDir } from "../state/folder.ts";
+import { samePath } from "../state/handoff/paths.ts";
 import { isInside, userConfigFile } from "./project.ts";
 
 test.each([

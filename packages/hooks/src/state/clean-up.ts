@@ -6,7 +6,6 @@ import {
   openHead,
   openSnapshot,
 } from "@context-guardian/core/internal";
-import { projectHandoffs, removeProjectHandoffs } from "../handoff/project-files.ts";
 import { basename, join } from "../runtime/path.ts";
 import type { System } from "../runtime/system.ts";
 import { stateStore } from "./files.ts";
@@ -22,6 +21,7 @@ import {
   systemOf,
 } from "./folder.ts";
 import { keepForgotten } from "./forgotten.ts";
+import { projectHandoffs, removeProjectHandoffs } from "./handoff/project-files.ts";
 import { sessionsOf } from "./list.ts";
 import { isLive, readListedSession } from "./liveness.ts";
 import { errorLogs } from "./node-system.ts";

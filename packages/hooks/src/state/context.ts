@@ -1,9 +1,9 @@
 import type { Activity, Call, Policy, Snapshot, Store } from "@context-guardian/core/internal";
-import type { Measurement } from "../limits/measurement.ts";
 import type { System } from "../runtime/system.ts";
-import type { TranscriptFormat } from "../transcript/format.ts";
 import type { Headless } from "./headless.ts";
+import type { Measurement } from "./measurement.ts";
 import type { Session } from "./session.ts";
+import type { TranscriptFormat } from "./transcript-format.ts";
 
 /** One agent of a session, with all that is needed to guard it. */
 export interface AgentContext {

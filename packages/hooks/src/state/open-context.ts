@@ -11,7 +11,7 @@ import {
   type Snapshot,
   snapshotAfterContexts,
 } from "@context-guardian/core/internal";
-import { loadPolicy } from "../config/load.ts";
+import { loadPolicy } from "../runtime/config.ts";
 import { basename, dirname, join } from "../runtime/path.ts";
 import { findProject, findRepository } from "../runtime/project.ts";
 import type { System } from "../runtime/system.ts";

@@ -16,7 +16,7 @@ import { ABILITIES, HOOKS } from "../../hosts/claude-code/abilities.ts";
 import { refusalFor, withPercentOverride } from "../../hosts/claude-code/compaction-rules.ts";
 import { authorsIn } from "../../hosts/claude-code/prompts.ts";
 import { countsOf } from "../../hosts/claude-code/usage.ts";
-import { activitiesFrom } from "../../transcript/authors.ts";
+import { activitiesFrom } from "../../pipeline/transcript/authors.ts";
 import type { AdapterGuardian } from "../options.ts";
 import { withUnseenResults } from "../rotation.ts";
 import { activitiesAtStart } from "./activities.ts";

@@ -2,7 +2,7 @@
 // history carry the reminders and the place of each rotation, under a provider's name that no provider has.
 import type { ModelMessage } from "ai";
 import * as z from "zod/mini";
-import { isRecord, type Notes } from "../../notes/notes.ts";
+import { isRecord, type Notes } from "../../pipeline/notes/notes.ts";
 import { keepMessages } from "../journal.ts";
 import { toolRunsIn } from "../message.ts";
 import type { AdapterGuardian } from "../options.ts";

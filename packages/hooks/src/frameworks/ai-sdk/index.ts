@@ -1,6 +1,6 @@
 import { cellOf, update } from "@context-guardian/core/internal";
 import { jsonSchema, type LanguageModelUsage, type ModelMessage, type Tool, tool } from "ai";
-import { currentContext, withNotes } from "../../notes/request.ts";
+import { currentContext, withNotes } from "../../pipeline/notes/request.ts";
 import { keepMessages } from "../journal.ts";
 import { endOfLastStep } from "../message.ts";
 import { beforeModelCall, recount } from "../model-call.ts";

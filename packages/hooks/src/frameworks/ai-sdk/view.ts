@@ -3,8 +3,8 @@
 import { digestOf, parseStored } from "@context-guardian/core/internal";
 import type { ModelMessage, ToolResultPart } from "ai";
 import * as z from "zod/mini";
-import { isRecord, type Note, type Notes, notesSchema } from "../../notes/notes.ts";
-import type { PlaceFormat } from "../../notes/request.ts";
+import { isRecord, type Note, type Notes, notesSchema } from "../../pipeline/notes/notes.ts";
+import type { PlaceFormat } from "../../pipeline/notes/request.ts";
 import { messageOf } from "./messages.ts";
 
 const VERSION = 2;

@@ -1,5 +1,5 @@
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
-import { addNote, type NoteFormat } from "../../notes/request.ts";
+import { addNote, type NoteFormat } from "../../pipeline/notes/request.ts";
 import { fileAsImage, type Message } from "../message.ts";
 import type { Count } from "../model-call.ts";
 

@@ -1,4 +1,4 @@
-import type { CountPatterns } from "../../quiet-step/allowance.ts";
+import type { CountPatterns } from "../shared/quiet-step/allowance.ts";
 
 export const COUNT_PATTERNS: CountPatterns = {
   turnEvents: ["UserPromptSubmit", "Stop"],

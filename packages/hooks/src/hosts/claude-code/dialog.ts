@@ -1,9 +1,9 @@
 import type { Call } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { parseRow } from "../../pipeline/transcript/lines.ts";
 import { dirname, join } from "../../runtime/path.ts";
-import { askingPermission } from "../../sessions/dialog.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { parseRow } from "../../transcript/lines.ts";
+import { askingPermission } from "../../state/dialog.ts";
 
 /** The host keeps each process's status in a file, beside the folder of its transcripts. */
 export async function openDialog(

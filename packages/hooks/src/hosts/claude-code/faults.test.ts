@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { loadPolicy } from "../../config/load.ts";
+import { loadPolicy } from "../../runtime/config.ts";
 import { join } from "../../runtime/path.ts";
 import { DEAD, HANDOFF, machine } from "./fixtures/session.ts";
 

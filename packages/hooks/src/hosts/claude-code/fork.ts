@@ -1,7 +1,7 @@
+import { forEachRow, linesBackwards } from "../../pipeline/transcript/lines.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { sessionsOf } from "../../state/list.ts";
 import type { Session } from "../../state/session.ts";
-import { forEachRow, linesBackwards } from "../../transcript/lines.ts";
 import { claudeFormat } from "./rows/index.ts";
 
 const SEARCH = { sessions: 20, bytes: 64 * 1024 * 1024, rowStart: 4096 };

@@ -1,6 +1,6 @@
-import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
 import type { HookHost, Outcome, StartSource } from "../../pipeline/host.ts";
 import type { AgentContext } from "../../state/context.ts";
+import { type HookAnswer, hookAnswer } from "../shared/command-hook/answer.ts";
 import { eventOf } from "./events.ts";
 import { findForkParent } from "./fork.ts";
 import { claudeCode } from "./host.ts";

@@ -1,5 +1,5 @@
+import { readingFrom } from "../../pipeline/transcript/files.ts";
 import type { Host } from "../../state/context.ts";
-import { readingFrom } from "../../transcript/files.ts";
 import { ABILITIES, NAME, VARIABLES } from "./abilities.ts";
 import { openDialog } from "./dialog.ts";
 import { measure, transcriptOf } from "./measure.ts";

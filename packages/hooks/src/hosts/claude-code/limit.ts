@@ -1,8 +1,8 @@
 import { firstCountIn, type Limit } from "@context-guardian/core/internal";
-import { withConfiguredLimit } from "../../limits/configured.ts";
-import { type ChosenLimit, chooseLimit, type Expectation } from "../../limits/learned.ts";
-import type { Measurement } from "../../limits/measurement.ts";
+import { withConfiguredLimit } from "../../pipeline/limits/configured.ts";
 import type { AgentContext } from "../../state/context.ts";
+import { type ChosenLimit, chooseLimit, type Expectation } from "../../state/learned-limits.ts";
+import type { Measurement } from "../../state/measurement.ts";
 import { type KnownLimit, type Session, updateSession } from "../../state/session.ts";
 import { inputRoom, predictLimit, type Setup, thresholdFor, WINDOWS } from "./compaction-rules.ts";
 import { claudeFields } from "./session-fields.ts";

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { runHook } from "../../command-hook/run.ts";
+import { runHook } from "../shared/command-hook/run.ts";
 import { answerInParts } from "./parts.ts";
 
 const { part } = parseArgs({ options: { part: { type: "string" } }, strict: false }).values;

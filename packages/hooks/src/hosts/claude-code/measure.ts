@@ -1,11 +1,11 @@
 import { estimateTokens, hasWorked, type Reading, resetsIn } from "@context-guardian/core/internal";
-import type { Measurement } from "../../limits/measurement.ts";
+import { couldLagMatter, measureWithRetries } from "../../pipeline/transcript/lag.ts";
+import { rowsBackwards } from "../../pipeline/transcript/lines.ts";
+import { readTail, type Tail } from "../../pipeline/transcript/tail.ts";
 import { dirname, join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { safeName } from "../../state/folder.ts";
-import { couldLagMatter, measureWithRetries } from "../../transcript/lag.ts";
-import { rowsBackwards } from "../../transcript/lines.ts";
-import { readTail, type Tail } from "../../transcript/tail.ts";
+import type { Measurement } from "../../state/measurement.ts";
 import { canRotate, OVERHEAD } from "./abilities.ts";
 import { findLimit } from "./limit.ts";
 import { isKnownModel } from "./models.ts";

@@ -1,12 +1,12 @@
 import { roomInParts, splitRecord } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import type { HookAnswer } from "../../command-hook/answer.ts";
 import type { HookHost, HostEvent } from "../../pipeline/host.ts";
-import { handleWithAllowance } from "../../quiet-step/handle.ts";
 import type { System } from "../../runtime/system.ts";
 import { jsonFile } from "../../state/files.ts";
 import { agentDir, agentPath } from "../../state/folder.ts";
 import { withLock } from "../../state/lock.ts";
+import type { HookAnswer } from "../shared/command-hook/answer.ts";
+import { handleWithAllowance } from "../shared/quiet-step/handle.ts";
 import { ABILITIES, HOOKS } from "./abilities.ts";
 import { COUNT_PATTERNS } from "./count-patterns.ts";
 import { claudeHook } from "./hook.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { openingRow, transcriptsBelow } from "../../pipeline/transcript/past.ts";
 import { basename, join } from "../../runtime/path.ts";
 import type { PastSessions } from "../../state/context.ts";
-import { openingRow, transcriptsBelow } from "../../transcript/past.ts";
 import { configDir } from "./settings.ts";
 
 /** A folder under `projects` is named for a path, but `a/b` and `a-b` get the same one. So the rows are asked. */

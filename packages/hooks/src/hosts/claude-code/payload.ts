@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { anything, maybeText } from "../../pipeline/transcript/fields.ts";
 import type { System } from "../../runtime/system.ts";
 import type { Address } from "../../state/open-context.ts";
-import { anything, maybeText } from "../../transcript/fields.ts";
 import type { ToolUse } from "./tools.ts";
 
 const toolFields = { tool_use_id: maybeText, tool_input: anything, tool_response: anything };

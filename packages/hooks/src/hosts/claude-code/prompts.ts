@@ -1,4 +1,4 @@
-import { type Authored, authorsOf, type Evidence } from "../../transcript/authors.ts";
+import { type Authored, authorsOf, type Evidence } from "../../pipeline/transcript/authors.ts";
 
 /** The host's notes on commands, tasks and the editor. They are no part of the conversation, or are read elsewhere. */
 const BOOKKEEPING =

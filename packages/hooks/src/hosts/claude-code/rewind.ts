@@ -1,7 +1,7 @@
 import type { Activity } from "@context-guardian/core/internal";
+import { rowsBackwards } from "../../pipeline/transcript/lines.ts";
 import type { AgentContext } from "../../state/context.ts";
 import type { Session } from "../../state/session.ts";
-import { rowsBackwards } from "../../transcript/lines.ts";
 import { claudeFormat } from "./rows/index.ts";
 import type { Row } from "./rows/shapes.ts";
 import { isWholeManualCompaction } from "./rows/turns.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { readSettingsText } from "../../limits/host-settings.ts";
+import { readSettingsText } from "../../pipeline/limits/host-settings.ts";
 import { join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";
 import { settingsKeyFor } from "./models.ts";

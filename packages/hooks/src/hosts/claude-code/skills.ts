@@ -1,7 +1,7 @@
 import { head, parseRecallRequest, TAG, workflowKind } from "@context-guardian/core/internal";
-import { runForgetCommand } from "../../journal/forget.ts";
-import { runPinCommand } from "../../journal/pin.ts";
-import { recallArguments } from "../../journal/recall.ts";
+import { runForgetCommand } from "../../commands/forget.ts";
+import { runPinCommand } from "../../commands/pin.ts";
+import { recallArguments } from "../../commands/recall.ts";
 import type { SkillEvent } from "../../pipeline/host.ts";
 import { runOwnCommand } from "../../runtime/node/own-command.ts";
 import { resolve } from "../../runtime/path.ts";

@@ -1,7 +1,7 @@
 import { type Standing, standingIn, standingPlanMode, standingSkill } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { rowsBackwards } from "../../pipeline/transcript/lines.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { rowsBackwards } from "../../transcript/lines.ts";
 import { transcriptOf } from "./measure.ts";
 import { commandIn, OUR_PREFIX } from "./prompts.ts";
 import { type Row, textsOf } from "./rows/shapes.ts";

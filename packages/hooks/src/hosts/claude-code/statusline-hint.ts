@@ -1,4 +1,4 @@
-import { readSettingsText } from "../../limits/host-settings.ts";
+import { readSettingsText } from "../../pipeline/limits/host-settings.ts";
 import { join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { markAt } from "../../state/files.ts";

@@ -1,7 +1,7 @@
 import { type Call, estimateTokens, tokensInText } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { questionCall } from "../../transcript/dialogs.ts";
-import { argumentsLine, maybeText } from "../../transcript/fields.ts";
+import { questionCall } from "../../pipeline/transcript/dialogs.ts";
+import { argumentsLine, maybeText } from "../../pipeline/transcript/fields.ts";
 
 const inputSchema = z.object({
   command: maybeText,

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { maybeText } from "../../transcript/fields.ts";
+import { maybeText } from "../../pipeline/transcript/fields.ts";
 
 const count = z.nullish(z.number());
 const counts = {

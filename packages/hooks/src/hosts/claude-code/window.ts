@@ -1,6 +1,6 @@
-import { withConfiguredWindow } from "../../limits/configured.ts";
-import type { Measurement } from "../../limits/measurement.ts";
+import { withConfiguredWindow } from "../../pipeline/limits/configured.ts";
 import type { AgentContext } from "../../state/context.ts";
+import type { Measurement } from "../../state/measurement.ts";
 import type { KnownLimit } from "../../state/session.ts";
 import { WINDOWS, windowOfModel } from "./compaction-rules.ts";
 import { claudeFields } from "./session-fields.ts";

@@ -1,4 +1,4 @@
-import { type Line, linesBackwards, parseRow } from "../../transcript/lines.ts";
+import { type Line, linesBackwards, parseRow } from "../../pipeline/transcript/lines.ts";
 import { earlierParts } from "./rows/history.ts";
 import { type Row, responseItem, textOf } from "./rows/shapes.ts";
 

@@ -1,6 +1,6 @@
+import { timeOf } from "../../pipeline/transcript/fields.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { readSession, type Session, updateSession } from "../../state/session.ts";
-import { timeOf } from "../../transcript/fields.ts";
 import { earlierParts, rowAt } from "./rows/history.ts";
 
 /** The session that a rollout was forked from. Older versions report a fork as a plain start. */

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { forEachRow } from "../../pipeline/transcript/lines.ts";
 import type { Headless, HeadlessSession, HostCall } from "../../state/headless.ts";
-import { forEachRow } from "../../transcript/lines.ts";
 import { textOf } from "./rows/shapes.ts";
 import { createStreamReader } from "./stream.ts";
 

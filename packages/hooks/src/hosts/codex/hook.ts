@@ -1,9 +1,9 @@
 import { type Call, isOurPrompt } from "@context-guardian/core/internal";
-import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
-import { addressOf, isRunByManifest, type Payload, parsePayload } from "../../command-hook/payload.ts";
 import type { HookHost, HostEvent } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
-import { authorsOf } from "../../transcript/authors.ts";
+import { authorsOf } from "../../pipeline/transcript/authors.ts";
+import { type HookAnswer, hookAnswer } from "../shared/command-hook/answer.ts";
+import { addressOf, isRunByManifest, type Payload, parsePayload } from "../shared/command-hook/payload.ts";
 import { findClearedSession } from "./clear.ts";
 import { endsInCompaction } from "./context-rows.ts";
 import { findForkParent, forkParentOf, noteForkPoint } from "./fork.ts";

@@ -1,6 +1,6 @@
 import { PROJECT_RECALL_TOOL } from "@context-guardian/core/internal";
+import { readingFrom } from "../../pipeline/transcript/files.ts";
 import type { Host } from "../../state/context.ts";
-import { readingFrom } from "../../transcript/files.ts";
 import { findCaller } from "./caller.ts";
 import { measure, transcriptOf } from "./measure.ts";
 import { past } from "./past.ts";

@@ -1,7 +1,7 @@
 import type { Limit } from "@context-guardian/core/internal";
-import { withConfiguredWindow } from "../../limits/configured.ts";
+import { withConfiguredWindow } from "../../pipeline/limits/configured.ts";
+import type { Findings } from "../../pipeline/transcript/measure.ts";
 import type { AgentContext } from "../../state/context.ts";
-import type { Findings } from "../../transcript/measure.ts";
 import { compactionSettings } from "./settings.ts";
 
 /** Codex reports this share of the model's window, and compacts at the other. */

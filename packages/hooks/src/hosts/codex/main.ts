@@ -1,5 +1,5 @@
-import { runHook } from "../../command-hook/run.ts";
-import { handleWithAllowance } from "../../quiet-step/handle.ts";
+import { runHook } from "../shared/command-hook/run.ts";
+import { handleWithAllowance } from "../shared/quiet-step/handle.ts";
 import { COUNT_PATTERNS } from "./count-patterns.ts";
 import { codexHook } from "./hook.ts";
 

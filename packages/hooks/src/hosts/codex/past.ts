@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { openingRow, transcriptsBelow } from "../../pipeline/transcript/past.ts";
 import { join } from "../../runtime/path.ts";
 import type { PastSessions } from "../../state/context.ts";
-import { openingRow, transcriptsBelow } from "../../transcript/past.ts";
 import { codexHome } from "./settings.ts";
 
 export const past: PastSessions = {

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { linesBackwards, parseRow } from "../../pipeline/transcript/lines.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { linesBackwards, parseRow } from "../../transcript/lines.ts";
 import { transcriptOf } from "./measure.ts";
 
 const REACH = 16 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { parse } from "smol-toml";
 import * as z from "zod/mini";
-import { readSettingsText } from "../../limits/host-settings.ts";
+import { readSettingsText } from "../../pipeline/limits/host-settings.ts";
 import { argumentsOf } from "../../runtime/node/processes.ts";
 import { basename, join } from "../../runtime/path.ts";
 import type { System } from "../../runtime/system.ts";

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
+import { rowsBackwards } from "../../pipeline/transcript/lines.ts";
 import { argumentsOf, parentOf } from "../../runtime/node/processes.ts";
 import { basename, dirname, join } from "../../runtime/path.ts";
 import { findProject } from "../../runtime/project.ts";
@@ -9,7 +10,6 @@ import { sessionsOf } from "../../state/list.ts";
 import { isLive } from "../../state/liveness.ts";
 import { loadContext, unstoredContext } from "../../state/open-context.ts";
 import type { Session } from "../../state/session.ts";
-import { rowsBackwards } from "../../transcript/lines.ts";
 import { awaitsSubagent } from "./measure.ts";
 
 const REACH = 16 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { readSettingsText } from "../../limits/host-settings.ts";
+import { readSettingsText } from "../../pipeline/limits/host-settings.ts";
 import { argumentsOf } from "../../runtime/node/processes.ts";
 import { dirname, join } from "../../runtime/path.ts";
 import type { AgentContext } from "../../state/context.ts";

@@ -1,8 +1,8 @@
 import { isOurPrompt } from "@context-guardian/core/internal";
-import { type HookAnswer, hookAnswer } from "../../command-hook/answer.ts";
-import { addressOf, type Payload, parsePayload } from "../../command-hook/payload.ts";
 import type { HookHost, HostEvent, Outcome } from "../../pipeline/host.ts";
 import { startSourceOf } from "../../pipeline/host.ts";
+import { type HookAnswer, hookAnswer } from "../shared/command-hook/answer.ts";
+import { addressOf, type Payload, parsePayload } from "../shared/command-hook/payload.ts";
 import { lacksWriteTool } from "./headless.ts";
 import { gemini } from "./host.ts";
 import { awaitsSubagent, measure, resultOf } from "./measure.ts";

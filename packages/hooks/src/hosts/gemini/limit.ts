@@ -1,9 +1,9 @@
 import type { Limit } from "@context-guardian/core/internal";
 import { parse } from "jsonc-parser";
-import { withConfiguredWindow } from "../../limits/configured.ts";
-import { hostSettings } from "../../limits/host-settings.ts";
+import { withConfiguredWindow } from "../../pipeline/limits/configured.ts";
+import { hostSettings } from "../../pipeline/limits/host-settings.ts";
+import type { Findings } from "../../pipeline/transcript/measure.ts";
 import type { AgentContext } from "../../state/context.ts";
-import type { Findings } from "../../transcript/measure.ts";
 import { geminiSettingsFiles } from "./settings.ts";
 
 /** Gemini CLI reports no window. These are the ones that it takes, whatever the model really has. */

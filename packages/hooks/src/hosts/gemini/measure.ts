@@ -1,11 +1,11 @@
 import { estimateTokens, tokensInText } from "@context-guardian/core/internal";
-import type { Payload } from "../../command-hook/payload.ts";
-import type { Measurement } from "../../limits/measurement.ts";
+import { countBeforeCompaction, unreportedCompaction } from "../../pipeline/transcript/compaction.ts";
+import { rowsBackwards } from "../../pipeline/transcript/lines.ts";
+import { measureOf } from "../../pipeline/transcript/measure.ts";
+import { readTail } from "../../pipeline/transcript/tail.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { countBeforeCompaction, unreportedCompaction } from "../../transcript/compaction.ts";
-import { rowsBackwards } from "../../transcript/lines.ts";
-import { measureOf } from "../../transcript/measure.ts";
-import { readTail } from "../../transcript/tail.ts";
+import type { Measurement } from "../../state/measurement.ts";
+import type { Payload } from "../shared/command-hook/payload.ts";
 import { findLimits } from "./limit.ts";
 import { geminiFormat } from "./rows/index.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { openingRow, transcriptsBelow } from "../../pipeline/transcript/past.ts";
 import { basename, dirname, join } from "../../runtime/path.ts";
 import type { PastSessions } from "../../state/context.ts";
-import { openingRow, transcriptsBelow } from "../../transcript/past.ts";
 import { geminiHome } from "./settings.ts";
 
 /** The transcripts are in tmp/PROJECT/chats, and a file beside `chats` has the project's path. */

@@ -1,10 +1,10 @@
 import { marked } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import type { RecordWatch } from "../../pipeline/host.ts";
+import { forEachRow } from "../../pipeline/transcript/lines.ts";
 import type { AgentContext } from "../../state/context.ts";
 import { jsonFile } from "../../state/files.ts";
 import { agentPath } from "../../state/folder.ts";
-import { forEachRow } from "../../transcript/lines.ts";
 
 // Gemini CLI shortens old tool results as its history grows, and with them a record that came in one. It writes
 // the shortened message to its transcript under the same id, and that is what we watch for.

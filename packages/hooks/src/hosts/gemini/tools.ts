@@ -1,7 +1,7 @@
 import type { Call, Todo } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { questionCall } from "../../transcript/dialogs.ts";
-import { argumentsLine, maybeText } from "../../transcript/fields.ts";
+import { questionCall } from "../../pipeline/transcript/dialogs.ts";
+import { argumentsLine, maybeText } from "../../pipeline/transcript/fields.ts";
 
 export const AGENT_TOOL = "invoke_agent";
 

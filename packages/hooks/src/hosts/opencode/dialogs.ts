@@ -1,8 +1,8 @@
 import { oneLine } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maskSecrets } from "../../secrets/mask.ts";
-import { askingPermission } from "../../sessions/dialog.ts";
+import { maskSecrets } from "../../runtime/secrets/mask.ts";
 import type { AgentContext } from "../../state/context.ts";
+import { askingPermission } from "../../state/dialog.ts";
 import { hostFields } from "../../state/session.ts";
 import type { Asked } from "./permissions.ts";
 import type { Sessions } from "./sessions.ts";

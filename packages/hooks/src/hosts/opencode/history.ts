@@ -1,7 +1,7 @@
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { keyOf, withoutCost } from "../../in-process/conversation.ts";
-import { parseRow } from "../../transcript/lines.ts";
+import { parseRow } from "../../pipeline/transcript/lines.ts";
+import { keyOf, withoutCost } from "../shared/in-process/conversation.ts";
 import type { Message, SessionInfo } from "./api.ts";
 import { activitiesOf, isSummary, opencodeFormat } from "./messages.ts";
 

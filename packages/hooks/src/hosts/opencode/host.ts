@@ -1,4 +1,4 @@
-import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
+import { type InProcessHost, inProcessHost } from "../shared/in-process/host.ts";
 import type { Client, Message } from "./api.ts";
 import { historyInDatabase, past } from "./database.ts";
 import { openDialog } from "./dialogs.ts";

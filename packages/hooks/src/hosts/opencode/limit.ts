@@ -1,5 +1,5 @@
-import { limitFrom, type ModelLimit } from "../../in-process/host.ts";
 import type { System } from "../../runtime/system.ts";
+import { limitFrom, type ModelLimit } from "../shared/in-process/host.ts";
 import type { Config, ModelSizes } from "./api.ts";
 
 const MOST_OUTPUT = 32_000;

@@ -8,10 +8,10 @@ import {
   type Todo,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
-import { activitiesFrom, authorsOf, expandedFrom } from "../../transcript/authors.ts";
-import { answers, rejection } from "../../transcript/dialogs.ts";
-import { argumentsLine, maybeText } from "../../transcript/fields.ts";
+import { activitiesFrom, authorsOf, expandedFrom } from "../../pipeline/transcript/authors.ts";
+import { answers, rejection } from "../../pipeline/transcript/dialogs.ts";
+import { argumentsLine, maybeText } from "../../pipeline/transcript/fields.ts";
+import { type MessageFormat, messageFormat } from "../shared/in-process/conversation.ts";
 import type { Message, Part, ToolState } from "./api.ts";
 
 const toolInput = z.object({

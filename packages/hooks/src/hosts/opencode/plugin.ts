@@ -1,9 +1,14 @@
 import { marked, PROJECT_RECALL_TOOL, printable, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { COMMANDS, type SlashCommand } from "../../in-process/commands.ts";
-import { type Conversation, failureReporter, type Plugin, RECALL_FAILED } from "../../in-process/guard.ts";
-import { addToJournal } from "../../journal/journal.ts";
+import { addToJournal } from "../../pipeline/journal.ts";
 import { nodeSystem } from "../../state/node-system.ts";
+import { COMMANDS, type SlashCommand } from "../shared/in-process/commands.ts";
+import {
+  type Conversation,
+  failureReporter,
+  type Plugin,
+  RECALL_FAILED,
+} from "../shared/in-process/guard.ts";
 import { type Client, type Config, dataOf, type Message, type ModelSizes, type Part } from "./api.ts";
 import { type DialogEvent, dialogTracker } from "./dialogs.ts";
 import { messagesOf, opencodeHost } from "./host.ts";

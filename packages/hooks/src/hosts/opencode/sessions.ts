@@ -1,6 +1,6 @@
 import { isMainThread } from "node:worker_threads";
-import { createGuard, type Guard, type Plugin } from "../../in-process/guard.ts";
 import { IDLE } from "../../state/liveness.ts";
+import { createGuard, type Guard, type Plugin } from "../shared/in-process/guard.ts";
 import { type Client, dataOf, type Message, type Rule, type SessionInfo } from "./api.ts";
 import { type Asked, isCovered, isReadOnly, rulesFor, type Tools } from "./permissions.ts";
 

@@ -3,10 +3,10 @@
 import { jsx } from "@opentui/solid/jsx-runtime";
 // @ts-expect-error And this one.
 import { createSignal, onCleanup } from "solid-js";
-import { type FillLine, fillLine } from "../../in-process/fill.ts";
 import { nodeSystem } from "../../state/node-system.ts";
 import { loadContext } from "../../state/open-context.ts";
 import { readSession } from "../../state/session.ts";
+import { type FillLine, fillLine } from "../shared/in-process/fill.ts";
 import { opencodeHost } from "./host.ts";
 
 interface TuiApi {

@@ -1,4 +1,4 @@
-import { type InProcessHost, inProcessHost } from "../../in-process/host.ts";
+import { type InProcessHost, inProcessHost } from "../shared/in-process/host.ts";
 import type { PiContext } from "./api.ts";
 import { past } from "./past.ts";
 import { activitiesOfRow, isPiRow, readSession } from "./rows.ts";

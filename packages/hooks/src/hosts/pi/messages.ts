@@ -8,9 +8,9 @@ import {
   standingSkill,
 } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { type MessageFormat, messageFormat } from "../../in-process/conversation.ts";
-import { activitiesFrom, authorsOf, expandedFrom } from "../../transcript/authors.ts";
-import { argumentsLine, maybeText } from "../../transcript/fields.ts";
+import { activitiesFrom, authorsOf, expandedFrom } from "../../pipeline/transcript/authors.ts";
+import { argumentsLine, maybeText } from "../../pipeline/transcript/fields.ts";
+import { type MessageFormat, messageFormat } from "../shared/in-process/conversation.ts";
 import type { Content, Message } from "./api.ts";
 
 export const CUSTOM_TYPE = "context-guardian";

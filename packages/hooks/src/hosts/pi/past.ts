@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
+import { openingRow, transcriptsBelow } from "../../pipeline/transcript/past.ts";
 import { join } from "../../runtime/path.ts";
 import { expandHome } from "../../runtime/project.ts";
 import type { System } from "../../runtime/system.ts";
 import type { PastSessions } from "../../state/context.ts";
-import { openingRow, transcriptsBelow } from "../../transcript/past.ts";
 
 export function piHome({ env, home }: Pick<System, "env" | "home">): string {
   return expandHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent", home);

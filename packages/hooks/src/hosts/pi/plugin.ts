@@ -4,12 +4,12 @@ import {
   PROJECT_RECALL_TOOL,
   printable,
 } from "@context-guardian/core/internal";
-import { COMMANDS } from "../../in-process/commands.ts";
-import { fillLine } from "../../in-process/fill.ts";
-import { createGuard, failureReporter, type Guard, RECALL_FAILED } from "../../in-process/guard.ts";
-import { limitFrom, type ModelLimit } from "../../in-process/host.ts";
 import type { StartSource } from "../../pipeline/host.ts";
 import { nodeSystem } from "../../state/node-system.ts";
+import { COMMANDS } from "../shared/in-process/commands.ts";
+import { fillLine } from "../shared/in-process/fill.ts";
+import { createGuard, failureReporter, type Guard, RECALL_FAILED } from "../shared/in-process/guard.ts";
+import { limitFrom, type ModelLimit } from "../shared/in-process/host.ts";
 import type { Message, Pi, PiContext } from "./api.ts";
 import { piHost } from "./host.ts";
 import { markWhatWasTyped } from "./inputs.ts";

@@ -1,9 +1,9 @@
 import { type Activity, endsInNoSummary, NO_SUMMARY } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { withoutCost } from "../../in-process/conversation.ts";
+import { anything } from "../../pipeline/transcript/fields.ts";
+import { forEachRow, markAtOffset, offsetToRead, parseRow } from "../../pipeline/transcript/lines.ts";
 import type { AgentContext } from "../../state/context.ts";
-import { anything } from "../../transcript/fields.ts";
-import { forEachRow, markAtOffset, offsetToRead, parseRow } from "../../transcript/lines.ts";
+import { withoutCost } from "../shared/in-process/conversation.ts";
 import type { Message, PiContext } from "./api.ts";
 import { activitiesOf } from "./messages.ts";
 

@@ -1,8 +1,8 @@
 import { couldMatter, estimateTokens, type Limit } from "@context-guardian/core/internal";
-import type { Measurement } from "../../../limits/measurement.ts";
-import { rememberLimit } from "../../../limits/remember.ts";
+import { rememberLimit } from "../../../pipeline/limits/remember.ts";
 import type { System } from "../../../runtime/system.ts";
 import type { AgentContext } from "../../../state/context.ts";
+import type { Measurement } from "../../../state/measurement.ts";
 import { canRotate, OVERHEAD } from "../abilities.ts";
 import { refusalFor, WINDOWS, windowOfModel, withPercentOverride } from "../compaction-rules.ts";
 import { findLimit, forgetHostLimits } from "../limit.ts";

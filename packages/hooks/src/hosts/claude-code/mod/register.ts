@@ -8,8 +8,8 @@ import {
   mergeMessages,
   resumedBy,
 } from "@context-guardian/core/internal";
-import { warningsOf, warnOnce } from "../../../health/warnings.ts";
 import { observe } from "../../../pipeline/observe.ts";
+import { warningsOf, warnOnce } from "../../../pipeline/warnings.ts";
 import type { AgentContext } from "../../../state/context.ts";
 import { isInUsualFolder } from "../../../state/folder.ts";
 import { openContext } from "../../../state/open-context.ts";

@@ -1,5 +1,5 @@
 import { TAG } from "@context-guardian/core/internal";
-import { partFailed } from "../../../health/failures.ts";
+import { partFailed } from "../../../pipeline/failures.ts";
 import { normalize } from "../../../runtime/path.ts";
 import type { System } from "../../../runtime/system.ts";
 import type { AgentContext } from "../../../state/context.ts";

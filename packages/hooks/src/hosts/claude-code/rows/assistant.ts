@@ -1,6 +1,6 @@
 import { type Activity, estimateTokens, type Todo } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { anything, maybeText } from "../../../transcript/fields.ts";
+import { anything, maybeText } from "../../../pipeline/transcript/fields.ts";
 import { callOf } from "../tools.ts";
 import { countsOf, usageSchema } from "../usage.ts";
 import { content, lazily, type Row, textsOf, unreadable } from "./shapes.ts";

@@ -1,6 +1,6 @@
 import { type Activity, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { goalMet } from "../../../transcript/dialogs.ts";
+import { goalMet } from "../../../pipeline/transcript/dialogs.ts";
 import { agentEndedByStatus } from "./agents.ts";
 import { content, lazily, type Row, textsOf } from "./shapes.ts";
 import { fromText } from "./user.ts";

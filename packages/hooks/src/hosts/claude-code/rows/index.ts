@@ -1,6 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
-import { timeOf } from "../../../transcript/fields.ts";
-import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts";
+import { timeOf } from "../../../pipeline/transcript/fields.ts";
+import type { RowReader, TranscriptFormat } from "../../../state/transcript-format.ts";
 import { fromAssistant } from "./assistant.ts";
 import { fromAttachment } from "./attachments.ts";
 import { fromLocalCommand, shellCommands } from "./commands.ts";

@@ -1,5 +1,5 @@
 import { type Activity, cutInMiddle } from "@context-guardian/core/internal";
-import { linesBackwards } from "../../../transcript/lines.ts";
+import { linesBackwards } from "../../../pipeline/transcript/lines.ts";
 import type { Row } from "./shapes.ts";
 
 // Of a long output, the host shows the model the first lines. The transcript has some more, and a file has all.

@@ -1,5 +1,5 @@
 import type { Activity } from "@context-guardian/core/internal";
-import { activitiesFrom } from "../../../transcript/authors.ts";
+import { activitiesFrom } from "../../../pipeline/transcript/authors.ts";
 import { authorsIn, isBookkeeping } from "../prompts.ts";
 import { agentsEndedIn } from "./agents.ts";
 import { isOlderRow, type Row, textsOf } from "./shapes.ts";

@@ -1,7 +1,7 @@
 import { type Activity, estimateTokens } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { answers, rejection } from "../../../transcript/dialogs.ts";
-import { maybeText } from "../../../transcript/fields.ts";
+import { answers, rejection } from "../../../pipeline/transcript/dialogs.ts";
+import { maybeText } from "../../../pipeline/transcript/fields.ts";
 import { agentEndedBy } from "./agents.ts";
 import { type Block, isOlderRow, lazily, type Row, textsOf } from "./shapes.ts";
 

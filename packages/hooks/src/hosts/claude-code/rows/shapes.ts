@@ -1,6 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { anything, maybeText } from "../../../transcript/fields.ts";
+import { anything, maybeText } from "../../../pipeline/transcript/fields.ts";
 
 /** What the host says of who wrote a text in the user's role. Older versions have only `isMeta`. */
 export interface Marks {

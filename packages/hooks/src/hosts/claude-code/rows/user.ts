@@ -1,8 +1,8 @@
 import { type Activity, endsInNoSummary, type Sender, TAG } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { type Authored, activitiesFrom, type Evidence } from "../../../transcript/authors.ts";
-import { approval } from "../../../transcript/dialogs.ts";
-import { anything } from "../../../transcript/fields.ts";
+import { type Authored, activitiesFrom, type Evidence } from "../../../pipeline/transcript/authors.ts";
+import { approval } from "../../../pipeline/transcript/dialogs.ts";
+import { anything } from "../../../pipeline/transcript/fields.ts";
 import { authorsIn, isBookkeeping } from "../prompts.ts";
 import { agentsEndedIn } from "./agents.ts";
 import { fromCommand } from "./commands.ts";

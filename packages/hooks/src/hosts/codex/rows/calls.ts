@@ -1,8 +1,8 @@
 import { type Activity, type Call, estimateTokens } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { answers, questionCall } from "../../../transcript/dialogs.ts";
-import { argumentsLine, maybeText } from "../../../transcript/fields.ts";
-import { parseRow } from "../../../transcript/lines.ts";
+import { answers, questionCall } from "../../../pipeline/transcript/dialogs.ts";
+import { argumentsLine, maybeText } from "../../../pipeline/transcript/fields.ts";
+import { parseRow } from "../../../pipeline/transcript/lines.ts";
 import { fromScript } from "./scripts.ts";
 import { type Item, type ResponseItem, type Row, textOf } from "./shapes.ts";
 

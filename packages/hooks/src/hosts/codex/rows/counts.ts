@@ -1,6 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { maybeText } from "../../../transcript/fields.ts";
+import { maybeText } from "../../../pipeline/transcript/fields.ts";
 import type { Row } from "./shapes.ts";
 
 // Newer versions write a `token_usage_record` as each response ends. All versions write a `token_count` event

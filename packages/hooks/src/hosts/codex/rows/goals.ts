@@ -1,6 +1,6 @@
 import type { Activity } from "@context-guardian/core/internal";
-import { goalMet } from "../../../transcript/dialogs.ts";
-import { parseRow } from "../../../transcript/lines.ts";
+import { goalMet } from "../../../pipeline/transcript/dialogs.ts";
+import { parseRow } from "../../../pipeline/transcript/lines.ts";
 import { type Row, textOf } from "./shapes.ts";
 
 const USER_ACTION = '<codex_internal_context source="user_goal">';

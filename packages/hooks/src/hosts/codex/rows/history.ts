@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import type { Activity } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
+import { forEachRow } from "../../../pipeline/transcript/lines.ts";
 import { basename, dirname, join } from "../../../runtime/path.ts";
-import type { EarlierPart } from "../../../transcript/format.ts";
-import { forEachRow } from "../../../transcript/lines.ts";
+import type { EarlierPart } from "../../../state/transcript-format.ts";
 import type { Row } from "./shapes.ts";
 
 // From about 0.150, a rewind or a fork starts a new file. Its header names the earlier file, and the row of it

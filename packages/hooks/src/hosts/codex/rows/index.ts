@@ -1,6 +1,6 @@
 import { type Activity, estimateTokens } from "@context-guardian/core/internal";
-import { timeOf } from "../../../transcript/fields.ts";
-import type { RowReader, TranscriptFormat } from "../../../transcript/format.ts";
+import { timeOf } from "../../../pipeline/transcript/fields.ts";
+import type { RowReader, TranscriptFormat } from "../../../state/transcript-format.ts";
 import { fromAgentActivity, fromAgentMessage } from "./agents.ts";
 import { callReader, fromPatch } from "./calls.ts";
 import { countsBackwards, countsForwards } from "./counts.ts";

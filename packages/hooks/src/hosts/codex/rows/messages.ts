@@ -1,5 +1,5 @@
 import { type Activity, digestOf, TAG } from "@context-guardian/core/internal";
-import { activitiesFrom, authorsOf, type Evidence } from "../../../transcript/authors.ts";
+import { activitiesFrom, authorsOf, type Evidence } from "../../../pipeline/transcript/authors.ts";
 import { type Item, type ResponseItem, type Row, textOf } from "./shapes.ts";
 
 /** Apps put the open and mentioned files in front of a prompt. What they quote must not be able to end that part. */

@@ -1,6 +1,6 @@
 import type { Call } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { parseRow } from "../../../transcript/lines.ts";
+import { parseRow } from "../../../pipeline/transcript/lines.ts";
 
 // The `exec` tool runs a script, which calls the other tools. A thread with legacy history keeps no row for a
 // command that was run in that way, so the script and what it printed are all that there is.

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { anything, maybeText } from "../../../transcript/fields.ts";
+import { anything, maybeText } from "../../../pipeline/transcript/fields.ts";
 
 /** Enough of any row to choose its schema. */
 export interface Row {

@@ -1,8 +1,8 @@
 import { type Activity, estimateTokens } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { answers, rejection } from "../../../transcript/dialogs.ts";
-import { anything, maybeText } from "../../../transcript/fields.ts";
-import { parseRow } from "../../../transcript/lines.ts";
+import { answers, rejection } from "../../../pipeline/transcript/dialogs.ts";
+import { anything, maybeText } from "../../../pipeline/transcript/fields.ts";
+import { parseRow } from "../../../pipeline/transcript/lines.ts";
 import { callOf, todosOf } from "../tools.ts";
 import { notesIn, type Row, unreadable } from "./shapes.ts";
 

@@ -1,7 +1,12 @@
 import { type Activity, isOurPrompt } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
-import { type Authored, activitiesFrom, authorsOf, expandedFrom } from "../../../transcript/authors.ts";
-import { anything, maybeText, timeOf } from "../../../transcript/fields.ts";
+import {
+  type Authored,
+  activitiesFrom,
+  authorsOf,
+  expandedFrom,
+} from "../../../pipeline/transcript/authors.ts";
+import { anything, maybeText, timeOf } from "../../../pipeline/transcript/fields.ts";
 import { notesIn, type Row, unreadable } from "./shapes.ts";
 
 const parts = z.union([z.string(), z.array(z.object({ text: maybeText, functionResponse: anything }))]);
