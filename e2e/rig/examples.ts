@@ -69,7 +69,7 @@ function expectOneRotation(requests: Logged[]): void {
   for (const line of handoff.split("\n")) expect(fresh).toContain(line);
   expect(fresh?.split(TASK.replace("tr0ub4dor-99", "[masked]"))).toHaveLength(2);
   expect(fresh?.match(/user \(p\w{7}\):/g)).toHaveLength(1);
-  expect(fresh).not.toMatch(/table \d+ migrated|Please save it|tr0ub4dor/);
+  expect(fresh).not.toMatch(/(?<! {2})table \d+ migrated|Please save it|tr0ub4dor/);
 
   const tables = requests.flatMap(({ reply }) => reply.calls.flatMap(({ input }) => input.table ?? []));
   expect(tables).toEqual(Array.from({ length: 60 }, (_, i) => i + 1));

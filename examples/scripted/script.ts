@@ -25,11 +25,12 @@ export interface Reply {
 
 /**
  * Migrates two tables a step, in parallel. It saves a handoff only when it has been asked three times. That handoff
- * leaves out the skipped rows, so at the end it has to search for them.
+ * leaves out the skipped rows, and at the end it searches for them.
  */
 export function respond(request: Request): Reply {
   const { text, latest } = request;
-  const migrated = [...text.matchAll(/table (\d+) migrated/g)].map(([, table]) => Number(table));
+  // Only this context's own results fill it. Those that a record quotes are indented.
+  const migrated = [...text.matchAll(/(?<! {2})table (\d+) migrated/g)].map(([, table]) => Number(table));
   const done = Math.max(Number(/Tables 1 to (\d+) are done/.exec(text)?.[1] ?? 0), ...migrated);
   const call = (name: string, input: Record<string, unknown>) => ({ id: crypto.randomUUID(), name, input });
   const reply: Reply = { inputTokens: 20_000 + 3000 * migrated.length, text: "", calls: [] };
