@@ -123,7 +123,7 @@ function linesOf(
 /** Our own commands and tool print the journal, which must not hold copies of what is later withdrawn. */
 function printsJournal(command: string, text: string): boolean {
   return (
-    /context-guardian(?:\.cjs)?["']? +(?:head|resume|pin|forget|sessions)\b/.test(command) ||
+    /context-guardian(?:\.cjs)?["']? +(?:checkpoint|resume|pin|forget|sessions)\b/.test(command) ||
     isRecallOutput({ kind: "command", command, text })
   );
 }

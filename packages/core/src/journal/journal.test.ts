@@ -117,6 +117,9 @@ test("keeps commands and reports, masked, and neither files' text nor its own ou
     ),
     ran("2", { tool: "Read", reads: ["/a"] }, { output: "File text" }),
     ran("3", { tool: "Bash", command: "context-guardian recall cart" }, { output: "Old words" }),
+    ["checkpoint", "resume", "pin", "sessions"].flatMap((name) =>
+      ran(name, { tool: "Bash", command: `context-guardian ${name}` }, { output: "Old words" }),
+    ),
     ran(
       "4",
       { tool: "Agent", agent: { type: "Explore", description: "Find it" } },
