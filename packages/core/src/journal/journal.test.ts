@@ -236,7 +236,7 @@ test("an erased value leaves rewound turns, todos, paths and JSON, and is not st
   );
   const changed = await own.forget(erasureOf(`${value}\r\n`));
   expect(changed.map(({ kind }) => kind)).toEqual(["prompt", "todo", "edit", "command"]);
-  await say(reply(`It was x${value}x.`, "6"));
+  await say(reply(`It was x${value.replace("same", "\x1b[31msame\x1b[0m")}x.`, "6"));
   expect(await texts()).toEqual(["Go on", "/[forgotten].txt", "ok", "It was x[forgotten]x."]);
   expect((await own.read()).head.todos).toMatchObject([{ text: "Rotate [forgotten]" }]);
   expect(stored(store)).not.toContain("sesame");

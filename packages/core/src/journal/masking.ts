@@ -24,7 +24,7 @@ const MAX_VALUES = { fromCommands: 300, inAll: 1000 };
 export async function cleanLines(options: Cleaning, head: JournalHead, lines: Line[]): Promise<Line[]> {
   if (!lines.length && !head.open.length && !head.apiError) return lines;
   const { withdrawn, erased } = await forgottenIn(options, head);
-  const [gone, erase] = [new Set(withdrawn), valueReplacer(erased, FORGOTTEN)];
+  const [gone, erase] = [new Set(withdrawn), eraserOf(erased)];
   await mapHeadTexts(head, erase);
   const kept: Line[] = [];
   for (const line of lines.filter(({ id }) => !gone.has(id)))
@@ -34,8 +34,14 @@ export async function cleanLines(options: Cleaning, head: JournalHead, lines: Li
 
 /** A text as the journal with this head would store it. */
 export async function cleanText(options: Cleaning, head: JournalHead, text: string): Promise<string> {
-  const erase = valueReplacer((await forgottenIn(options, head)).erased, FORGOTTEN);
-  return valueReplacer(head.lasting.masked, MASK)(await options.mask(erase(asShown(text))));
+  const erase = eraserOf((await forgottenIn(options, head)).erased);
+  return valueReplacer(head.lasting.masked, MASK)(await options.mask(erase(text)));
+}
+
+/** It reads a text as it is shown, since a colour code can split a value. */
+function eraserOf(erased: Forgotten["erased"]): (text: string) => string {
+  const replace = valueReplacer(erased, FORGOTTEN);
+  return (text) => replace(asShown(text));
 }
 
 async function forgottenIn(options: Cleaning, { lasting }: JournalHead): Promise<Forgotten> {
