@@ -217,3 +217,10 @@ test("forget reaches what `run` and the in-process hosts keep, where the text is
   expect(storedText(place)).not.toContain("sesame");
   expect(storedText(place)).toContain("Done: [forgotten]…\n  Said    [forgotten]\n");
 });
+
+test("erasing a word that is also in a host's name leaves the session usable", async () => {
+  const session = machine().session();
+  await session.type("Log in with claude.");
+  await forgetText(session.system, "claude");
+  expect(await currentEntries(await open(session))).toMatchObject([{ text: "Log in with [forgotten]." }]);
+});

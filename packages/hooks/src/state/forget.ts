@@ -18,7 +18,7 @@ import { eachFolder, sessionDir, sessionPath, statePath } from "./folder.ts";
 import { errorLogs } from "./node-system.ts";
 import { allProjectJournals } from "./project-pins.ts";
 import type { Session } from "./session.ts";
-import { sessionFile } from "./session.ts";
+import { sessionFile, withTextsChanged } from "./session.ts";
 import { storedNames } from "./session-index.ts";
 
 /** One agent's journal, as it is stored. */
@@ -91,11 +91,8 @@ export async function forgetBeside(
   return [...changed, ...(await forgetInFiles(system, copies, removal))];
 }
 
-/** `run` keeps a task's title there, and a host may keep a question. The session's own paths must go on working. */
 async function forgetInSession(system: System, session: Session, removal: Removal): Promise<boolean> {
-  const scrubbed = ({ id, project, repository, worktree, cwd, transcript, handoffStem, ...rest }: Session) =>
-    scrubJson(JSON.stringify(rest), removal.fromCopy);
-  const clean = (current: Session = session): Session => ({ ...current, ...JSON.parse(scrubbed(current)) });
+  const clean = (current: Session = session) => withTextsChanged(current, removal.fromCopy);
   if (JSON.stringify(clean()) === JSON.stringify(session)) return false;
   return !!(await sessionFile(system, session.id).change(clean));
 }

@@ -1,3 +1,4 @@
+import { scrubJson } from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import type { System } from "../runtime/system.ts";
 import { type JsonFile, jsonFile } from "./files.ts";
@@ -103,6 +104,15 @@ export async function updateSession(
     }),
   );
   Object.assign(session, updated);
+}
+
+/** Changes what a person or a model may have written: `run`'s title and reason, and a host's own fields. */
+export function withTextsChanged(session: Session, change: (text: string) => string): Session {
+  const changed = <Part>(part: Part): Part => JSON.parse(scrubJson(JSON.stringify(part), change));
+  const own = Object.fromEntries(Object.entries(session).filter(([name]) => !(name in shape)));
+  const { run } = session;
+  const ending = run?.ending && { ...run.ending, reason: changed(run.ending.reason) };
+  return { ...session, ...changed(own), run: run && { ...run, title: change(run.title), ending } };
 }
 
 export interface HostFields<Fields> {
