@@ -204,3 +204,14 @@ test("what is forgotten leaves the index and does not return, even after its ses
   expect(answer).toContain("walnuts");
   expect(answer + cachedText(box)).not.toMatch(FORGOTTEN);
 });
+
+test("a forgotten prompt does not return from a record that was pasted into another transcript", async () => {
+  const box = sandbox();
+  await storedSession(box, "stored", box.project, "Sell walnuts.", "Greet the walrus.");
+  const record = (await cli(box, ["resume"])).stdout;
+  await cli(box, ["forget", (await found(box, "walrus"))[0].id]);
+  pastSession(box, "past", box.project, `${record}Crack the walnuts.`);
+  const texts = (await found(box, "walnuts walrus")).map(({ text }) => text);
+  expect(texts.sort()).toEqual(["Crack the walnuts.", "Sell walnuts."]);
+  expect(cachedText(box)).not.toContain("walrus");
+});

@@ -1,6 +1,12 @@
 // The sessions of a repository: those that we store, and those that only their hosts do.
 import { statSync } from "node:fs";
-import { entriesIn, type JournalEntry, replay } from "@context-guardian/core/internal";
+import {
+  entriesIn,
+  type JournalEntry,
+  replay,
+  resumedBy,
+  withoutOurWords,
+} from "@context-guardian/core/internal";
 import * as z from "zod/mini";
 import { journalOf } from "../../pipeline/journal.ts";
 import { dirname, join, normalize, resolve } from "../../runtime/path.ts";
@@ -76,7 +82,16 @@ export async function readSource(
   // A write would make an old session look recent.
   const journal = journalOf(context).draft();
   const { lasting } = await journal.update();
-  return { entries: entriesIn(replay(await journal.ownLines()).lines), first: lasting.continues[0] };
+  const entries = entriesIn(replay(await journal.ownLines()).lines).flatMap(withoutPastedRecord);
+  return { entries, first: lasting.continues[0] };
+}
+
+/** A record is a copy of another session's entries, and may hold one that has been forgotten since. */
+function withoutPastedRecord(entry: JournalEntry): JournalEntry | [] {
+  const copied = entry.kind !== "command" && resumedBy(entry.text);
+  if (!copied) return entry;
+  const text = withoutOurWords(entry.text, [copied]);
+  return text ? { ...entry, text } : [];
 }
 
 export function stampOf(path: string): string {
