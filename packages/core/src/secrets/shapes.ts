@@ -22,20 +22,24 @@ const hasGeneratedTail = (token: string) => looksGenerated(token.slice(4)) && !/
 const ARGUMENT = String.raw`((?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|(?<!["'])[^\s"'\x60]{1,200})`;
 /** The rest of one command, up to an option. */
 const OPTIONS = String.raw`(?:(?:[^\n|;&]|\\\n){0,300}? )?`;
+const AFTER_PROGRAM = String.raw`(?:\.exe)? ${OPTIONS}`;
 /** What stands just before the password in the commands that take one. */
 const PASSWORD_OPTIONS = [
-  `(?:mysql|mysqldump|mysqladmin|mariadb) ${OPTIONS}-p`,
-  `(?:mongo(?:sh|dump|restore|import|export)?|(?:docker|podman|az|acr|oc|cf|registry) login) ${OPTIONS}-p (?!-)`,
-  `(?:sqlcmd|bcp|osql|(?:un)?zip) ${OPTIONS}-P ?(?![ -])`,
-  `redis-cli ${OPTIONS}-a `,
-  `ldap[a-z]{3,6} ${OPTIONS}-w `,
+  `(?:mysql|mysqldump|mysqladmin|mariadb)${AFTER_PROGRAM}-p`,
+  `(?:mongo(?:sh|dump|restore|import|export)?|(?:docker|podman|az|acr|oc|cf|registry) login)${AFTER_PROGRAM}-p[ =](?!-)`,
+  `(?:sqlcmd|bcp|osql|(?:un)?zip)${AFTER_PROGRAM}-P ?(?![ -])`,
+  `redis-cli${AFTER_PROGRAM}-a `,
+  `ldap[a-z]{3,6}${AFTER_PROGRAM}-w `,
+  `ssh-keygen${AFTER_PROGRAM}-[NP] `,
   "sshpass -p ?",
   "pass(?:in|out) pass:",
   "(?:store|key)pass ",
   `ConvertTo-SecureString (?=["'])`,
 ];
+/** As in `docker run --name mongo -p 27017:27017`. */
+const PORT_MAPPING = /^(?:[\d.]{7,15}:)?\d{2,5}:\d{2,5}(?:\/\w+)?$/;
 /** A command that reads a password from its input. */
-const READS_PASSWORD = String.raw`(?:sudo (?:-\w+ ){0,3}(?:-[a-z]?S|--stdin)|${OPTIONS}(?:--password-stdin|--with-token|passwd --stdin|chpasswd))\b`;
+const READS_PASSWORD = String.raw`(?:sudo (?:-\w+ |["']{2} ){0,3}(?:-[a-z]?S|--stdin)|${OPTIONS}(?:--password-stdin|--with-token|passwd --stdin|chpasswd))\b`;
 
 // A repeat is either bounded or takes all that it reads into the match, so the time is linear in the text.
 const SHAPES: Shape[] = [
@@ -104,7 +108,7 @@ const SHAPES: Shape[] = [
   },
   {
     pattern: new RegExp(String.raw`(\b(?:${PASSWORD_OPTIONS.join("|")})["']?)${ARGUMENT}`, "g"),
-    isSecret: isLiteral,
+    isSecret: (value) => isLiteral(value) && !PORT_MAPPING.test(value),
   },
   {
     pattern: new RegExp(

@@ -5,7 +5,7 @@ const REFERENCE =
   /^\\?\$(?:[({]|[A-Za-z_]+$|[A-Z_][A-Z\d_]*\b|env:|\d$)|^%(?:\w+%|[a-z]$|\()|^#?\{(?:\{|[\w.]*(?:![rs])?\}?$|[\w.]+[([]|[a-z_.]+\})|^<.*>$|^<[\w%=-]+$|\$\{/;
 /** What follows a name in a search for it, as in `sed 's/^password=//p'` and `grep 'token=[^&]*'`. */
 const PATTERN =
-  /^(?:([/|#])\1[a-zA-Z]{0,3}(?:;|$)|(?:\\?\()?(?:\.[*+]|\[\^|\[\[:|\[[a-zA0]-[fzFZ9]|\\[KSsw][*+.\\[])|\\\d\b)/;
+  /^(?:([/|#])\1[a-zA-Z]{0,3}(?:;|$)|\/\{[a-z]+$|(?:\\?\()?(?:\.[*+]|\[\^|\[\[:|\[[a-zA0]-[fzFZ9]|\\[KSsw][*+.\\[])|\\\d\b)/;
 /** What people write in a secret's place. */
 const PLACEHOLDER =
   /^(?:[\W_]*|x+|your[\w -]*|my[_-]?(?:api[_-]?key|token)|pass(?:word|wd)?|pwd?|secret|token|\W*(?:redacted|hidden)\W*)$|\.\.\.$|…|\*{3}|x{8}/i;
