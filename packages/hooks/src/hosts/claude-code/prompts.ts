@@ -2,7 +2,7 @@ import { type Authored, authorsOf, type Evidence } from "../../pipeline/transcri
 
 /** The host's notes on commands, tasks and the editor. They are no part of the conversation, or are read elsewhere. */
 const BOOKKEEPING =
-  /^\s*(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|(?:task|agent|bash)-notification|user-prompt-submit-hook|system-reminder|ide_\w+)[\s>]|\[Request interrupted by user|Caveat: The messages below were generated|\{"task_id":)/;
+  /^\s*(?:<(?:local-command-\w+|bash-(?:input|stdout|stderr)|(?:task|agent|bash)-notification|user-prompt-submit-hook|system-reminder|ide_\w+)[\s>]|\[Request interrupted by user|Caveat: The messages below were generated|\{"task_id":.*\}\s*$)/s;
 /** Some versions mark another session's message only by this line. */
 const FROM_PEER = /^(?:Another Claude session|A peer session|The coordinator) sent a message[a-z ]*:\n/;
 

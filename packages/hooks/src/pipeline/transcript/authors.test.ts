@@ -39,6 +39,7 @@ function claude(text) {
     prompt(`Another Claude session sent a message:\n${wrapped("teammate-message", text)}`),
     prompt(wrapped("ci-monitor-event", text), { origin: { kind: "human" } }),
     prompt(wrapped("never-seen", text)),
+    prompt(wrapped("App:NOTICE", text)),
     prompt(text, { isMeta: true }),
     prompt(text, { origin: { kind: "plugin" } }),
     { type: "attachment", attachment: { type: "queued_command", prompt: text, origin: { kind: "peer" } } },

@@ -20,7 +20,7 @@ export interface Authored {
   messages: Message[];
 }
 
-const OPENING_TAG = /^<([a-z][\w-]{0,60})(?:\s[^<>]{0,1000})?>/;
+const OPENING_TAG = /^<([a-z][\w:-]{0,60})(?:\s[^<>]{0,1000})?>/i;
 /** The tags of what is put in front of the user's words. */
 const PREFACE = /^(?:system[-_]\w+|ide_\w+|\w+[-_]context)$/;
 /** The tags of a whole message. What follows the closing tag is the host's advice on it. */
