@@ -403,6 +403,16 @@ describe("a value that was masked once", () => {
     expect(stored(store)).not.toContain(PASSWORD);
   });
 
+  test("leaves the earlier session of a task that stored it", async () => {
+    const store = plainStore();
+    const [first, second] = ["a", "b"].map((key) => journal(store, key, maskCommonSecrets));
+    await first.say(repeated);
+    await second.own.continueFrom("a");
+    await second.say(told);
+    expect(await first.texts()).toEqual(["Staging login shop / [masked]"]);
+    expect(stored(store)).not.toContain(PASSWORD);
+  });
+
   test("is masked in a session that continues the task, in a subagent's journal, and after a pin", async () => {
     const store = plainStore();
     const [first, second, pinned] = ["a", "b", "c"].map((key) => journal(store, key, maskCommonSecrets));

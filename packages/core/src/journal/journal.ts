@@ -3,7 +3,7 @@ import { cellOf, draftOf, update } from "../store.ts";
 import type { Activity } from "./activity.ts";
 import { addLines, mapHeadTexts, readNewLines } from "./additions.ts";
 import { type Contents, contentsOf } from "./contents.ts";
-import { mergeFingerprints, valueReplacer } from "./fingerprints.ts";
+import { type Fingerprint, mergeFingerprints, valueReplacer } from "./fingerprints.ts";
 import { type Removal, scrubJson } from "./forget.ts";
 import { emptyHead, type JournalHead } from "./head.ts";
 import { createIntake } from "./intake.ts";
@@ -224,16 +224,20 @@ export class Journal {
   }
 
   /** Changes the head atomically. If another writer gets there first, `edit` runs again. */
-  change(edit: (head: JournalHead) => unknown): Promise<JournalHead> {
-    return this.#store(async (head) => {
+  async change(edit: (head: JournalHead) => unknown): Promise<JournalHead> {
+    let learned: Fingerprint[] = [];
+    const head = await this.#store(async (head) => {
       const known = head.lasting.masked.length;
       await edit(head);
-      if (head.lasting.masked.length > known) await this.#maskStoredValues(head, known);
+      learned = head.lasting.masked.slice(known);
+      if (learned.length) await this.#maskStoredValues(head, learned);
       if (head.isStale)
         Object.assign(head, summarise(replay(await this.#reader.allLines(head)).lines), {
           isStale: undefined,
         });
     });
+    if (learned.length && !this.#isDraft) await this.#maskInEarlierSessions(head, learned);
+    return head;
   }
 
   async #store(edit: (head: JournalHead) => Promise<void>): Promise<JournalHead> {
@@ -266,11 +270,24 @@ export class Journal {
     Object.assign(head, emptySummary(), { isStale: true });
   }
 
-  /** A value may have been stored before anything showed that it is a secret. Those after the first `known` are new. */
-  async #maskStoredValues(head: JournalHead, known: number): Promise<void> {
-    const replace = valueReplacer(head.lasting.masked.slice(known), MASK);
+  /** A value may have been stored before anything showed that it is a secret. */
+  async #maskStoredValues(head: JournalHead, values: Fingerprint[]): Promise<void> {
+    const replace = valueReplacer(values, MASK);
     await this.#rewrite(head, (lines) => Promise.all(lines.map((line) => mapTexts(line, replace))));
     await this.#maskSavedHandoff(head);
+  }
+
+  /** Only a session that holds one of the values is written to, since a write makes it look recent. */
+  async #maskInEarlierSessions({ lasting }: JournalHead, values: Fingerprint[]): Promise<void> {
+    const replace = valueReplacer(values, MASK);
+    for (const session of lasting.continues) {
+      const earlier = await this.#journalOf(session);
+      if (!(await earlier.holds((stored) => replace(stored) !== stored))) continue;
+      await earlier.#store((head) => {
+        head.lasting.masked = mergeFingerprints(head.lasting.masked, values);
+        return earlier.#maskStoredValues(head, values);
+      });
+    }
   }
 
   async #maskSavedHandoff(head: JournalHead): Promise<void> {
