@@ -10,7 +10,7 @@ import { updateSession } from "../state/session.ts";
 import { continuationOf } from "./continuation.ts";
 import { findContext } from "./find-context.ts";
 import { forgetEntry, forgetText, runForgetCommand } from "./forget.ts";
-import { listProjectPins, pin, pinForProject, whoRanPin } from "./pin.ts";
+import { listProjectPins, pin, pinForProject, runPinCommand, whoRanPin } from "./pin.ts";
 
 const open = ({ system, id }) => findContext(system, HOSTS, "/", { session: id });
 const currentEntries = async (context) => (await readJournal(context)).entries;
@@ -72,6 +72,16 @@ describe("a pin for the repository", () => {
     await forget(first, id);
     expect(timesIn(await place.session().start())).toBe(0);
     expect(storedText(place)).not.toContain(LINE);
+  });
+
+  test("that is typed in a session keeps its secret out of the agent's later words", async () => {
+    const place = machine();
+    const session = place.session();
+    await session.type("Add a discount.");
+    await runPinCommand(await open(session), "--project DB_PASSWORD=kq7Zp2mX9w", "user");
+    await session.step(9000, [use("Bash", { command: "log in with kq7Zp2mX9w" })]);
+    expect(await session.compact("manual")).toContain("log in with [masked]");
+    expect(storedText(place)).not.toContain("kq7Zp2mX9w");
   });
 
   test("is refused to the agent", async () => {

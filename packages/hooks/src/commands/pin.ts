@@ -48,7 +48,7 @@ export async function runPinCommand(
     const message = await (project
       ? pinForProject(context.system, context.session, text, author)
       : pin(context, text, author));
-    return { message, pinned: await journalOf(context).mask(text) };
+    return { message, pinned: await journalOf(context).maskAndRemember(text) };
   } catch (error) {
     // There is no room for it, which is no failure of ours.
     if (error instanceof RangeError) return { message: error.message };
