@@ -29,7 +29,7 @@ export async function taskFileOf(
   git: TaskFile["git"],
 ): Promise<TaskFile> {
   const roots = worktrees.toSorted((one, other) => other.length - one.length).map(escaped);
-  const root = new RegExp(`(?<![\\w./-])(?:${roots.join("|")})(?![\\w-]|\\.\\w)`, "g");
+  const root = new RegExp(`(?<![\\w./-])(?:file://)?(?:${roots.join("|")})(?![\\w-]|\\.\\w)`, "g");
   const todos: Line = {
     id: idOf("todos", JSON.stringify(head.todos)),
     at: 0,

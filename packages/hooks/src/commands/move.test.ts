@@ -29,6 +29,7 @@ test("a task moves with its pin and handoff, and without secrets, withdrawn word
   const here = machine();
   const session = here.session();
   await session.type("Add a discount. DB_PASSWORD=tr0ub4dor-and-3");
+  await session.type(`See file://${here.project}/cart.html`);
   await session.type("Never mind the moon.");
   await session.step(8000, [use("TodoWrite", { todos: [{ content: "Plan it", status: "completed" }] })]);
   const edit = use("Write", { file_path: join(here.project, "src/cart.js") });
