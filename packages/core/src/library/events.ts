@@ -1,4 +1,5 @@
 import type { Activity } from "../journal/activity.ts";
+import { asShown } from "../secrets/mask.ts";
 import type { ConversationEvent } from "./api.ts";
 
 /** What a caller's own loop reports, as a host would report it. */
@@ -11,9 +12,14 @@ export function activitiesOf(event: ConversationEvent, at: number): Activity[] {
       'context-guardian: an event is { type: "reply", text } or { type: "tool", tool, input, output }',
     );
   }
-  const textOf = (value: unknown) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
   return [
     { type: "call", at, id, tokens: 0, call: { tool: event.tool, input: textOf(event.input) } },
     { type: "result", at, id, tokens: 0, [event.failed ? "error" : "output"]: textOf(event.output) },
   ];
+}
+
+/** JSON would write a colour code as plain characters, which then hide a secret's name from masking. */
+function textOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  return JSON.stringify(value, (_, part) => (typeof part === "string" ? asShown(part) : part)) ?? "";
 }

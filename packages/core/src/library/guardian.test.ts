@@ -223,3 +223,10 @@ test("forgetText erases a value from prompts, pins and the handoff, and keeps it
   expect(await guardian.reset("a")).toContain("Was it [forgotten]?");
   expect((await guardian.reset("a")) + (await store.read("a", "handoff"))).not.toContain("sesame");
 });
+
+test("a secret is masked in a tool's coloured output, also inside an object", async () => {
+  const guardian = createGuardian({ limit });
+  const output = { stdout: "\x1b[31mDB_PASSWORD\x1b[m=tr0ub4dor99" };
+  await guardian.record("a", [{ type: "tool", tool: "shell", input: "grep DB .env", output }]);
+  expect(await guardian.recall("a", "grep")).toContain('{"stdout":"DB_PASSWORD=[masked]"}');
+});
