@@ -6,6 +6,8 @@ import { nameFiles, type Repository, within } from "./repository.ts";
 
 /** Going back can uncover files that only the task's own .gitignore had hidden. They take another round. */
 const MAX_ROUNDS = 3;
+/** Starts the subject of the commit that holds what a task had not committed. */
+const UNFINISHED = "Unfinished: ";
 
 export async function newBranchName(repository: Repository, title: string): Promise<string> {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]{1,30}/gu) ?? ["task"];
@@ -69,7 +71,7 @@ export async function moveToBranch(
     const whole = hold.saved ? await combineTrees(repository, start.commit, hold.saved, tree) : tree;
     const commit = await repository.git(
       ["commit-tree", "--no-gpg-sign", whole, ...[...parents].flatMap((parent) => ["-p", parent])],
-      { input: `Unfinished: ${hold.title}\n` },
+      { input: `${UNFINISHED}${hold.title}\n` },
     );
     await repository.git(["update-ref", ref, commit]);
     onSaved(commit);
@@ -104,7 +106,7 @@ export type Restored =
   /** `isWhole` means that the worktree and its history now hold all that the branch does. */
   { conflicts: string[]; isWhole: boolean } | { refusal: string };
 
-/** Puts a branch's changes into a clean worktree: the agent's own commits as commits, and the rest uncommitted. */
+/** Puts a branch's changes into a clean worktree: its commits as commits, and the rest uncommitted. */
 export async function takeFromBranch(repository: Repository, { name, base }: SavedBranch): Promise<Restored> {
   const tip = `refs/heads/${name}`;
   await repository.git(["reset", "-q"]);
@@ -115,11 +117,16 @@ export async function takeFromBranch(repository: Repository, { name, base }: Sav
   const clashing = within(await addedBy("diff-tree", "-r", base, tip), inTheWay);
   if (clashing.length)
     return { refusal: `They would overwrite files that git ignores: ${nameFiles(clashing)}` };
+  // The user may have committed on the branch since, or rebased it.
+  const endsWithOurs = (await repository.git(["log", "-1", "--format=%s", tip])).startsWith(UNFINISHED);
+  const last = endsWithOurs ? `${tip}^` : tip;
+  const commits = [last, `^${base}`, "^HEAD"];
   const canPick =
-    (await repository.idOf(`${tip}^`)) === base ||
-    (!inTheWay.length &&
-      (await repository.isAncestor(base, `${tip}^`)) &&
-      (await repository.succeeds("cherry-pick", "--ff", "--keep-redundant-commits", `${base}..${tip}^`)));
+    (await repository.isAncestor(base, last)) &&
+    (!(await repository.git(["rev-list", "-1", ...commits])) ||
+      (!inTheWay.length &&
+        (await repository.succeeds("cherry-pick", "--ff", "--keep-redundant-commits", ...commits))));
+  if (canPick && !endsWithOurs) return { conflicts: [], isWhole: true };
   if (!canPick) await repository.succeeds("cherry-pick", "--abort");
   const { passed, said } = await repository.attempt(
     canPick ? ["cherry-pick", "--no-commit", "--mainline=1", tip] : ["merge", "--squash", "--ff", tip],

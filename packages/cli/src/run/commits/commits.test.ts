@@ -63,6 +63,16 @@ test("an unfinished task's commits and changes go to a branch and come back, bes
   expect(done).toMatchObject({ commit: { agentCommits: [sh("git rev-parse HEAD^")] }, branch: null });
 });
 
+test("the user may rebase a task's branch and commit on it", async () => {
+  const { sh, item, log } = shop();
+  const { branch } = await item("echo two > a", false);
+  sh(`echo c > c; git add c; git commit -m Later; git rebase main ${branch?.name}
+    echo mine > b; git commit -am Mine; git checkout main; echo d > d; git add d; git commit -m Latest`);
+  await item("true", true);
+  expect(log()).toEqual(["Start", "Later", "Latest", "Unfinished: # Paint `it`", "Mine", "# Paint `it`"]);
+  expect(sh("cat a b; git branch")).toBe("two\nmine\n* main");
+});
+
 test("what git ignored stays, and what only the task ignored goes with it", async () => {
   const { sh, item } = shop();
   const { branch } = await item("echo out > .gitignore; mkdir out; echo x > out/x; git add -A", false);
