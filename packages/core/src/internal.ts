@@ -19,6 +19,7 @@ export * from "./journal/replay.ts";
 export * from "./journal/summary.ts";
 export * from "./journal/task-file.ts";
 export * from "./journal/workflow-kind.ts";
+export { toolText } from "./library/events.ts";
 export * from "./library/guardian.ts";
 export * from "./library/history.ts";
 export * from "./limit.ts";

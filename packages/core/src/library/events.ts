@@ -13,13 +13,13 @@ export function activitiesOf(event: ConversationEvent, at: number): Activity[] {
     );
   }
   return [
-    { type: "call", at, id, tokens: 0, call: { tool: event.tool, input: textOf(event.input) } },
-    { type: "result", at, id, tokens: 0, [event.failed ? "error" : "output"]: textOf(event.output) },
+    { type: "call", at, id, tokens: 0, call: { tool: event.tool, input: toolText(event.input) } },
+    { type: "result", at, id, tokens: 0, [event.failed ? "error" : "output"]: toolText(event.output) },
   ];
 }
 
 /** JSON would write a colour code as plain characters, which then hide a secret's name from masking. */
-function textOf(value: unknown): string {
+export function toolText(value: unknown): string {
   if (typeof value === "string") return value;
   return JSON.stringify(value, (_, part) => (typeof part === "string" ? asShown(part) : part)) ?? "";
 }

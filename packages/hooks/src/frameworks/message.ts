@@ -1,3 +1,5 @@
+import { toolText } from "@context-guardian/core/internal";
+
 /** A framework's message, as far as the guardian needs to understand it. */
 export interface Message {
   role: "system" | "user" | "assistant" | "tool";
@@ -27,8 +29,7 @@ export function fileAsImage(part: { type: string }): object {
 
 /** A tool's input or output as text, without the bytes of any file in it. */
 export function asText(value: unknown): string {
-  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-  return text.replace(/[A-Za-z0-9+/]{2000,}={0,2}/g, "[binary data]");
+  return toolText(value).replace(/[A-Za-z0-9+/]{2000,}={0,2}/g, "[binary data]");
 }
 
 /** The index after the last reply or tool result. Any prompts from there on are not answered yet. */
