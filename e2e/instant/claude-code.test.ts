@@ -257,7 +257,7 @@ describe("the host summarises", () => {
 });
 
 test("a PreCompact hook of the user's can still stop it", async () => {
-  const { box, requests, main } = await start(context("ONE"));
+  const { box, requests, main } = await start([...context("ONE"), { text: "Done.", tokens: LIMIT + 2000 }]);
   box.write(join(box.home, ".claude/settings.json"), preCompact("echo Not now >&2; exit 2"));
   await claude(box, TASK);
   expect(kinds(requests)).toEqual(["main"]);
