@@ -11,7 +11,6 @@ export type JournalEntry = Omit<EntryLine, "from"> & {
   /** Which context it belongs to, from 1, counted across the sessions that this one continues. */
   context: number;
 };
-export type EntryKind = EntryLine["kind"];
 export type Author = EntryLine["author"];
 
 export function isEntry(line: Line): line is EntryLine {

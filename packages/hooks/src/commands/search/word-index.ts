@@ -84,7 +84,7 @@ export async function withIndex<T>(system: System, path: string, work: (index: W
   });
 }
 
-export class WordIndex {
+class WordIndex {
   readonly #database: Database;
 
   constructor(database: Database) {
