@@ -109,6 +109,8 @@ const SECRETS = [
   ["mongosh mongodb://db -u root -p ", "letters", " --quiet"],
   ["az login --service-principal -u app \\\n  -p ", "a1B~2c3.D4", " --tenant shop"],
   ["az login -u app -p=", "a1B~2c3.D4", " --tenant shop"],
+  ["smbclient //files/shop -U ann%", "Hunter2!", " -c ls"],
+  ["htpasswd -Bb .htpasswd ann ", "Hunter2!", ""],
   ["sqlcmd.exe -U sa -P ", "Hunter2!", ""],
   ["ssh-keygen -t ed25519 -N '", "two words", "' -f deploy"],
   ["echo ", "hunter2", " | sudo -p '' -S ls"],

@@ -31,6 +31,8 @@ const PASSWORD_OPTIONS = [
   `redis-cli${AFTER_PROGRAM}-a `,
   `ldap[a-z]{3,6}${AFTER_PROGRAM}-w `,
   `ssh-keygen${AFTER_PROGRAM}-[NP] `,
+  `smbclient${AFTER_PROGRAM}-U ?[^\\s%]{1,100}%`,
+  String.raw`htpasswd -[a-zA-Z]{0,5}b[a-zA-Z]{0,5} \S{1,300} \S{1,100} (?=\S)`,
   "sshpass -p ?",
   "pass(?:in|out) pass:",
   "(?:store|key)pass ",
