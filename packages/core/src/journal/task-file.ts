@@ -63,6 +63,8 @@ export function parseTaskFile(text: string): TaskFile {
     if (!(error instanceof CorruptError)) throw error;
     throw new Error(`This is no task that \`export\` wrote, or it is damaged: ${error.message}.`);
   }
+  if (!file.lines.some(({ kind }) => kind === "prompt" || kind === "handoff"))
+    throw new Error("It holds no prompt and no handoff, so there is nothing to go on with.");
   const pinned = file.lines.reduce((sum, line) => sum + (line.kind === "pin" ? line.text.length + 50 : 0), 0);
   if (pinned > MAX_PINS) throw new Error("Its pins are over the limit of 20,000 characters.");
   return file;
@@ -80,14 +82,16 @@ export function importedLines(
     const id = /^[a-z][0-9a-z]{7}$/.test(line.id) ? line.id : idOf("message", line.id);
     const at = Math.max(0, Math.min(line.at, now));
     if (!isEntry(line)) return line.kind === "reset" || line.kind === "todos" ? { ...line, id, at } : [];
-    const speaksForUser = /^(?:prompt|pin|plan)$/.test(line.kind) || /^(?:user|launcher)$/.test(line.author);
+    const via = line.via === "dialog" || line.via === "shell" ? line.via : undefined;
+    const speaksForUser =
+      via || /^(?:prompt|pin|plan)$/.test(line.kind) || /^(?:user|launcher)$/.test(line.author);
     return {
       ...line,
       id,
       at,
       author: speaksForUser ? "imported" : line.author,
       text: line.kind === "edit" ? resolvePath(line.text) : line.text,
-      via: line.via === "dialog" ? line.via : undefined,
+      via,
       attachments: undefined,
     };
   });

@@ -34,10 +34,11 @@ export function callBlock(
   { shorten }: Paths,
   showsId: boolean,
 ): Block {
-  const { id, command = "", text, tool, via, failed, refused, exitCode } = entry;
+  const { id, author, command = "", text, tool, via, failed, refused, exitCode } = entry;
   const isRead = !tool && !via && !failed && onlyReadsFiles(command);
   const matters = failed || refused || via || ACTS_OUTSIDE.test(command.slice(0, 300).replaceAll("_", " "));
-  const opening = `${refused ? "not run: " : via ? "the user ran: " : ""}${tool ? (refused ? "" : "called ") : command.startsWith("/context-guardian:") ? "" : "$ "}`;
+  const user = author === "imported" ? "the user of another machine" : "the user";
+  const opening = `${refused ? "not run: " : via ? `${user} ran: ` : ""}${tool ? (refused ? "" : "called ") : command.startsWith("/context-guardian:") ? "" : "$ "}`;
   const notes = [exitCode ? `exit ${exitCode}` : failed && "failed", showsId && id].filter(Boolean);
   let parts: [call: Excerpt, output: Excerpt] | undefined;
   return {

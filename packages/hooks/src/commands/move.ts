@@ -51,11 +51,14 @@ export async function exportTask(context: AgentContext): Promise<Exported> {
   const file = await taskFileOf(journal, [...new Set(worktrees)], at);
   const text = JSON.stringify(file);
   if (Buffer.byteLength(text) > MAX_TASK_FILE) throw new Error("The task is over the limit of 64 MB.");
+  const edits = (lines: Array<{ kind: string }>) => lines.filter(({ kind }) => kind === "edit").length;
+  const outside = edits(journal.entries) - edits(file.lines);
   return {
     text,
     contents: describe(file),
     warnings: [
       ...journal.gaps,
+      ...(outside ? [`Left out: ${plural(outside, "edit")} of files outside the repository.`] : []),
       ...(at ? [] : ["It names no commit, since its folder is gone or has none. The file holds no code."]),
       ...(state?.changed
         ? [`Not committed, so not on the other machine: ${plural(state.changed, "changed file")}.`]
