@@ -67,12 +67,16 @@ function nextIn(position: string): { unit: string; from: string; to: string } | 
   return { unit, from: `PENDING } # ${unit}`, to: `COMPLETE } # ${unit}` };
 }
 
+/** A record indents the position that it quotes. */
+const unindented = ({ text }) => text.replaceAll("\n  ", "\n");
+
 /** Goes by the latest position in its request alone. Its first context fills up after `room` pieces of work. */
 function orchestrator(file: string, room: number) {
   const look = bash(`"${process.execPath}" "${CLI}" resume flow`);
   // Only the counts that it reports depend on this.
   let hasFilled = false;
-  return ({ text, latest }) => {
+  return (request) => {
+    const [text, latest] = [unindented(request), request.latest];
     const isFull = !hasFilled && text.split(">> log.txt").length > room;
     hasFilled ||= latest.includes("Handoff saved");
     const step = (...tools) => ({ tokens: isFull ? 145_000 : 100_000, tools });
@@ -128,10 +132,9 @@ test.runIf(HAS_TMUX).each([
   await terminal.submit(`/context-guardian:resume ${target}`);
   await until("the end", () => requests.at(-1).reply?.text === "All finished.");
 
-  expect(requests[before].text.includes(">> log.txt")).toBe(false);
-  expect(requests[before].text.slice(requests[before].text.indexOf("\nWorkflow: ")).slice(0, 1000)).toMatch(
-    resumedAt,
-  );
+  const holdsTheCalls = ({ text }) => text.includes(JSON.stringify(read(file).input));
+  expect(requests.slice(before - 1, before + 1).map(holdsTheCalls)).toEqual([true, false]);
+  expect(unindented(requests[before]).split("\nWorkflow: ")[1].slice(0, 1000)).toMatch(resumedAt);
   expect(readFileSync(join(box.project, "log.txt"), "utf8").trim().replaceAll("\n", " ")).toBe(order);
   expect(parse(readFileSync(file, "utf8")).quality_gates[0].iteration_scores).toEqual([0.81, 0.96]);
   expect(JSON.parse((await cli(box, ["resume", "--json", file])).stdout).finished).toBe(true);
