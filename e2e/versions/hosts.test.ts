@@ -1,7 +1,7 @@
 // The product's main job, as a user installs it, on the versions of the hosts that TEST_VERSIONS picks.
 import { expect, test } from "vitest";
 import { CLIMB, climb, install, TASK } from "../other-hosts/journey.ts";
-import { handoff, heard, play, work } from "../rig/agent.ts";
+import { handoff, heard, indented, play, work } from "../rig/agent.ts";
 import { claude, connectModel } from "../rig/claude.ts";
 import { codex, connectCodex } from "../rig/codex.ts";
 import { loggedErrors } from "../rig/fixture.ts";
@@ -48,7 +48,7 @@ test.each(HOSTS.map((each) => [each.host, each.version, each]))(
     const requests = model.requests.filter(({ kind }) => kind === "main");
     expect(requests.map(heard)).toEqual(["-", ...CLIMB, expect.stringContaining("restore"), "-"]);
     const record = requests[7].latest.split("This is a record").at(-1);
-    for (const text of [TASK, handoff("ONE").trim()]) expect(record).toContain(text);
+    for (const text of [TASK, indented(handoff("ONE"))]) expect(record).toContain(text);
     expect(loggedErrors(box)).toBe("");
   },
 );
