@@ -34,8 +34,8 @@ export async function checkpoint(): Promise<Figure[]> {
     const times = race(box, { parse, first: large.first }, 5);
     const memory = peakMemory(box, large.first);
 
-    const added = readFileSync(small.transcript);
-    const next = { args: large.args, before: () => appendFileSync(large.transcript, added) };
+    const added = () => readFileSync(writeTranscript(small.transcript, 0.1));
+    const next = { args: large.args, before: () => appendFileSync(large.transcript, added()) };
     const later = race(box, { next, alone: small.first }, 9);
     return [
       ratio("a first checkpoint of 200 MB", times.first, ["parsing its rows", times.parse], 4),
