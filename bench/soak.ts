@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { handoff, heard, type Move, play, save, work } from "../e2e/rig/agent.ts";
+import { handoff, heard, indented, type Move, play, save, work } from "../e2e/rig/agent.ts";
 import { claude, connectModel } from "../e2e/rig/claude.ts";
 import { createSandbox } from "../e2e/rig/sandbox.ts";
 import { type Figure, median, ratio } from "./figure.ts";
@@ -36,7 +36,7 @@ export async function soak(): Promise<Figure[]> {
       heard(request) === "restore" ? { at, text: request.latest } : [],
     );
     const whole = openings.filter(
-      ({ text }, i) => text.includes(TASK) && text.includes(handoff(`no. ${i}`)),
+      ({ text }, i) => text.includes(TASK) && text.includes(indented(handoff(`no. ${i}`))),
     ).length;
     const gap = (at: number) => (requests[at + 1]?.receivedAt ?? 0) - (requests[at]?.receivedAt ?? 0);
     const stepTime = (from: number) =>
