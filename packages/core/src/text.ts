@@ -50,3 +50,8 @@ export function head(text: string, length: number): string {
 export function tail(text: string, length: number): string {
   return length > 0 ? text.slice(-length).replace(/^[\udc00-\udfff]/, "") : "";
 }
+
+/** A pattern that matches just this text. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

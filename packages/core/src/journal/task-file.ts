@@ -1,6 +1,8 @@
 // The file by which a task moves to another machine. Whoever imports one cannot know who wrote it.
+
 import * as z from "zod/mini";
 import { CorruptError, parseStored } from "../stored.ts";
+import { escapeRegExp } from "../text.ts";
 import type { Contents } from "./contents.ts";
 import { scrubLine } from "./forget.ts";
 import { idOf, isEntry, type Line, lineSchema } from "./line.ts";
@@ -28,7 +30,7 @@ export async function taskFileOf(
   worktrees: string[],
   git: TaskFile["git"],
 ): Promise<TaskFile> {
-  const roots = worktrees.toSorted((one, other) => other.length - one.length).map(escaped);
+  const roots = worktrees.toSorted((one, other) => other.length - one.length).map(escapeRegExp);
   const root = new RegExp(`(?<![\\w./-])(?:file://)?(?:${roots.join("|")})(?![\\w-]|\\.\\w)`, "g");
   const todos: Line = {
     id: idOf("todos", JSON.stringify(head.todos)),
@@ -43,10 +45,6 @@ export async function taskFileOf(
   const moved: Line[] = [];
   for (const { from, ...line } of kept) moved.push(await scrubLine(line, (text) => text.replace(root, ".")));
   return { format: "context-guardian task", version: 1, git, lines: moved.filter(staysInRepository) };
-}
-
-function escaped(path: string): string {
-  return path.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 }
 
 /** A record sends the agent to the files that were edited, so none may lead anywhere else. */

@@ -1,5 +1,6 @@
 import type { JournalEntry } from "../journal/line.ts";
 import { filesWrittenBy } from "../journal/shell.ts";
+import { escapeRegExp } from "../text.ts";
 
 /** Stands for the folder that most paths begin with. */
 export const ROOT = "[root]";
@@ -24,7 +25,7 @@ export function pathsOf(entries: JournalEntry[], folder: string | undefined): Pa
   const root = isThere ? folder : commonFolder(texts.flatMap((text) => text.match(PATH) ?? []));
   if (!root || root.length < LEAST_ROOT)
     return { root: undefined, relative: (path) => path, shorten: (text) => text };
-  const escaped = root.replace(/[^\w/]/g, "\\$&");
+  const escaped = escapeRegExp(root);
   const [start, anywhere] = [RegExp(`^${escaped}[\\\\/]`), RegExp(`(?<![\\w.-])${escaped}(?![\\w.-])`, "g")];
   const shorten = (text: string) => text.replace(anywhere, ROOT);
   // A path that is relative to any other folder would be taken for one in the working folder.

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../text.ts";
 import { areRelated, queryTermsOf, termsOf, WORD, wordsOf } from "./terms.ts";
 
 export interface Query {
@@ -43,5 +44,5 @@ export function markMatches(text: string, { terms }: Query, mark: (word: string)
 }
 
 function patternOf(phrase: string): RegExp {
-  return new RegExp(phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "i");
+  return new RegExp(escapeRegExp(phrase).replace(/\s+/g, "\\s+"), "i");
 }
